@@ -1,0 +1,1 @@
+"""What is known about columns: relevance, similarity, clusters and views."""

@@ -1,0 +1,1 @@
+"""The base learners: naive Bayes and C4.5."""

@@ -1,0 +1,38 @@
+"""The `ssac` command."""
+
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ssac.core.errors import SsacError
+
+
+class Commands(click.Group):
+    """Finds a `command` in each module of this package, and turns a user's mistake into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+        return sorted(m.name for m in modules if m.name != "main" and not m.name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"ssac.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SsacError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # Click ends quietly when a reader such as `head` leaves.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ssac")
+def main() -> None:
+    """Learn from very few labels, with semi-supervised attribute clustering."""

@@ -1,0 +1,1 @@
+"""Clustering of rows from seeds or pairwise constraints."""

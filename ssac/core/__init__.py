@@ -1,0 +1,1 @@
+"""What every layer shares: input checks, errors, compilation and safe file writes."""

@@ -1,0 +1,72 @@
+"""Which rows have a label, and which class each holds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import column_or_1d
+
+from ssac.core.errors import SsacError
+from ssac.core.types import Ints
+
+UNLABELED = -1
+
+
+def encode_labels(y: Any, unlabeled: Any = UNLABELED) -> tuple[np.ndarray, Ints]:
+    """Return the sorted classes, and each row's index among them: -1 where it has no label.
+
+    None and NaN always mean no label, and so does `unlabeled`.
+    """
+    if y is None:
+        raise SsacError("This estimator requires y to be passed, but the target y is None.")
+    values = _as_vector(y)
+    known = ~pd.isna(values)
+    if unlabeled is not None:
+        known[known] = values[known] != unlabeled
+    classes, known_codes = _classes_of(values[known])
+    if unlabeled == UNLABELED:
+        _refuse_doubtful_marker(values, classes)
+    codes = np.full(len(values), UNLABELED, dtype=np.intp)
+    codes[known] = known_codes
+    return classes, codes
+
+
+def decode_labels(classes: np.ndarray, codes: Ints, unlabeled: Any = UNLABELED) -> np.ndarray:
+    """Undo `encode_labels`."""
+    if (codes >= 0).all():
+        return classes[codes]
+    both_numbers = classes.dtype.kind in "iuf" and isinstance(unlabeled, int | float)
+    return np.append(classes, np.array([unlabeled], dtype=None if both_numbers else object))[codes]
+
+
+def _as_vector(y: Any) -> np.ndarray:
+    values = np.asarray(y)
+    if values.dtype.kind == "U" and isinstance(y, list | tuple):
+        values = np.asarray(y, dtype=object)  # NumPy would turn the -1 of ["a", -1] into text.
+    return values if values.ndim == 1 else column_or_1d(values, warn=True)
+
+
+def _classes_of(labels: np.ndarray) -> tuple[np.ndarray, Ints]:
+    try:
+        classes, codes = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise SsacError("Unknown label type: y mixes text and numbers. Use one kind for classes.") from None
+    if classes.dtype == object and not any(isinstance(label, str) for label in classes):
+        classes = np.array(classes.tolist())
+    if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == classes.round())).all():
+        raise SsacError("Unknown label type: y is continuous or holds infinity. Give class labels.")
+    return classes, codes
+
+
+def _refuse_doubtful_marker(values: np.ndarray, classes: np.ndarray) -> None:
+    if len(classes) == 1 and values.dtype.kind in "if" and (values == UNLABELED).any():
+        raise SsacError(
+            f"y holds only -1 and {classes[0]}, and -1 means no label. "
+            "If they are two classes, set unlabeled=None; otherwise label a row of a second class."
+        )
+    names = {label for label in classes.tolist() if isinstance(label, str)}
+    if "-1" in names and not all(name.lstrip("-").isdigit() for name in names):
+        raise SsacError(
+            "y holds the text '-1' among named classes. "
+            "Set unlabeled='-1' if it means no label, or unlabeled=None if it is a class."
+        )

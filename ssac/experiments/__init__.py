@@ -1,0 +1,1 @@
+"""Configs, protocols, the runner and its cache."""

@@ -1,0 +1,1 @@
+"""The iterative loop, its strategies, and the estimators made from them."""

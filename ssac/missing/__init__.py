@@ -1,0 +1,1 @@
+"""Imputers and reduced-feature models."""
