@@ -1,0 +1,146 @@
+"""Finds, downloads and parses data sets. Nothing heavy is imported until one is parsed."""
+
+import hashlib
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ssac.core.errors import SsacError
+from ssac.core.files import cache_dir
+from ssac.datasets.catalogue import Entry, File, find, match_classes
+from ssac.datasets.download import Downloader, DownloadFailed
+
+if TYPE_CHECKING:
+    from ssac.datasets.dataset import Dataset
+
+
+class DataUnavailable(SsacError):
+    """A data set can't be had. The message gives the cause and the remedy."""
+
+
+class Store:
+    """Reads each file from `data_dir` (SSAC_DATA by default), else from the cache, else downloads it."""
+
+    def __init__(self, data_dir: str | Path | None = None, offline: bool = False) -> None:
+        folder = data_dir or os.environ.get("SSAC_DATA")
+        self.data_dir = Path(folder).expanduser() if folder else None
+        if self.data_dir and not self.data_dir.is_dir():
+            raise SsacError(f"The data folder {self.data_dir} does not exist. Check --data-dir or SSAC_DATA.")
+        self.offline = offline
+        self.downloader = Downloader()
+        self._digests: dict[Path, str] = {}
+        self._failures: dict[File, str] = {}
+
+    def load(self, name: str) -> "Dataset":
+        """The data set of this name, or `DataUnavailable`."""
+        entry, picked = find(name)
+        dataset = self._parsed(entry)
+        if picked:
+            dataset = dataset.only(match_classes(name, picked, dataset.classes))
+        return replace(dataset, name=name, checksum=self.checksum(name))
+
+    def checksum(self, name: str) -> str:
+        """Identifies what `load` would return, without parsing it. Downloads what is missing."""
+        entry, picked = find(name)
+        contents = [self._digest(path) for path in self.fetch(name)] or [version("scikit-learn")]
+        return _hash(replace(entry, about="", credit="", files=()), picked, contents)
+
+    def fetch(self, name: str) -> list[Path]:
+        """The data set's files, downloaded if need be, or `DataUnavailable`."""
+        entry, _ = find(name)
+        return [self.locate(file) or self._download(entry, file) for file in entry.files]
+
+    def locate(self, file: File) -> Path | None:
+        """The file's copy on this computer, compressed or not."""
+        folders = filter(None, [self.data_dir, cache_dir() / "downloads"])
+        names = file.path, file.path.removesuffix(".gz"), f"{file.path}.gz"
+        return next((path for folder in folders for name in names if (path := folder / name).is_file()), None)
+
+    def _download(self, entry: Entry, file: File) -> Path:
+        path = cache_dir() / "downloads" / file.path
+        if not self.offline and file not in self._failures:
+            try:
+                self.downloader.fetch(file, path, partial(_check_download, entry, file))
+                return path
+            except DownloadFailed as error:
+                self._failures[file] = str(error)
+        origin = f"https://www.openml.org/d/{file.openml}" if file.openml else file.url
+        raise DataUnavailable(
+            f"{file.path} is not on this computer, and {self._failures.get(file, 'downloads are off')}. "
+            f"Run `ssac data fetch {entry.name}` when online, "
+            f"or save {origin} as {file.path.removesuffix('.gz')} in the --data-dir folder."
+        )
+
+    def _parsed(self, entry: Entry) -> "Dataset":
+        from ssac.datasets.dataset import load_copy, save_copy
+
+        copy = cache_dir() / "parsed" / f"{entry.name}.npz"
+        key = _hash(self.checksum(entry.name), _parser_version())
+        if dataset := load_copy(copy, key):
+            return dataset
+        paths = self.fetch(entry.name)
+        try:
+            dataset = _parse(entry, paths)
+        except SsacError as error:
+            files = " and ".join(map(str, paths))
+            raise DataUnavailable(f"{error} Remove {files}, and run `ssac data fetch {entry.name}`.") from None
+        with suppress(OSError):  # The copy only saves time, so a full or read-only cache stops nothing.
+            save_copy(dataset, copy, key)
+        return dataset
+
+    def _digest(self, path: Path) -> str:
+        if path not in self._digests:
+            self._digests[path] = file_checksum(path)
+        return self._digests[path]
+
+
+def load_file(path: str | Path, target: str | None = None) -> "Dataset":
+    """A researcher's own table, with the class in `target`, or else in the last column."""
+    from ssac.datasets.layouts import parse_file
+
+    return replace(parse_file(Path(path), target), checksum=file_checksum(path))
+
+
+def file_checksum(path: str | Path) -> str:
+    """The SHA-256 of a file, which is the checksum of the data set that `load_file` makes of it."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _parse(entry: Entry, paths: list[Path]) -> "Dataset":
+    """Parse the files, and refuse them unless the rows and the class sizes are the catalogue's."""
+    from ssac.datasets.layouts import parse
+
+    dataset = parse(entry, paths)
+    sizes, expected = sorted(Counter(dataset.y.tolist()).values()), sorted(entry.classes.values())
+    if sum(sizes) != entry.rows:
+        raise SsacError(f"{entry.name} has {entry.rows} rows, but this copy has {sum(sizes)}.")
+    if expected and sizes != expected:
+        raise SsacError(f"{entry.name} has classes of {expected} rows, but this copy has {sizes}.")
+    return dataset
+
+
+def _check_download(entry: Entry, file: File, path: Path) -> None:
+    """A file whose checksum the catalogue lacks is known by its shape."""
+    if file.sha256:
+        return
+    try:
+        _parse(entry, [path])
+    except SsacError as error:
+        reason = str(error).replace(str(path), file.path).rstrip(".")
+        raise DownloadFailed(f"the download was refused: {reason}") from None
+
+
+@cache
+def _parser_version() -> str:
+    sources = sorted(Path(__file__).parent.glob("layouts.py"))
+    return _hash([source.read_bytes() for source in sources], version("scikit-learn"))
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
