@@ -69,7 +69,7 @@ def _r_list(entry: Entry, paths: list[Path]) -> Dataset:
     """An R list of `x`, samples by genes, and `y`."""
     import rdata
 
-    (study,) = rdata.read_rda(paths[0], default_encoding="utf8").values()
+    study = rdata.read_rda(paths[0], default_encoding="utf8")[entry.name]
     x = study["x"]
     names = x.columns if isinstance(x, pd.DataFrame) else None
     return from_labels(entry.name, np.asarray(x, dtype=float), study["y"], names)
