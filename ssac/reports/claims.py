@@ -1,0 +1,63 @@
+"""The two usual kinds of claim, each settled by the rank tests."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ssac.reports.result import Claim, Result
+from ssac.stats import MIN_DATASETS, Comparison
+
+
+def beats(
+    result: Result,
+    a: str,
+    b: str,
+    metric: str | None = None,
+    group: Sequence[str] | None = None,
+    **point: Any,
+) -> Claim:
+    """Holds if `a` ranks significantly better than `b`, when tested among `group` (all methods by default)."""
+
+    def holds(tests: Comparison) -> bool:
+        return tests.differ(a, b) and bool(tests.ranks[a] < tests.ranks[b])
+
+    return _judge(f"{a} beats {b}", holds, result, (a, b), metric, group, point)
+
+
+def level_with(
+    result: Result,
+    a: str,
+    b: str,
+    metric: str | None = None,
+    group: Sequence[str] | None = None,
+    **point: Any,
+) -> Claim:
+    """Holds unless `a` ranks significantly worse than `b`. That is the thesis's sense; it proves no equality."""
+
+    def holds(tests: Comparison) -> bool:
+        return not (tests.differ(a, b) and tests.ranks[a] > tests.ranks[b])
+
+    return _judge(f"{a} is level with {b}", holds, result, (a, b), metric, group, point)
+
+
+def _judge(
+    statement: str,
+    holds: Callable[[Comparison], bool],
+    result: Result,
+    pair: tuple[str, str],
+    metric: str | None,
+    group: Sequence[str] | None,
+    point: dict[str, Any],
+) -> Claim:
+    setting = ", ".join(value if isinstance(value, str) else f"{key} {value}" for key, value in point.items())
+    tests = result.comparison(metric, group, **point)
+    a, b = pair
+    if tests is None or not {a, b} <= set(tests.ranks.index):
+        return Claim(statement, None, f"Needs scores on at least {MIN_DATASETS} data sets.", setting)
+    means = result.table(metric, **point)[tests.ranks.index].dropna().mean()
+    evidence = (
+        f"{result.metrics[metric or result.headline].title} {means[a]:.3f} against {means[b]:.3f}; "
+        f"mean rank {tests.ranks[a]:.2f} against {tests.ranks[b]:.2f}; "
+        f"Nemenyi p = {tests.pairwise.loc[a, b]:.2g}, Friedman p = {tests.friedman_p:.2g} "
+        f"({len(tests.ranks)} methods, {tests.n_datasets} data sets)."
+    )
+    return Claim(statement, holds(tests), evidence, setting)

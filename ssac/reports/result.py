@@ -1,0 +1,138 @@
+"""The record of one experiment. Every table, plot, page and verdict is drawn from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from ssac.reports.published import printed_table
+from ssac.stats import MIN_DATASETS, Comparison, compare
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A score of one fit. A timing differs from run to run, so drift checks pass over it."""
+
+    title: str
+    higher_is_better: bool = True
+    timing: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement and its verdict: `holds` is None where it could not be tested."""
+
+    statement: str
+    holds: bool | None
+    evidence: str
+    # The conditions, such as a protocol. The verdict page gives each its own column.
+    setting: str = ""
+
+    @property
+    def verdict(self) -> str:
+        return "not run" if self.holds is None else "holds" if self.holds else "does not hold"
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A further table, saved with its index as `<name>.csv`, or PNG picture, saved as `<name>.png`."""
+
+    name: str
+    caption: str
+    content: pd.DataFrame | bytes
+
+
+@dataclass
+class Result:
+    """The scores of an experiment, and what is needed to read them.
+
+    A point is one value for each swept key. Methods that take `**point` default each key to its first value.
+    """
+
+    name: str
+    title: str
+    # Columns: the swept keys, dataset, method, repeat, fold, and each metric. One row per fit.
+    scores: pd.DataFrame
+    metrics: Mapping[str, Metric]
+    methods: Sequence[str]
+    points: Sequence[Mapping[str, Any]]
+    # The task's settings at the first point.
+    settings: Mapping[str, Any]
+    # For each data set that ran: its checksum, rows, attributes and classes.
+    datasets: Mapping[str, Mapping[str, Any]]
+    compare_with: str | None = None
+    families: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    test_groups: Sequence[Sequence[str]] = ()
+    # The remedy for each data set or method that could not be had.
+    not_run: Mapping[str, str] = field(default_factory=dict)
+    # Rows of dataset, method, cause and the number of fits.
+    failures: Sequence[Mapping[str, Any]] = ()
+
+    @property
+    def headline(self) -> str:
+        """The metric of table.csv."""
+        return next(iter(self.metrics))
+
+    @cached_property
+    def printed(self) -> pd.DataFrame | None:
+        """The thesis's table that `compare_with` names, without its Average row."""
+        return printed_table(self.compare_with).drop("Average") if self.compare_with else None
+
+    def values(self, key: str) -> list[Any]:
+        """The values that a setting took, swept or not."""
+        return list(dict.fromkeys(point.get(key, self.settings[key]) for point in self.points))
+
+    def table(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
+        """Mean scores, data sets by methods. A cell with a failed fit is NaN; empty columns are left out."""
+        return self._at(self._statistics["mean"], metric, point).dropna(axis=1, how="all")
+
+    def spread(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
+        """The standard deviation of a repeat's mean, in the shape of `table`."""
+        return self._at(self._statistics["std"], metric, point)[self.table(metric, **point).columns]
+
+    def like_rows(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
+        """The rows of `table` that every method completed: the only ones to average."""
+        return self.table(metric, **point).dropna()
+
+    def comparison(
+        self, metric: str | None = None, methods: Sequence[str] | None = None, **point: Any
+    ) -> Comparison | None:
+        """Rank tests among `methods` (all by default), or None with too few data sets or methods."""
+        table = self.table(metric, **point)
+        if methods is not None and not set(methods) <= set(table.columns):
+            return None
+        table = table[list(methods or table.columns)].dropna()
+        if len(table) < MIN_DATASETS or table.shape[1] < 2:
+            return None
+        # Means that differ only by the order of summing are ties.
+        return compare(table.round(10), self.metrics[metric or self.headline].higher_is_better)
+
+    @cached_property
+    def _statistics(self) -> dict[str, dict[tuple[Any, ...], pd.DataFrame]]:
+        """For mean and std, each point's frame of data sets by (metric, method)."""
+        found: dict[str, dict[tuple[Any, ...], pd.DataFrame]] = {"mean": {}, "std": {}}
+        cell, metrics = ["dataset", "method"], list(self.metrics)
+        columns = pd.MultiIndex.from_product([metrics, self.methods])
+        for point in self.points:
+            fits = self.scores
+            for key, value in point.items():
+                fits = fits[fits[key].map(str) == str(value)]
+            whole = fits[metrics].notna().groupby([fits["dataset"], fits["method"]]).all()
+            repeats = fits.groupby([*cell, "repeat"])[metrics].mean().groupby(cell)
+            for statistic, frames in found.items():
+                frame = repeats.agg(statistic).where(whole).unstack()
+                frames[tuple(point.values())] = frame.reindex(index=list(self.datasets), columns=columns)
+        return found
+
+    def _at(
+        self, frames: Mapping[tuple[Any, ...], pd.DataFrame], metric: str | None, point: Mapping[str, Any]
+    ) -> pd.DataFrame:
+        frame = frames[tuple(point.get(key, first) for key, first in self.points[0].items())]
+        return frame[metric or self.headline].astype(float).rename_axis(index="dataset", columns=None)
+
+
+def describe(point: Mapping[str, Any]) -> str:
+    """A point in words, such as "protocol strict, labels 5"."""
+    return ", ".join(f"{key} {'all' if value is None else value}" for key, value in point.items())

@@ -1,0 +1,138 @@
+"""Friedman's test and Nemenyi's, both corrected for ties."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtr
+
+from ssac.core.errors import SsacError
+from ssac.core.types import Floats
+
+# With fewer rows, the large-sample distributions behind both tests mislead.
+MIN_DATASETS = 5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The rank tests of one table.
+
+    Attributes
+    ----------
+    ranks : pandas.Series
+        Each method's mean rank; 1 is best.
+    friedman_statistic, friedman_p : float
+        Friedman's chi-squared, and its p-value for the hypothesis that all methods are alike.
+    pairwise : pandas.DataFrame
+        Nemenyi's p-value for each pair of methods.
+    critical_difference : float
+        Two mean ranks further apart than this differ at `alpha`.
+    alpha : float
+    n_datasets : int
+    """
+
+    ranks: pd.Series
+    friedman_statistic: float
+    friedman_p: float
+    pairwise: pd.DataFrame
+    critical_difference: float
+    alpha: float
+    n_datasets: int
+
+    def differ(self, a: str, b: str) -> bool:
+        """Whether Friedman's test rejects, and Nemenyi's then separates `a` from `b`."""
+        return bool(self.friedman_p < self.alpha and self.pairwise.loc[a, b] < self.alpha)
+
+
+def compare(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> Comparison:
+    """Test whether methods differ, from their ranks on each data set.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame of shape (n_datasets, n_methods)
+        Scores, with no gap. At least five data sets and two methods.
+    higher_is_better : bool, default=True
+        False for errors and times. It changes the ranks, and no p-value.
+    alpha : float, default=0.05
+        The level for `critical_difference` and `differ`.
+
+    Returns
+    -------
+    Comparison
+
+    References
+    ----------
+    Seifi, *Improving Classification and Attribute Clustering*, section 4.2.3.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ssac.stats import compare
+    >>> result = compare(pd.DataFrame({"a": [0.9, 0.8, 0.7, 0.9, 0.6], "b": [0.7, 0.6, 0.5, 0.8, 0.5]}))
+    >>> round(result.friedman_p, 3)
+    0.025
+    """
+    if not 0 < alpha < 1:
+        raise SsacError(f"alpha must lie between 0 and 1, not {alpha!r}.")
+    ranks = _checked(table).rank(axis=1, ascending=not higher_is_better)
+    n, k = ranks.shape
+    sums = ranks.sum().to_numpy()
+    # The variance of a rank sum, as observed: ties shrink it. It is zero only if every row is one tie.
+    variance = float(((ranks.to_numpy() - (k + 1) / 2) ** 2).sum()) / (k - 1) or np.inf
+    statistic = float(((sums - sums.mean()) ** 2).sum()) / variance
+    q = np.abs(sums[:, None] - sums) / np.sqrt(variance)
+    return Comparison(
+        ranks=ranks.mean(),
+        friedman_statistic=statistic,
+        friedman_p=float(chdtrc(k - 1, statistic)),
+        pairwise=pd.DataFrame(_range_tail(q, k), index=ranks.columns, columns=ranks.columns),
+        critical_difference=_range_quantile(alpha, k) * np.sqrt(variance) / n,
+        alpha=alpha,
+        n_datasets=n,
+    )
+
+
+def _checked(table: Any) -> pd.DataFrame:
+    table = pd.DataFrame(table)
+    n, k = table.shape
+    if k < 2:
+        raise SsacError(f"Rank tests need at least 2 methods (columns), and the table has {k}.")
+    if n < MIN_DATASETS:
+        raise SsacError(f"Rank tests need at least {MIN_DATASETS} data sets (rows), and the table has {n}.")
+    if table.columns.has_duplicates:
+        twin = table.columns[table.columns.duplicated()][0]
+        raise SsacError(f"Two methods are named {twin!r}. Rename one.")
+    numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)
+    for row, column in np.argwhere(numbers.isna().to_numpy())[:1]:
+        cell = table.iat[row, column]
+        fault = "is missing (NaN)" if pd.isna(cell) else f"is {cell!r}, not a number"
+        raise SsacError(
+            f"The score of {table.columns[column]!r} on {table.index.tolist()[row]!r} {fault}. "
+            "Fill it in, or drop that data set or method."
+        )
+    return numbers
+
+
+def _range_tail(q: Floats, k: int) -> Floats:
+    """P(the range of k standard normals > q): the studentized range at infinite degrees of freedom.
+
+    SciPy's takes a millisecond a value, and as 1 - cdf it is noise below 1e-12.
+    """
+    values, places = np.unique(q, return_inverse=True)
+    z, step = np.linspace(-9, 21, 601, retstep=True)
+    below = ndtr(z)
+    density = k * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) * below ** (k - 1)
+    # Given that the largest is z, the chance that some other lies below z - q.
+    with np.errstate(divide="ignore"):
+        beyond = -np.expm1((k - 1) * np.log1p(-ndtr(z - values[:, None]) / below))
+    tail = np.where(values > 0, np.minimum(beyond @ density * step, 1), 1)
+    return tail[places].reshape(q.shape)
+
+
+def _range_quantile(alpha: float, k: int) -> float:
+    low, high = 0.0, 20.0
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if _range_tail(np.array([middle]), k)[0] > alpha else (low, middle)
+    return low
