@@ -1,0 +1,276 @@
+"""Sends rows down a C4.5 tree: to prune it, and to predict."""
+
+import math
+
+import numpy as np
+
+from ssac.classifiers.c45_cells import Rows
+from ssac.core.compiled import compiled
+from ssac.core.types import Floats, Ints
+
+# By node: its links, its threshold (NaN for a nominal test) and its weight of each class.
+Tree = tuple[Ints, Floats, Floats]
+# The links. A node's children are consecutive, and a leaf has none.
+COLUMN, FIRST_CHILD, N_CHILDREN = range(3)
+# Weights and gains closer than this count as equal.
+SMALL = 1e-6
+# A simpler tree may be expected to make this many more errors, and still be preferred.
+SLACK = 0.1 + SMALL
+LEAST_PROBABILITY = 1e-15
+
+
+@compiled
+def prune(tree: Tree, X: Rows, y: Ints, confidence: float, z: float) -> Tree:
+    """Replace each subtree by a leaf or by its largest branch, where that is expected to err no more."""
+    links, thresholds, counts = tree
+    _collapse(links, counts)
+    errors = np.zeros(len(links))
+    has_gaps = False
+    for value in X[0]:
+        has_gaps |= np.isnan(value)
+    # A node is met twice: on the way down, and with its rows' bounds once its children are pruned.
+    no_bounds = np.empty(0, np.intp)
+    waiting = [(0, np.arange(len(y)), np.ones(len(y)), no_bounds)]
+    while waiting:
+        node, rows, weights, bounds = waiting.pop()
+        first, n_children = links[node, FIRST_CHILD], links[node, N_CHILDREN]
+        if not len(bounds):
+            for label in range(counts.shape[1]):
+                counts[node, label] = 0.0
+            for at in range(len(rows)):
+                counts[node, y[rows[at]]] += weights[at]
+            errors[node] = _expected_errors(counts[node], confidence, z)
+            if n_children:
+                bounds, shares = _group(tree, node, X, rows, weights)
+                waiting.append((node, rows, weights, bounds))
+                for child in range(n_children):
+                    child_rows, child_weights = _descend(rows, weights, bounds, child, shares[child])
+                    waiting.append((first + child, child_rows, child_weights, no_bounds))
+            continue
+
+        as_tree, largest = 0.0, first
+        for child in range(first, first + n_children):
+            as_tree += errors[child]
+            if _total(counts[child]) >= _total(counts[largest]) - SMALL:
+                largest = child
+        # Without gaps the branch's own rows stay where they are, so only the others need sending down it.
+        skip_from, skip_to = (0, 0) if has_gaps else (bounds[largest - first], bounds[largest - first + 1])
+        sent = _without(rows, weights, skip_from, skip_to)
+        as_branch = _errors_with(tree, errors, largest, X, y, sent, not has_gaps, confidence, z)
+        if errors[node] <= min(as_tree, as_branch) + SLACK:
+            links[node, N_CHILDREN] = 0
+        elif as_branch <= as_tree + SLACK:
+            for link in range(3):
+                links[node, link] = links[largest, link]
+            thresholds[node] = thresholds[largest]
+            waiting.append((node, rows, weights, no_bounds))
+        else:
+            errors[node] = as_tree
+    return _reachable(tree)
+
+
+@compiled
+def log_probabilities(links: Ints, thresholds: Floats, counts: Floats, X: Rows) -> Floats:
+    """Rows by classes. A row with a gap follows every branch, by the branch's share of the training rows."""
+    n_rows, n_classes = len(X[2]) - 1, counts.shape[1]
+    data, indices, starts, width = X
+    totals, at_node = np.zeros(len(links)), np.empty((len(links), n_classes))
+    for node in range(len(links)):
+        for label in range(n_classes):
+            totals[node] += counts[node, label]
+        for label in range(n_classes):
+            at_node[node, label] = math.log(max(counts[node, label] / totals[node], LEAST_PROBABILITY))
+    scores = np.zeros((n_rows, n_classes))
+    waiting = np.empty(len(links), np.intp)
+    parts = np.empty(len(links))
+    for row in range(n_rows):
+        waiting[0], parts[0], n_waiting, is_whole = 0, 1.0, 1, True
+        while n_waiting:
+            n_waiting -= 1
+            node, part, value = waiting[n_waiting], parts[n_waiting], 0.0
+            while links[node, N_CHILDREN]:
+                value = _value(data, indices, starts[row], starts[row + 1], width, links[node, COLUMN])
+                if np.isnan(value):
+                    break
+                child = links[node, FIRST_CHILD] + _branch(value, thresholds[node])
+                if totals[child] < SMALL:  # No training row had this level.
+                    break
+                node = child
+            if not np.isnan(value):
+                for label in range(n_classes):
+                    share = part * counts[node, label] / totals[node]
+                    scores[row, label] += at_node[node, label] if is_whole else share
+                continue
+            is_whole = False
+            for child in range(links[node, FIRST_CHILD], links[node, FIRST_CHILD] + links[node, N_CHILDREN]):
+                if totals[child] >= SMALL:
+                    waiting[n_waiting], parts[n_waiting] = child, part * totals[child] / totals[node]
+                    n_waiting += 1
+        for label in range(0 if is_whole else n_classes):
+            scores[row, label] = math.log(max(scores[row, label], LEAST_PROBABILITY))
+    return scores
+
+
+@compiled
+def _value(data: Floats, indices: Ints, start: int, end: int, width: int, column: int) -> float:
+    if end - start == width:
+        return data[start + column]
+    while start < end:
+        probe = (start + end) // 2
+        if indices[probe] == column:
+            return data[probe]
+        start, end = (probe + 1, end) if indices[probe] < column else (start, probe)
+    return 0.0
+
+
+@compiled
+def _branch(value: float, threshold: float) -> int:
+    return int(value) if np.isnan(threshold) else int(value > threshold)
+
+
+@compiled
+def _collapse(links: Ints, counts: Floats) -> None:
+    """Make a leaf of each subtree that errs no less on the training rows than its root does alone."""
+    wrong = np.zeros(len(links))
+    for node in range(len(links) - 1, -1, -1):
+        for child in range(links[node, FIRST_CHILD], links[node, FIRST_CHILD] + links[node, N_CHILDREN]):
+            wrong[node] += wrong[child]
+        if not links[node, N_CHILDREN]:
+            wrong[node] = _wrong(counts[node])
+        elif wrong[node] >= _wrong(counts[node]) - 1e-3:
+            links[node, N_CHILDREN] = 0
+
+
+@compiled
+def _group(tree: Tree, node: int, X: Rows, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Order the rows by branch, in place, with gaps last. Return the bounds, and each branch's share."""
+    data, indices, starts, width = X
+    column, threshold, n_children = tree[0][node, COLUMN], tree[1][node], tree[0][node, N_CHILDREN]
+    branches, old_rows, old_weights = np.empty(len(rows), np.intp), rows.copy(), weights.copy()
+    bounds, shares = np.zeros(n_children + 3, np.intp), np.zeros(n_children + 1)
+    for at in range(len(rows)):
+        value = _value(data, indices, starts[rows[at]], starts[rows[at] + 1], width, column)
+        branches[at] = n_children if np.isnan(value) else _branch(value, threshold)
+        bounds[branches[at] + 2] += 1
+        shares[branches[at]] += weights[at]
+    known = _total(shares[:n_children])
+    for child in range(n_children):
+        bounds[child + 2] += bounds[child + 1]
+        shares[child] = shares[child] / known if known > SMALL else 1 / n_children
+    for at in range(len(rows)):
+        place = bounds[branches[at] + 1]
+        rows[place], weights[place] = old_rows[at], old_weights[at]
+        bounds[branches[at] + 1] += 1
+    return bounds[: n_children + 1], shares
+
+
+@compiled
+def _descend(rows: Ints, weights: Floats, bounds: Ints, child: int, share: float) -> tuple[Ints, Floats]:
+    """One branch's grouped rows, and its share of those with a gap."""
+    start, end, gaps = bounds[child], bounds[child + 1], bounds[-1]
+    if gaps == len(rows) or share <= SMALL:
+        return rows[start:end], weights[start:end]
+    rows, weights = _without(rows[start:], weights[start:], end - start, gaps - start)
+    for at in range(end - start, len(rows)):
+        weights[at] *= share
+    return rows, weights
+
+
+@compiled
+def _without(rows: Ints, weights: Floats, start: int, end: int) -> tuple[Ints, Floats]:
+    size = len(rows) - (end - start)
+    kept_rows, kept_weights = np.empty(size, np.intp), np.empty(size)
+    for at in range(size):
+        source = at if at < start else at + end - start
+        kept_rows[at], kept_weights[at] = rows[source], weights[source]
+    return kept_rows, kept_weights
+
+
+@compiled
+def _errors_with(
+    tree: Tree,
+    errors: Floats,
+    root: int,
+    X: Rows,
+    y: Ints,
+    sent: tuple[Ints, Floats],
+    keep_own: bool,
+    confidence: float,
+    z: float,
+) -> float:
+    """The errors expected of a subtree that got the rows `sent`, beside its own or instead of them."""
+    links, _, counts = tree
+    leaf = np.empty(counts.shape[1])
+    expected = 0.0
+    waiting = [(root, sent[0], sent[1])]
+    while waiting:
+        node, rows, weights = waiting.pop()
+        if not len(rows):
+            expected += errors[node] * keep_own
+        elif links[node, N_CHILDREN]:
+            bounds, shares = _group(tree, node, X, rows, weights)
+            for child in range(links[node, N_CHILDREN]):
+                child_rows, child_weights = _descend(rows, weights, bounds, child, shares[child])
+                waiting.append((links[node, FIRST_CHILD] + child, child_rows, child_weights))
+        else:
+            for label in range(len(leaf)):
+                leaf[label] = counts[node, label] * keep_own
+            for at in range(len(rows)):
+                leaf[y[rows[at]]] += weights[at]
+            expected += _expected_errors(leaf, confidence, z)
+    return expected
+
+
+@compiled
+def _expected_errors(counts: Floats, confidence: float, z: float) -> float:
+    """The upper confidence limit of a leaf's errors: exact at none, and a normal bound from one up."""
+    total, wrong = _total(counts), _wrong(counts)
+    if total < SMALL:
+        return 0.0
+    seen = max(wrong, 1.0)
+    limit = max(total, seen)
+    if seen + 0.5 < total:
+        corrected = seen + 0.5
+        margin = z * math.sqrt(corrected * (1 - corrected / total) + z * z / 4)
+        limit = total * (corrected + z * z / 2 + margin) / (total + z * z)
+    if wrong >= 1:
+        return limit
+    return wrong * limit + (1 - wrong) * total * (1 - confidence ** (1 / total))
+
+
+@compiled
+def _total(counts: Floats) -> float:
+    total = 0.0
+    for count in counts:
+        total += count
+    return total
+
+
+@compiled
+def _wrong(counts: Floats) -> float:
+    largest = 0.0
+    for count in counts:
+        largest = max(largest, count)
+    return _total(counts) - largest
+
+
+@compiled
+def _reachable(tree: Tree) -> Tree:
+    """The tree without the nodes that pruning cut off."""
+    links, thresholds, counts = tree
+    old, size, node = np.zeros(len(links), np.intp), 1, 0
+    while node < size:
+        first = links[old[node], FIRST_CHILD]
+        links[old[node], FIRST_CHILD] = size
+        for child in range(links[old[node], N_CHILDREN]):
+            old[size] = first + child
+            size += 1
+        node += 1
+    kept = np.empty((size, 3), np.intp), np.empty(size), np.empty((size, counts.shape[1]))
+    for node in range(size):
+        kept[1][node] = thresholds[old[node]]
+        for link in range(3):
+            kept[0][node, link] = links[old[node], link]
+        for label in range(counts.shape[1]):
+            kept[2][node, label] = counts[old[node], label]
+    return kept
