@@ -14,3 +14,9 @@ def compiled(function: Function) -> Function:
     Numba watches only the function's own file, so compiled code calls compiled code of its own file alone.
     """
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vectorized(function: Function) -> Function:
+    """As `compiled`, and sums may be reordered so that the processor adds several terms at once."""
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
+    return cast(Function, numba.njit(**options)(function))

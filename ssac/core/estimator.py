@@ -25,9 +25,7 @@ class Allowed:
     accepts: Callable[[Any], bool]
 
     def __or__(self, other: "Allowed") -> "Allowed":
-        return Allowed(
-            f"{self.description} or {other.description}", lambda v: self.accepts(v) or other.accepts(v)
-        )
+        return Allowed(f"{self.description} or {other.description}", lambda v: self.accepts(v) or other.accepts(v))
 
 
 def whole(least: int) -> Allowed:
@@ -35,9 +33,7 @@ def whole(least: int) -> Allowed:
 
 
 def between(low: float, high: float = np.inf) -> Allowed:
-    return Allowed(
-        f"a number from {low} to {high}", lambda v: isinstance(v, Real) and low <= float(v) <= high
-    )
+    return Allowed(f"a number from {low} to {high}", lambda v: isinstance(v, Real) and low <= float(v) <= high)
 
 
 def one_of(*choices: Any) -> Allowed:
@@ -53,9 +49,7 @@ class Estimator(BaseEstimator):
         """Check the parameters, and encode `X`."""
         for name, allowed in self._allowed.items():
             if not allowed.accepts(value := getattr(self, name)):
-                raise SsacError(
-                    f"{type(self).__name__}: {name} must be {allowed.description}, not {value!r}."
-                )
+                raise SsacError(f"{type(self).__name__}: {name} must be {allowed.description}, not {value!r}.")
         return fit_matrix(self, X)
 
     def _fit_labels(self, y: Any, n_rows: int) -> Ints:

@@ -1,0 +1,64 @@
+"""How much each attribute says about the class (the thesis's "chi-squared" measure)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssac.attributes.discretize import class_association
+from ssac.attributes.tally import Tally
+from ssac.attributes.ties import TieBreaker
+from ssac.core.compiled import compiled
+from ssac.core.types import Floats, Ints, Matrix
+
+_DIGITS = 9  # Scores that differ only by rounding error must tie.
+
+
+class Ranking(NamedTuple):
+    """Column indices, best first, and each column's Cramér's V against the class."""
+
+    order: Ints
+    relevance: Floats
+
+
+def rank_attributes(X: Matrix, y: Ints, n_levels: Ints | None = None) -> Ranking:
+    """Rank columns by the rows that have a label. The others only break ties, and position never does."""
+    rows = np.flatnonzero(y >= 0)
+    tally = Tally(X if len(rows) == len(y) else X[rows], y.max() + 1, n_levels)
+    tally.add(np.arange(len(rows)), y[rows].astype(np.intp))
+    return rank_tally(tally, TieBreaker(X))
+
+
+def rank_tally(tally: Tally, ties: TieBreaker, by_information_gain: bool = False) -> Ranking:
+    """Rank by relevance after MDL discretisation, then by correlation with the class, then by `ties`."""
+    relevance, gain = class_association(tally)
+    relevance = relevance.round(_DIGITS)
+    correlation = _explained_variance(
+        tally.class_sums, tally.squares, tally.counts, tally.starts, tally.class_totals, tally.n_levels
+    )
+    # NumPy orders complex numbers by real part, then imaginary.
+    keys = -(gain.round(_DIGITS) if by_information_gain else relevance) - 1j * correlation.round(_DIGITS)
+    order = keys.argsort()
+    in_order = keys[order]
+    if (in_order[1:] == in_order[:-1]).any():
+        order = np.lexsort((-ties.column_keys, keys.imag, keys.real))
+    return Ranking(order, relevance)
+
+
+@compiled
+def _explained_variance(
+    class_sums: Floats, squares: Floats, counts: Ints, starts: Ints, class_totals: Ints, n_levels: Ints
+) -> Floats:
+    """The share of each numeric column's variance that lies between classes: r squared, for two."""
+    shares = np.zeros(len(squares))
+    for j in range(len(squares)):
+        n_known, total, between = 0, 0.0, 0.0
+        for c in range(len(class_totals)):
+            known = class_totals[c] - counts[c, starts[j + 1] - 1]
+            if known:
+                n_known += known
+                total += class_sums[c, j]
+                between += class_sums[c, j] ** 2 / known
+        spread = squares[j] - total**2 / n_known
+        if spread > 1e-12 * squares[j] and not n_levels[j]:
+            shares[j] = (between - total**2 / n_known) / spread
+    return shares

@@ -1,0 +1,98 @@
+"""The competitors of thesis section 4.2.2.
+
+Those that iterate share `estimator`, `max_iter`, `threshold`, `unlabeled`, `random_state` and the record of the
+fit with `ssac.MultiViewClassifier`, which describes them.
+"""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ssac.attributes.ties import TieBreaker
+from ssac.classifiers.base import fit_base, seeded
+from ssac.classifiers.c45 import C45
+from ssac.classifiers.naive_bayes import NaiveBayes
+from ssac.core.estimator import Allowed, Classifier, one_of
+from ssac.core.types import Floats, Ints, Matrix, Seed
+from ssac.learning import strategies
+from ssac.learning.iterative import A_CLASSIFIER, IterativeClassifier
+from ssac.learning.training_set import TrainingSet
+
+
+class LabeledOnlyClassifier(Classifier):
+    """The base learner on the labelled rows alone: the thesis's Simple, or with every label its Ideal."""
+
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"estimator": A_CLASSIFIER | one_of(None)}
+
+    def __init__(self, estimator: Any = None, *, unlabeled: Any = -1, random_state: Seed = None) -> None:
+        self.estimator = estimator
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _fit(self, X: Matrix, y: Ints) -> None:
+        estimator = NaiveBayes() if self.estimator is None else seeded(self.estimator, self.random_state)
+        rows, order = np.flatnonzero(y >= 0), TieBreaker(X).column_order
+        n_levels = self.columns_.n_levels[order]
+        self.column_order_ = order
+        self.scorer_ = fit_base(estimator, X[rows][:, order], y[rows], len(self.classes_), n_levels)
+
+    def _log_scores(self, X: Matrix) -> Floats:
+        return self.scorer_(X[:, self.column_order_])
+
+
+class SelfTrainingClassifier(IterativeClassifier):
+    """One learner on every attribute labels rows for itself: the thesis's Self."""
+
+    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.ViewStrategy:
+        return strategies.ViewStrategy(training, estimator)
+
+
+class CoTrainingClassifier(IterativeClassifier):
+    """Co-training on views that are made once: the thesis's Random, Entropy and UnSup.
+
+    Parameters
+    ----------
+    split : {"random", "entropy", "correlation"}, default="random"
+        Two random halves; the odd and even places of a ranking by information gain; or views from clusters
+        by plain correlation over all rows.
+    """
+
+    _allowed: ClassVar[Mapping[str, Allowed]] = {
+        **IterativeClassifier._allowed,
+        "split": one_of("random", "entropy", "correlation"),
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        split: str = "random",
+        max_iter: int = 10,
+        threshold: float = 0.0,
+        unlabeled: Any = -1,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            estimator, max_iter=max_iter, threshold=threshold, unlabeled=unlabeled, random_state=random_state
+        )
+        self.split = split
+
+    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoTraining:
+        splits = {
+            "random": lambda rows: strategies.random_split(rows, check_random_state(self.random_state)),
+            "entropy": strategies.entropy_split,
+            "correlation": strategies.correlation_split,
+        }
+        return strategies.CoTraining(training, estimator, splits[self.split])
+
+
+class CoStyleClassifier(IterativeClassifier):
+    """Two different learners label rows for each other: the thesis's Co-Style.
+
+    The partner of the base learner is `C45`, or `NaiveBayes` if the base learner is itself a `C45`.
+    """
+
+    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoStyle:
+        return strategies.CoStyle(training, estimator, NaiveBayes() if isinstance(estimator, C45) else C45())

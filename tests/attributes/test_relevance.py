@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from scipy import sparse, stats
+
+from ssac.attributes.relevance import rank_attributes, rank_tally
+from ssac.attributes.tally import Tally
+from ssac.attributes.ties import TieBreaker
+
+
+def entropy(labels):
+    return stats.entropy(np.bincount(labels), base=2)
+
+
+def textbook_bins(x, y):
+    """Fayyad and Irani's recursion, trying every cut."""
+    cuts = np.unique(x)[1:]
+    if not len(cuts):
+        return [y]
+    after = [(sum(x < cut) * entropy(y[x < cut]) + sum(x >= cut) * entropy(y[x >= cut])) / len(y) for cut in cuts]
+    low = x < cuts[np.argmin(np.round(after, 11))]
+    k, k1, k2 = (len(set(part)) for part in (y, y[low], y[~low]))
+    delta = np.log2(3**k - 2) - (k * entropy(y) - k1 * entropy(y[low]) - k2 * entropy(y[~low]))
+    if entropy(y) - min(after) <= (np.log2(len(y) - 1) + delta) / len(y):
+        return [y]
+    return textbook_bins(x[low], y[low]) + textbook_bins(x[~low], y[~low])
+
+
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(7, 2), (60, 3), (260, 2), (260, 4)])
+def test_relevance_is_cramers_v_of_the_textbook_bins(n_rows, n_classes):
+    rng = np.random.default_rng(n_rows)
+    y = np.arange(n_rows) % n_classes
+    noisy = y[:, None] * [0, 0.7, 2] + rng.normal(size=(n_rows, 3))
+    X = np.column_stack([noisy, rng.poisson(0.3 + y), np.exp(4 * noisy[:, 2]), rng.normal(size=n_rows) * (1 + 4 * y)])
+    for relevance, x in zip(rank_attributes(X, y).relevance, X.T, strict=True):
+        table = [np.bincount(labels, minlength=n_classes) for labels in textbook_bins(x, y)]
+        assert relevance == pytest.approx(stats.contingency.association(table) if table[1:] else 0, abs=1e-8)
+
+
+def test_skipping_blocks_never_changes_a_cut():
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=3000)
+    X = np.sin(y[:, None] * rng.normal(size=40)) + rng.normal(size=(3000, 40)) * rng.uniform(0.1, 5, 40)
+    tally = Tally(X, 3)
+    tally.add(np.arange(2000), y[:2000])
+    skipping = rank_tally(tally, TieBreaker(X)).relevance
+    tally.block_bits = 30  # No block is ever whole, so every cut is tried.
+    assert np.array_equal(skipping, rank_tally(tally, TieBreaker(X)).relevance)
+    assert np.count_nonzero(skipping) > 10
+
+
+def test_nominal_levels_are_the_bins():
+    x, y = np.array([0.0, 0, 0, 1, 1, 2, 2, 2]), np.array([0, 0, 1, 1, 1, 0, 0, 0])
+    expected = stats.contingency.association([[2, 1], [0, 2], [3, 0]])
+    assert rank_attributes(x[:, None], y, np.array([4])).relevance[0] == pytest.approx(expected)
+
+
+def test_columns_with_no_cut_come_last_by_correlation():
+    y = np.array([0, 1, 0, 1, 0, 1])
+    X = np.array([[1, 2, 3, 4, 5, 6], [0, 1, 0, 1, 0, 1], [1, 3, 2, 5, 4, 6], [7, 7, 7, 7, 7, 7]], dtype=float).T
+    order, relevance = rank_attributes(X, y)
+    assert relevance.tolist() == [0, 1, 0, 0]
+    assert order.tolist() == [1, 2, 0, 3]
+
+
+def test_ties_follow_content_and_not_position():
+    rng = np.random.default_rng(1)
+    X = rng.poisson(rng.uniform(0.1, 1, 60), size=(400, 60)).astype(float)
+    y = np.r_[0, 1, 0, 1, 1, np.full(395, -1)]
+    shuffle = rng.permutation(60)
+    assert np.array_equal(shuffle[rank_attributes(X[:, shuffle], y).order], rank_attributes(X, y).order)
+
+
+def test_sparse_and_batched_counts_match_dense_ones():
+    rng = np.random.default_rng(2)
+    y = rng.integers(2, size=300)
+    X = (rng.normal(size=(300, 12)) + 2 * y[:, None]).round(1) * (rng.random((300, 12)) < np.linspace(0, 1, 12))
+    X[rng.random(X.shape) < 0.05] = np.nan
+    tally = Tally(sparse.csr_array(X), 2)
+    for rows in np.array_split(rng.permutation(300), 4):
+        tally.add(rows, y[rows])
+    batched, expected = rank_tally(tally, TieBreaker(X)), rank_attributes(X, y)
+    assert np.array_equal(batched.order, expected.order)
+    assert batched.relevance == pytest.approx(expected.relevance)
