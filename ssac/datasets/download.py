@@ -6,8 +6,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ssac.core.errors import SsacError
@@ -68,8 +69,8 @@ class Downloader:
         try:
             url, algorithm, expected = self._describe(file)
             digest = hashlib.new(algorithm, usedforsecurity=False)
-            opened = gzip.open(path, "wb", compresslevel=1) if path.suffix == ".gz" else path.open("wb")
-            with opened as out, self._get(url) as response:
+            opener: Any = partial(gzip.open, compresslevel=1) if path.suffix == ".gz" else open
+            with self._get(url) as response, opener(path, "wb") as out:
                 for chunk in _chunks(response):
                     digest.update(chunk)
                     out.write(chunk)

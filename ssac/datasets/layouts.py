@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ssac.core.errors import SsacError
 from ssac.datasets.catalogue import Entry
 from ssac.datasets.dataset import Dataset, from_labels
+from ssac.datasets.tables import Table, column_kinds, read_table
+from ssac.datasets.tables.streams import inner_name
 
 
 def parse(entry: Entry, paths: list[Path]) -> Dataset:
@@ -16,53 +19,67 @@ def parse(entry: Entry, paths: list[Path]) -> Dataset:
 
 
 def parse_file(path: Path, target: str | None) -> Dataset:
-    entry = Entry(path.name.split(".")[0], "", "", 0, target=target)
-    return parse(entry, [path])
+    """A user's table: its numeric and nominal columns, or the words of its free text if it has any."""
+    table = read_table(path)
+    j = table.find(target) if target else len(table.columns) - 1
+    kinds = column_kinds(table)
+    name = inner_name(path).stem
+    if texts := [k for k, kind in enumerate(kinds) if kind == "text" and k != j]:
+        return _word_counts(name, table, texts, _labels(table, j)).shuffled()
+    return _attributes(name, table, kinds, {j}, _labels(table, j)).shuffled()
 
 
 def _table(entry: Entry, paths: list[Path]) -> Dataset:
-    import gzip
-
-    import arff
-
-    path = paths[0]
-    if path.name.endswith(".arff.gz"):
-        with gzip.open(path, "rt") as file:
-            d = arff.load(file, encode_nominal=True, return_type=arff.COO)
-        M = sparse.csr_array((np.array(d["data"][0], float), d["data"][1:]))
-        labels = np.array(d["attributes"][-1][1])[M[:, [-1]].toarray().ravel().astype(int)]
-        return from_labels(entry.name, M[:, :-1], labels, [a[0] for a in d["attributes"][:-1]])
-    if path.suffix == ".arff":
-        d = arff.loads(path.read_text())
-        frame = pd.DataFrame(d["data"], columns=[a[0] for a in d["attributes"]])
-        for name, kind in d["attributes"]:
-            frame[name] = pd.Categorical(frame[name], kind) if type(kind) is list else frame[name].astype(float)
-    else:
-        sep = r"\s+" if ".dat.gz" in path.name else ";" if "biodeg" in path.name else ","
-        frame = pd.read_csv(path, sep=sep, header=0 if entry.header else None, na_values="?")
-        frame.columns = [c.strip() if entry.header else f"V{c + 1}" for c in frame.columns]
+    table = read_table(paths[0], header=entry.header)
     for name, value in entry.where.items():
-        frame = frame[frame[name].astype(str) == value]
-    labels = frame.pop(entry.target or frame.columns[-1]).astype(str).replace(entry.merge)
-    frame = frame.drop(columns=entry.drop)
-    for name in entry.zero_is_gap:
-        frame[name] = frame[name].replace(0, np.nan)
-    frame = frame.apply(lambda c: c.astype(float if c.dtype.kind in "if" else "category"))
-    X = frame if len(frame.select_dtypes("category").columns) else frame.to_numpy(float)
-    return from_labels(entry.name, X, labels, frame.columns)
+        table = table.take(np.flatnonzero(table.text(table.find(name)) == value))
+    for j in map(table.find, entry.zero_is_gap):
+        zeros = np.flatnonzero(table.numbers([j]) == 0)
+        table = table.filled({j: (zeros, [""] * len(zeros))})
+    target = table.find(entry.target) if entry.target else len(table.columns) - 1
+    labels = [entry.merge.get(label, label) for label in _labels(table, target)]
+    dropped = {target, *(j for j, name in enumerate(table.names) if name in entry.drop)}
+    return _attributes(entry.name, table, column_kinds(table), dropped, labels)
 
 
 def _review(entry: Entry, paths: list[Path]) -> Dataset:
-    """Counts of the words and word pairs that two or more records hold. Stop words count only in pairs."""
+    table = read_table(paths[0])
+    texts = [table.find(name) for name in ("title", "abstract", "keywords") if name in table.names]
+    return _word_counts(entry.name, table, texts, _labels(table, table.find(entry.target or "")))
+
+
+def _labels(table: Table, j: int) -> list[str]:
+    codes, levels = table.codes(j)
+    if codes.min(initial=0) < 0:
+        raise SsacError(
+            f"{table.path}: {table.place(int(codes.argmin()), j)} has no class, and an experiment needs "
+            "one in every row. Remove such rows, or fill them in with `ssac label`."
+        )
+    if len(np.unique(codes)) < 2:
+        raise SsacError(f"{table.path}: column {table.names[j]!r} holds one class. Name another target.")
+    return [levels[code] for code in codes]
+
+
+def _attributes(name: str, table: Table, kinds: list[str], dropped: set[int], labels: list[str]) -> Dataset:
+    used = [j for j, kind in enumerate(kinds) if kind in ("numeric", "nominal") and j not in dropped]
+    if not used:
+        raise SsacError(f"{table.path}: no column but the target holds numbers, levels or text to learn from.")
+    return from_labels(name, table.frame(used, kinds), labels, [table.names[j] for j in used])
+
+
+def _word_counts(name: str, table: Table, texts: list[int], labels: list[str]) -> Dataset:
+    """Counts of the words and word pairs that two or more rows hold. Stop words count only in pairs."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-    frame = pd.read_csv(paths[0], dtype=str, keep_default_na=False)
-    fields = [frame[name] for name in ("title", "abstract", "keywords") if name in frame]
     vectorizer = CountVectorizer(ngram_range=(1, 2), min_df=2, dtype=np.float64)
-    counts = sparse.csr_array(vectorizer.fit_transform(map(" ".join, zip(*fields, strict=True))))
+    documents = map(" ".join, zip(*map(table.text, texts), strict=True))
+    try:
+        counts = sparse.csr_array(vectorizer.fit_transform(documents))
+    except ValueError:
+        raise SsacError(f"{table.path}: no two rows share a word, so there is nothing to learn from.") from None
     terms = vectorizer.get_feature_names_out()
     kept = np.flatnonzero([term not in ENGLISH_STOP_WORDS for term in terms])
-    return from_labels(entry.name, counts[:, kept], frame[entry.target], terms[kept], tfidf=True)
+    return from_labels(name, counts[:, kept], labels, terms[kept], tfidf=True)
 
 
 def _r_list(entry: Entry, paths: list[Path]) -> Dataset:
@@ -70,9 +87,9 @@ def _r_list(entry: Entry, paths: list[Path]) -> Dataset:
     import rdata
 
     study = rdata.read_rda(paths[0], default_encoding="utf8")[entry.name]
-    x = study["x"]
-    names = x.columns if isinstance(x, pd.DataFrame) else None
-    return from_labels(entry.name, np.asarray(x, dtype=float), study["y"], names)
+    genes = study["x"].to_pandas() if hasattr(study["x"], "to_pandas") else pd.DataFrame(study["x"])
+    names = None if isinstance(genes.columns, pd.RangeIndex) else genes.columns
+    return from_labels(entry.name, genes.to_numpy(float), study["y"], names)
 
 
 def _r_matrix(entry: Entry, paths: list[Path]) -> Dataset:

@@ -1,0 +1,101 @@
+"""One column of a table, as its file held it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ssac.core.types import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    cells: pa.ChunkedArray
+    """Text, or values of the type that Parquet or a computation gave them."""
+    kind: str | None = None
+    """The kind that the file declares."""
+    levels: tuple[str, ...] = ()
+    declaration: str = ""
+    """The type as an ARFF file spells it."""
+    rows: Ints | None = None
+    """In a sparse column, the rows that `cells` stand for. The others hold 0."""
+    originals: np.ndarray | None = None
+    """What the file's own format needs to write each cell as it was, and None for a changed cell."""
+
+    @classmethod
+    def of(cls, header: str, values: Any) -> Self:
+        """A column of computed values, in which NaN and None are blank."""
+        cells = pa.chunked_array([pa.array(values, from_pandas=True)])
+        is_text = pa.types.is_null(cells.type) or pa.types.is_large_string(cells.type)
+        column = cls(header, cells.cast(pa.string()) if is_text else cells)
+        return replace(column, cells=column.cells.fill_null("")) if column.is_text else column
+
+    @property
+    def is_text(self) -> bool:
+        return self.cells.type == pa.string()
+
+    @property
+    def is_number(self) -> bool:
+        return pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type)
+
+    def dense(self, n_rows: int, omitted: str = "0") -> Self:
+        if self.rows is None:
+            return self
+        places = np.full(n_rows, len(self.rows))
+        places[self.rows] = np.arange(len(self.rows))
+        cells = pa.chunked_array([*self.cells.chunks, pa.array([omitted])])
+        return replace(self, cells=cells.take(places), rows=None)
+
+    def spelt(self, decimal: str = ".") -> pa.ChunkedArray:
+        """The cells as text, with blanks as empty text."""
+        if self.is_text:
+            return self.cells.fill_null("") if self.cells.null_count else self.cells
+        try:
+            text = self.cells.cast(pa.string())
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and raw bytes.
+            text = pa.chunked_array([[v if v is None else str(v) for v in self.cells.to_pylist()]], pa.string())
+        if pa.types.is_floating(self.cells.type):
+            text = pc.if_else(pc.is_nan(self.cells), "", text)
+        if decimal != "." and (self.is_number or pa.types.is_decimal(self.cells.type)):
+            text = pc.replace_substring(text, ".", decimal)
+        return text.fill_null("")
+
+    def take(self, rows: Ints) -> Self:
+        """These rows of a dense column."""
+        originals = None if self.originals is None else self.originals[rows]
+        return replace(self, cells=self.cells.take(rows), originals=originals)
+
+    def filled(self, rows: Ints, values: Any, decimal: str) -> Self:
+        """A dense column with new values in these rows. It keeps its type if the values fit in it."""
+        new = Column.of(self.header, values)
+        old_cells, new_cells = self._in_one_type(new, decimal)
+        places = np.arange(len(old_cells))
+        places[rows] = len(old_cells) + np.arange(len(new_cells))
+        cells = pa.chunked_array([*old_cells.chunks, *new_cells.chunks], old_cells.type).take(places)
+        originals = None if self.originals is None else self.originals.copy()
+        if originals is not None:
+            originals[rows] = None
+        return replace(self, cells=cells, originals=originals)
+
+    def _in_one_type(self, new: "Column", decimal: str) -> tuple[pa.ChunkedArray, pa.ChunkedArray]:
+        wider = [pa.float64()] if self.is_number else []
+        for cell_type in [] if self.is_text else [self.cells.type, *wider]:
+            try:
+                return self.cells.cast(cell_type), new.cells.cast(cell_type)
+            except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+                continue
+        return self.spelt(decimal), new.spelt(decimal)
+
+
+def joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Text columns end to end, so that one call to Arrow serves them all."""
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+
+
+def split(cells: pa.ChunkedArray, n_rows: int, n_columns: int) -> list[pa.ChunkedArray]:
+    """The columns of cells that come row after row."""
+    by_column = cells.take(np.arange(n_rows * n_columns).reshape(n_rows, n_columns).T.ravel())
+    return [by_column.slice(j * n_rows, n_rows) for j in range(n_columns)]

@@ -1,0 +1,246 @@
+"""A table in memory: its cells as text, numbers or levels, and edited copies of it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ssac.core.errors import SsacError, did_you_mean
+from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.datasets.tables.column import Column, joined, split
+from ssac.datasets.tables.limits import check_shape
+from ssac.datasets.tables.numbers import NO_NUMBER, looks_numeric, parse_numbers
+
+_BATCH_CELLS = 2**18
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a file was saved, so that its output is saved alike."""
+
+    extension: str = ""
+    encoding: str = "utf-8"
+    separator: str | None = None
+    decimal: str | None = None
+    newline: str = "\n"
+    header: bool = True
+    short_header: bool = False
+    quotes_text: bool = False
+    sheet: str | None = None
+    has_other_sheets: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns go by position. A blank, `?` and each of `gaps` is a gap in any column."""
+
+    columns: list[Column] = field(repr=False)
+    row_numbers: Ints = field(repr=False)
+    """Where each row stands in the file."""
+    path: Path = Path("table")
+    dialect: Dialect = Dialect()
+    gaps: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any]) -> Self:
+        made = [Column.of(name, values) for name, values in columns.items()]
+        return cls(made, np.arange(len(made[0].cells)) + 2)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def decimal(self) -> str:
+        return self.dialect.decimal or "."
+
+    @cached_property
+    def _given_names(self) -> list[str]:
+        names = (_tidy(column.header) for column in self.columns)
+        return [name or (f"column {j + 1}" if j else "row") for j, name in enumerate(names)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A different name for each column: the second `TP53` is `TP53 (2)`."""
+        names, taken, seen = [], set(self._given_names), Counter[str]()
+        for name in self._given_names:
+            seen[name] += 1
+            while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        return names
+
+    def find(self, name: str) -> int:
+        """The position of the one column with this name, in any letter case if none has it exactly."""
+        wanted = _tidy(name)
+        for fold, names in ((str, self._given_names), (str, self.names), (str.casefold, self._given_names)):
+            found = [j for j, other in enumerate(names) if fold(other) == fold(wanted)]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                places = " and ".join(str(j + 1) for j in found[:5])
+                raise SsacError(f"{self.path}: columns {places} are each named {name!r}. Rename all but one.")
+        raise SsacError(f"{self.path}: no column is named {name!r}. {did_you_mean(wanted, self.names)}")
+
+    def place(self, row: int, j: int) -> str:
+        """A cell's place, in the words of an error message."""
+        unit = "line" if self.dialect.extension in (".arff", ".ris") else "row"
+        return f"{unit} {self.row_numbers[row]}, column {self.names[j]!r}"
+
+    def spelt(self, j: int) -> pa.ChunkedArray:
+        """The column's cells exactly as they are written."""
+        return self.columns[j].dense(self.n_rows).spelt(self.decimal)
+
+    def trimmed(self, j: int) -> pa.ChunkedArray:
+        """The column's text without outer spaces, and empty at a gap."""
+        cells = pc.utf8_trim_whitespace(self.spelt(j))
+        is_gap = pc.is_in(cells, pa.array(["?", *self.gaps]))
+        return pc.if_else(is_gap, "", cells) if pc.any(is_gap).as_py() else cells
+
+    def text(self, j: int) -> np.ndarray:
+        """`trimmed`, as an array of Python strings."""
+        return self.trimmed(j).to_numpy()
+
+    def codes(self, j: int) -> tuple[Ints, list[str]]:
+        """Each row's index among the levels, -1 at a gap, and the levels, in their commonest spelling.
+
+        Spellings that differ only in letter case, outer spaces or a closing `.0` are one level.
+        """
+        cells = self.trimmed(j)
+        counted = pc.value_counts(cells)
+        spellings, counts = counted.field("values").to_pylist(), counted.field("counts").to_pylist()
+        declared = self.columns[j].levels
+        keys = {spelling: spelling if declared else _level_key(spelling) for spelling in spellings}
+        commonest = {keys[s]: s for _, s in sorted(zip(counts, spellings, strict=True))}
+        levels = {level: level for level in declared} | dict(sorted(commonest.items()))
+        for gap in self._gap_keys(levels.keys()):
+            levels.pop(gap, None)
+        index = {key: code for code, key in enumerate(levels)}
+        lookup = np.array([index.get(keys[spelling], -1) for spelling in spellings], dtype=np.intp)
+        return lookup[pc.index_in(cells, counted.field("values")).to_numpy()], list(levels.values())
+
+    def _gap_keys(self, keys: Iterable[str]) -> set[str]:
+        """Among levels that are all numbers, NA and NaN are gaps as well."""
+        others = set(keys) - NO_NUMBER
+        among_numbers = ["na", "n/a", "#n/a", "nan"] if others and all(map(looks_numeric, others)) else []
+        return {"", *self.gaps, *map(_level_key, self.gaps), *among_numbers}
+
+    def parsed(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools]]:
+        """For each column, the values of the cells that it stores, and which of them are no numbers."""
+        for batch in self._batches(js):
+            columns = [self.columns[j] for j in batch]
+            cells = columns[0].cells if columns[0].is_number else joined([c.spelt(self.decimal) for c in columns])
+            values, unread = parse_numbers(cells, self.decimal, self.gaps)
+            start = 0
+            for j, column in zip(batch, columns, strict=True):
+                stop = start + len(column.cells)
+                yield j, values[start:stop], unread[start:stop]
+                start = stop
+
+    def _batches(self, js: Iterable[int]) -> Iterator[list[int]]:
+        """Runs of short text columns, since a call to Arrow costs more than such a column does."""
+        batch: list[int] = []
+        size = 0
+        for j in js:
+            column = self.columns[j]
+            if batch and (size > _BATCH_CELLS or column.is_number or self.columns[batch[0]].is_number):
+                yield batch
+                batch, size = [], 0
+            batch.append(j)
+            size += len(column.cells)
+        if batch:
+            yield batch
+
+    def numbers(self, js: Sequence[int]) -> Matrix:
+        """These columns as floats with NaN for gaps: a CSR array if the file is sparse."""
+        if any(self.columns[j].rows is not None for j in js):
+            return self._sparse_numbers(js)
+        matrix = np.empty((self.n_rows, len(js)))
+        for position, values in enumerate(self._checked_numbers(js)):
+            matrix[:, position] = values
+        return matrix
+
+    def _sparse_numbers(self, js: Sequence[int]) -> Matrix:
+        from scipy import sparse
+
+        every_row = np.arange(self.n_rows)
+        rows = [every_row if (stored := self.columns[j].rows) is None else stored for j in js]
+        starts = np.cumsum([0, *map(len, rows)])
+        values = np.concatenate(list(self._checked_numbers(js)))
+        index = np.concatenate(rows).astype(np.int32), starts.astype(np.int32)
+        matrix = sparse.csc_array((values, *index), shape=(self.n_rows, len(js))).tocsr()
+        matrix.eliminate_zeros()
+        return matrix
+
+    def _checked_numbers(self, js: Sequence[int]) -> Iterator[Floats]:
+        for j, values, unread in self.parsed(js):
+            if unread.any():
+                first, column = int(unread.argmax()), self.columns[j]
+                cell = column.spelt()[first].as_py().strip()
+                place = self.place(first if column.rows is None else column.rows[first], j)
+                remedy = "name the decimal mark with --decimal" if looks_numeric(cell) else "name it with --gap"
+                raise SsacError(f"{self.path}: {place}: {cell[:40]!r} is not a number. Mend it, or {remedy}.")
+            yield values
+
+    def frame(self, js: Sequence[int], kinds: Sequence[str]) -> Any:
+        """As `numbers`, but a frame with categorical columns if `kinds[j]` is nominal for any of them."""
+        numeric = [j for j in js if kinds[j] != "nominal"]
+        if len(numeric) == len(js):
+            return self.numbers(js)
+        import pandas as pd
+
+        table = self.dense()
+        frame = pd.DataFrame(table.numbers(numeric), columns=[self.names[j] for j in numeric], copy=False)
+        nominal = {self.names[j]: pd.Categorical.from_codes(*table.codes(j)) for j in js if kinds[j] == "nominal"}
+        return pd.concat([frame, pd.DataFrame(nominal)], axis=1)[[self.names[j] for j in js]]
+
+    def dense(self) -> Self:
+        check_shape(self.n_rows, len(self.columns))
+        return replace(self, columns=[column.dense(self.n_rows) for column in self.columns])
+
+    def with_columns(self, new: Mapping[str, Any]) -> Self:
+        """Each new column replaces the one of its name, or else goes last."""
+        made = {name: Column.of(name, values) for name, values in new.items()}
+        kept = [made.pop(name, column) for name, column in zip(self.names, self.columns, strict=True)]
+        return replace(self, columns=[*kept, *made.values()])
+
+    def without(self, js: Iterable[int]) -> Self:
+        dropped = set(js)
+        return replace(self, columns=[column for j, column in enumerate(self.columns) if j not in dropped])
+
+    def filled(self, fills: Mapping[int, tuple[Ints, Any]]) -> Self:
+        """For each column, the rows to change and their new values. Every other cell stays as it is."""
+        columns = list(self.columns)
+        for j, (rows, values) in fills.items():
+            columns[j] = columns[j].dense(self.n_rows).filled(rows, values, self.decimal)
+        return replace(self, columns=columns)
+
+    def take(self, rows: Ints) -> Self:
+        columns = [column.take(rows) for column in self.dense().columns]
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+
+    def transposed(self) -> Self:
+        """The first column becomes the header, and the header a first column named `id`."""
+        first, *others = self.dense().columns
+        check_shape(len(others), self.n_rows)
+        parts = split(joined([column.spelt(self.decimal) for column in others]), len(others), self.n_rows)
+        ids = replace(Column.of("id", [column.header for column in others]), kind="identifier")
+        columns = [ids, *map(Column, first.spelt().to_pylist(), parts)]
+        dialect = replace(self.dialect, short_header=False)
+        return replace(self, columns=columns, row_numbers=np.arange(len(others)) + 2, dialect=dialect)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _level_key(spelling: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", _tidy(spelling).casefold())
