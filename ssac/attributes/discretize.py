@@ -7,6 +7,7 @@ import numpy as np
 
 from ssac.attributes.tally import Tally
 from ssac.core.compiled import compiled
+from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints
 
 _TOLERANCE = 1e-9  # Cuts closer than this are tied, and the lowest wins.
@@ -16,144 +17,107 @@ def class_association(tally: Tally) -> tuple[Floats, Floats]:
     """Cramér's V and the information gain of each column. A nominal column's levels are its bins."""
     sizes = np.arange(tally.class_totals.sum() + 2.0)
     xlogx = sizes * np.log2(np.maximum(sizes, 1))
-    return _associations(
-        tally.counts,
-        tally.block_counts,
-        tally.block_bits,
-        tally.starts,
-        tally.n_levels,
-        tally.class_totals,
-        xlogx,
-    )
+    found = np.zeros((len(tally.n_levels), 2))
+
+    def work(part: slice) -> None:
+        starts = tally.starts[part.start :]
+        _associations(tally.counts, starts, tally.n_levels[part], tally.class_totals, xlogx, found[part])
+
+    in_parts(work, len(found), tally.counts.size)
+    return found[:, 0], found[:, 1]
 
 
 @compiled
-def _associations(
-    counts: Ints, blocks: Ints, bits: int, starts: Ints, n_levels: Ints, class_totals: Ints, xlogx: Floats
-) -> tuple[Floats, Floats]:
-    n_classes, n_columns = len(counts), len(n_levels)
-    cramers_v, gain = np.zeros(n_columns), np.zeros(n_columns)
-    # Bin b ends where `ends[b]` says, and holds `bins[b]` rows of each class. No bin is empty.
-    bins = np.empty((len(xlogx), n_classes), dtype=np.intp)
-    firsts, ends = np.empty(len(xlogx), dtype=np.intp), np.empty(len(xlogx), dtype=np.intp)
-    left, best_left = np.empty(n_classes, dtype=np.intp), np.empty(n_classes, dtype=np.intp)
-    for j in range(n_columns):
-        gap_slot = starts[j + 1] - 1
-        if n_levels[j]:
-            n_bins = _level_bins(counts, starts[j], gap_slot, bins)
-        else:
-            firsts[0], ends[0], n_bins, b = starts[j], gap_slot, 1, 0
-            for c in range(n_classes):
-                bins[0, c] = class_totals[c] - counts[c, gap_slot]
-            while b < n_bins:
-                cut = _best_cut(counts, blocks, bits, firsts[b], ends[b], bins[b], xlogx, left, best_left)
-                if cut < 0 or not _pays_for_itself(bins[b], best_left, xlogx):
-                    b += 1
-                    continue
-                firsts[n_bins], ends[n_bins], ends[b] = cut, ends[b], cut
-                for c in range(n_classes):
-                    bins[n_bins, c], bins[b, c] = bins[b, c] - best_left[c], best_left[c]
-                n_bins += 1
-        if n_bins > 1:
-            cramers_v[j], gain[j] = _association(bins[:n_bins], counts, gap_slot, class_totals)
-    return cramers_v, gain
-
-
-@compiled
-def _level_bins(counts: Ints, first: int, end: int, bins: Ints) -> int:
-    n_bins = 0
-    for slot in range(first, end):
-        size = 0
+def _associations(counts: Ints, starts: Ints, n_levels: Ints, class_totals: Ints, xlogx: Floats, found: Floats) -> None:
+    longest = 0
+    for j in range(len(n_levels)):
+        longest = max(longest, starts[j + 1] - starts[j])
+    # `below[s, c]` counts the rows of class c in the column's first s slots. Bins and spans are pairs of such s.
+    below = np.zeros((longest, len(counts)), dtype=np.uint32)
+    bins, spans = np.empty((longest, 2), dtype=np.uint32), np.empty((2 * longest, 2), dtype=np.uint32)
+    for j in range(len(n_levels)):
+        n_slots = starts[j + 1] - starts[j] - 1
         for c in range(len(counts)):
-            bins[n_bins, c] = counts[c, slot]
-            size += counts[c, slot]
-        n_bins += size > 0
-    return n_bins
+            class_counts, total = counts[c, starts[j] :], 0
+            for slot in range(n_slots):
+                total += class_counts[slot]
+                below[slot + 1, c] = total
+        if n_levels[j]:
+            n_bins = n_slots
+            for slot in range(n_slots):
+                bins[slot, 0], bins[slot, 1] = slot, slot + 1
+        else:
+            bins[0, 0], bins[0, 1], n_bins, b = 0, n_slots, 1, 0
+            while b < n_bins:
+                first, end = bins[b, 0], bins[b, 1]
+                cut = _best_cut(below, first, end, xlogx, spans)
+                if cut and _pays_for_itself(below, first, cut, end, xlogx):
+                    bins[b, 1], bins[n_bins, 0], bins[n_bins, 1] = cut, cut, end
+                    n_bins += 1
+                else:
+                    b += 1
+        if n_bins > 1:
+            found[j, 0], found[j, 1] = _association(below, bins[:n_bins], n_slots, class_totals)
 
 
 @compiled
-def _best_cut(
-    counts: Ints,
-    blocks: Ints,
-    bits: int,
-    first: int,
-    end: int,
-    totals: Ints,
-    xlogx: Floats,
-    left: Ints,
-    best_left: Ints,
-) -> int:
-    """The slot that begins the upper part of the lowest-entropy split, or -1 if none lowers it.
+def _best_cut(below: Ints, first: int, end: int, xlogx: Floats, spans: Ints) -> int:
+    """The lowest-entropy cut between two slots, or 0 if none could pass the MDL test.
 
-    The first pass tries only block edges. The second skips each block that cannot beat them.
+    It halves spans breadth first, and drops each whose lower bound cannot beat the best cut so far. The bound
+    holds because the term for the two sizes is convex, so a line lies under it, and what remains is concave in
+    each class's count, so it is least when the class has all or none of the span's rows on the left.
     """
-    n_classes, size, block_size = len(totals), 0, 1 << bits
-    best, best_cut = 0.0, -1
+    n_classes, size, best = below.shape[1], 0, 0.0
     for c in range(n_classes):
-        size += totals[c]
-        best -= xlogx[totals[c]]
+        size += below[end, c] - below[first, c]
+        best -= xlogx[below[end, c] - below[first, c]]
+    if size < 2 or best + xlogx[size] < _TOLERANCE:
+        return 0
     best += xlogx[size]
-    bar = best
-    for exact in range(0 if end - first > 3 * block_size else 1, 2):
-        if bar < _TOLERANCE and best < _TOLERANCE:
-            break
-        left[:] = 0
-        slot, n_left = first, 0
-        while slot < end and n_left < size:
-            whole_block = slot & (block_size - 1) == 0 and slot + block_size <= end
-            if whole_block and exact:
-                whole_block = _floor(blocks, slot >> bits, left, totals, n_left, size, xlogx) > bar + 1e-6
-            entropy, moved = 0.0, 0
-            for c in range(n_classes):
-                count = blocks[c, slot >> bits] if whole_block else counts[c, slot]
-                left[c] += count
-                moved += count
-            slot += block_size if whole_block else 1
-            n_left += moved
-            if not moved or (whole_block and exact):
-                continue
-            for c in range(n_classes):
-                entropy -= xlogx[left[c]] + xlogx[totals[c] - left[c]]
-            entropy += xlogx[n_left] + xlogx[size - n_left]
-            bar = min(bar, entropy)
-            if exact and entropy < best - _TOLERANCE:
-                best, best_cut = entropy, slot
-                for c in range(n_classes):
-                    best_left[c] = left[c]
+    best -= max(2 * _TOLERANCE, np.log2(size - 1) - n_classes * best / size)  # No cut costs less to describe.
+    best_cut, best_left = np.uint32(0), 0
+    spans[0, 0], spans[0, 1], done, queued = first, end, 0, 1
+    while done < queued:
+        low, high = spans[done, 0], spans[done, 1]
+        done += 1
+        cut = np.uint32((low + high) >> np.uint32(1))
+        n_low = n_left = n_high = 0
+        for c in range(n_classes):
+            n_low += below[low, c] - below[first, c]
+            n_left += below[cut, c] - below[first, c]
+            n_high += below[high, c] - below[first, c]
+        if n_high - n_low < 2:
+            continue
+        middle = (n_low + n_high) // 2
+        floor = xlogx[middle] + xlogx[size - middle]
+        slope = xlogx[middle + 1] + xlogx[size - middle - 1] - floor
+        floor -= slope * (middle - n_low)
+        entropy = xlogx[n_left] + xlogx[size - n_left]
+        for c in range(n_classes):
+            start, stop, at_low, at_high = below[first, c], below[end, c], below[low, c], below[high, c]
+            with_all = slope * (at_high - at_low) - xlogx[at_high - start] - xlogx[stop - at_high]
+            floor += min(with_all, -xlogx[at_low - start] - xlogx[stop - at_low])
+            entropy -= xlogx[below[cut, c] - start] + xlogx[stop - below[cut, c]]
+        if entropy < best - _TOLERANCE or (entropy < best + _TOLERANCE and n_left < best_left):
+            best, best_cut, best_left = entropy, cut, n_left
+        # Written without branches, which would be guessed wrong half the time.
+        promising = floor <= best + 1e-6
+        spans[queued, 0], spans[queued, 1] = low, cut
+        queued += promising & (cut - low > 1)
+        spans[queued, 0], spans[queued, 1] = cut, high
+        queued += promising & (high - cut > 1)
     return best_cut
 
 
 @compiled
-def _floor(blocks: Ints, block: int, left: Ints, totals: Ints, n_left: int, size: int, xlogx: Floats) -> float:
-    """A lower bound on the entropy of any cut inside a block.
-
-    The term for the two sizes is convex, so a line lies under it. What remains is concave in each class's
-    count, so it is least when the class has all or none of the block's rows on the left.
-    """
-    in_block = 0
-    for c in range(len(totals)):
-        in_block += blocks[c, block]
-    if not in_block:
-        return np.inf
-    middle = n_left + in_block // 2
-    at_middle = xlogx[middle] + xlogx[size - middle]
-    slope = xlogx[middle + 1] + xlogx[size - middle - 1] - at_middle
-    floor = at_middle - slope * (middle - n_left)
-    for c in range(len(totals)):
-        low, high = left[c], left[c] + blocks[c, block]
-        with_none = -xlogx[low] - xlogx[totals[c] - low]
-        floor += min(with_none, slope * (high - low) - xlogx[high] - xlogx[totals[c] - high])
-    return floor
-
-
-@compiled
-def _pays_for_itself(totals: Ints, left: Ints, xlogx: Floats) -> bool:
+def _pays_for_itself(below: Ints, first: int, cut: int, end: int, xlogx: Floats) -> bool:
     """The MDL test: the bits that a cut saves against the bits that describe it."""
     saved = cost = 0.0
     for part in range(3):
         size, present, entropy = 0, 0, 0.0
-        for c in range(len(totals)):
-            count = (totals[c], left[c], totals[c] - left[c])[part]
+        for c in range(below.shape[1]):
+            count = below[cut if part == 1 else end, c] - below[cut if part == 2 else first, c]
             size += count
             present += count > 0
             entropy -= xlogx[count]
@@ -167,22 +131,24 @@ def _pays_for_itself(totals: Ints, left: Ints, xlogx: Floats) -> bool:
 
 
 @compiled
-def _association(bins: Ints, counts: Ints, gap_slot: int, class_totals: Ints) -> tuple[float, float]:
+def _association(below: Ints, bins: Ints, n_slots: int, class_totals: Ints) -> tuple[float, float]:
     """Cramér's V and information gain. As in Weka, gaps are shared among the bins in proportion."""
-    n_rows = n_known = n_present = 0
+    n_rows = n_known = n_classes = n_bins = 0
     for c in range(len(class_totals)):
         n_rows += class_totals[c]
-        n_known += class_totals[c] - counts[c, gap_slot]
-        n_present += class_totals[c] > 0
+        n_known += below[n_slots, c]
+        n_classes += class_totals[c] > 0
     chi_squared = gain = 0.0
     for b in range(len(bins)):
         share = 0.0
         for c in range(len(class_totals)):
-            share += bins[b, c] / n_known
+            share += (below[bins[b, 1], c] - below[bins[b, 0], c]) / n_known
+        n_bins += share > 0
         for c in range(len(class_totals)):
-            observed, expected = bins[b, c] + share * counts[c, gap_slot], share * class_totals[c]
+            observed = below[bins[b, 1], c] - below[bins[b, 0], c] + share * (class_totals[c] - below[n_slots, c])
+            expected = share * class_totals[c]
             if expected > 0:
                 chi_squared += (observed - expected) ** 2 / expected
             if observed > 0:
                 gain += observed * np.log2(observed / expected)
-    return np.sqrt(chi_squared / (n_rows * max(1, min(len(bins), n_present) - 1))), gain / n_rows
+    return np.sqrt(chi_squared / (n_rows * max(1, min(n_bins, n_classes) - 1))), gain / n_rows

@@ -5,32 +5,28 @@ from scipy import sparse
 
 from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
+from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
-
-_CELLS_SORTED_AT_ONCE = 1 << 19  # Fits the processor's cache.
 
 
 class Tally:
     """Sorts each column once. Relevance and naive Bayes then read counts, and never the rows.
 
     Column j owns the slots from `starts[j]` to `starts[j + 1]`: its distinct `values` in order, then one for gaps.
-    `counts` is classes by slots, and `block_counts` adds it up over runs of `2 ** block_bits` slots.
+    `counts` is classes by slots. `class_sums` and `squares` add up each column's known values about a centre.
     """
 
     def __init__(self, X: Matrix, n_classes: int, n_levels: Ints | None = None) -> None:
-        n_rows, n_columns = X.shape
+        n_columns = X.shape[1]
         self.n_levels = np.zeros(n_columns, dtype=np.intp) if n_levels is None else n_levels
         self._cells = cells_of(X)
         self._sparse = sparse.issparse(X)
-        self.values = np.empty(len(self._cells.values) + 2 * n_columns)
         self.starts = np.zeros(n_columns + 1, dtype=np.intp)
-        self._slots = self._index_sparse(X) if self._sparse else self._index_dense(X)
-
-        n_slots = self.starts[-1]
-        self.block_bits = max(3, n_rows.bit_length() // 2 - 1)
-        self.counts = np.zeros((n_classes, n_slots), dtype=np.int32)
-        self.block_counts = np.zeros((n_classes, (n_slots >> self.block_bits) + 1), dtype=np.int32)
-        self.seen = np.zeros(n_slots, dtype=np.bool_)
+        if self._sparse:
+            self._index_sparse(X)
+        else:
+            self._index_dense(self._cells.values.reshape(X.shape))
+        self.counts = np.zeros((n_classes, self.starts[-1]), dtype=np.int32)
         self.class_totals = np.zeros(n_classes, dtype=np.intp)
 
         # Sums are taken about a middle value, so that a large offset costs no digits.
@@ -47,45 +43,85 @@ class Tally:
     def add(self, rows: Ints, labels: Ints) -> None:
         """Count these rows, which must be new."""
         self.class_totals += np.bincount(labels, minlength=len(self.class_totals))
-        counts = self.counts, self.block_counts, self.block_bits, self.seen
-        _count(self._slots, self._cells.row_starts, rows, labels, *counts)
         _sum(*self._cells, rows, labels, self._centres, self.class_sums, self.squares)
         if self._sparse:
-            _count_zeros(self.values, self.starts, self.class_totals, *counts)
+            _count_sparse(self._slots, self._cells.row_starts, rows, labels, self.counts)
+            _count_zeros(self.values, self.starts, self.class_totals, self.counts)
+        else:
+            slots, counts = self._slots, self.counts
+            in_parts(lambda part: _count(slots[part], rows, labels, counts), len(slots), len(slots) * len(rows))
 
-    def _index_dense(self, X: Floats) -> Ints:
+    def _index_dense(self, X: Floats) -> None:
+        """`_slots` is columns by rows."""
         n_rows, n_columns = X.shape
-        slots = np.empty(X.shape, dtype=np.uint32)
-        width = max(8, _CELLS_SORTED_AT_ONCE // n_rows)
-        for first in range(0, n_columns, width):
-            part = X[:, first : first + width].T.copy()
-            bounds = np.arange(len(part) + 1) * n_rows
-            found = _index(part.ravel(), np.sort(part).ravel(), bounds, n_rows, self.values, self.starts[first:])
-            slots[:, first : first + width] = found.reshape(part.shape).T
-        return slots.ravel()
+        by_column, in_order = np.empty((2, n_columns, n_rows))
+        bounds = np.arange(n_columns + 1) * n_rows
 
-    def _index_sparse(self, X: Matrix) -> Ints:
+        def sort(part: slice) -> None:
+            _transpose(X, part.start, by_column[part], in_order[part])
+            in_order[part].sort()
+
+        in_parts(sort, n_columns, X.size)
+        self._slots = self._index(by_column.ravel(), in_order.ravel(), bounds, n_rows).reshape(n_columns, n_rows)
+
+    def _index_sparse(self, X: Matrix) -> None:
+        """`_slots` follows the stored cells, row after row."""
         by_column = X.tocsc()
         # SciPy's change of layout is a stable sort by column, so each column keeps this order by value.
         order = np.argsort(X.data)
         one_a_row = (X.data[order], X.indices[order], np.arange(X.nnz + 1))
         in_order = sparse.csr_array(one_a_row, shape=(X.nnz, X.shape[1])).tocsc().data
-        bounds = by_column.indptr.astype(np.intp)
-        by_column.data = _index(by_column.data, in_order, bounds, X.shape[0], self.values, self.starts)
-        return by_column.tocsr().data
+        by_column.data = self._index(by_column.data, in_order, by_column.indptr.astype(np.intp), X.shape[0])
+        self._slots = by_column.tocsr().data
+
+    def _index(self, cells: Floats, in_order: Floats, bounds: Ints, n_rows: int) -> Ints:
+        """Find `values` and `starts` for the columns that lie between `bounds`, and return each cell's slot."""
+        _count_distinct(in_order, bounds, n_rows, self.starts)
+        self.values, slots = np.empty(self.starts[-1]), np.empty(len(cells), dtype=np.uint32)
+
+        def work(part: slice) -> None:
+            own = slice(part.start, part.stop + 1)
+            _index(cells, in_order, bounds[own], n_rows, self.values, self.starts[own], slots)
+
+        in_parts(work, len(bounds) - 1, len(cells))
+        return slots
 
 
 @compiled
-def _index(cells: Floats, in_order: Floats, bounds: Ints, n_rows: int, values: Floats, starts: Ints) -> Ints:
-    """Fill in `values` and `starts` for the columns between `bounds`, and return each cell's slot."""
-    slots = np.empty(len(cells), dtype=np.uint32)
+def _transpose(X: Floats, first_column: int, by_column: Floats, copy: Floats) -> None:
+    for first in range(0, len(X), 128):
+        rows = X[first : first + 128]
+        for j in range(len(by_column)):
+            column, twin = by_column[j, first:], copy[j, first:]
+            for r in range(len(rows)):
+                column[r] = twin[r] = rows[r, np.uintp(first_column + j)]
+
+
+@compiled
+def _count_distinct(in_order: Floats, bounds: Ints, n_rows: int, starts: Ints) -> None:
+    for j in range(len(bounds) - 1):
+        column = in_order[bounds[j] : bounds[j + 1]]
+        count = int(len(column) > 0 and not np.isnan(column[0]))
+        for i in range(len(column) - 1):
+            count += column[i + 1] > column[i]
+        if len(column) < n_rows:  # The cells that are not stored hold zero.
+            count += 1
+            for value in column:
+                if value == 0:
+                    count -= 1
+                    break
+        starts[j + 1] = starts[j] + count + 1
+
+
+@compiled
+def _index(
+    cells: Floats, in_order: Floats, bounds: Ints, n_rows: int, values: Floats, starts: Ints, slots: Ints
+) -> None:
     guide = np.empty(n_rows + 3, dtype=np.uint32)
     for j in range(len(bounds) - 1):
-        first = end = starts[j]
+        end, last = starts[j], -np.inf
         zero_is_due = bounds[j + 1] - bounds[j] < n_rows
-        last = -np.inf
-        for i in range(bounds[j], bounds[j + 1]):
-            value = in_order[i]
+        for value in in_order[bounds[j] : bounds[j + 1]]:
             if zero_is_due and not value < 0:
                 values[end], last, zero_is_due = 0.0, 0.0, False
                 end += 1
@@ -96,9 +132,7 @@ def _index(cells: Floats, in_order: Floats, bounds: Ints, n_rows: int, values: F
             values[end] = 0.0
             end += 1
         values[end] = np.nan
-        starts[j + 1] = end + 1
-        _find_slots(cells[bounds[j] : bounds[j + 1]], values, first, end, guide, slots[bounds[j] :])
-    return slots
+        _find_slots(cells[bounds[j] : bounds[j + 1]], values, starts[j], end, guide, slots[bounds[j] :])
 
 
 @compiled
@@ -134,15 +168,17 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
 
 
 @compiled
-def _count(
-    slots: Ints, row_starts: Ints, rows: Ints, labels: Ints, counts: Ints, blocks: Ints, bits: int, seen: Ints
-) -> None:
+def _count(slots: Ints, rows: Ints, labels: Ints, counts: Ints) -> None:
+    for j in range(len(slots)):
+        for i in range(len(rows)):
+            counts[np.uintp(labels[i]), slots[j, np.uintp(rows[i])]] += 1
+
+
+@compiled
+def _count_sparse(slots: Ints, row_starts: Ints, rows: Ints, labels: Ints, counts: Ints) -> None:
     for i in range(len(rows)):
-        class_counts, class_blocks = counts[labels[i]], blocks[labels[i]]
         for slot in slots[row_starts[rows[i]] : row_starts[rows[i] + 1]]:
-            class_counts[slot] += 1
-            class_blocks[slot >> bits] += 1
-            seen[slot] = True
+            counts[labels[i], slot] += 1
 
 
 @compiled
@@ -160,16 +196,14 @@ def _sum(
         first, sums = row_starts[rows[i]], class_sums[labels[i]]
         row = values[first : row_starts[rows[i] + 1]]
         for cell in range(len(row)):
-            j = columns[first + cell] if len(columns) else cell
+            j = np.uintp(columns[first + cell] if len(columns) else cell)
             value = 0.0 if np.isnan(row[cell]) else row[cell] - centres[j]
             sums[j] += value
             squares[j] += value * value
 
 
 @compiled
-def _count_zeros(
-    values: Floats, starts: Ints, class_totals: Ints, counts: Ints, blocks: Ints, bits: int, seen: Ints
-) -> None:
+def _count_zeros(values: Floats, starts: Ints, class_totals: Ints, counts: Ints) -> None:
     """The labelled rows that a sparse column does not store hold zero."""
     for j in range(len(starts) - 1):
         for c in range(len(class_totals)):
@@ -178,7 +212,4 @@ def _count_zeros(
                 unstored -= counts[c, slot]
                 if values[slot] == 0:
                     zero = slot
-            if unstored:
-                counts[c, zero] += unstored
-                blocks[c, zero >> bits] += unstored
-                seen[zero] = True
+            counts[c, zero] += unstored

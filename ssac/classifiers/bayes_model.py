@@ -9,6 +9,7 @@ import numpy as np
 from ssac.attributes.cells import cells_of, writable
 from ssac.attributes.tally import Tally
 from ssac.core.compiled import compiled, vectorized
+from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
 _CONSTANT_PRECISION = 0.01
@@ -37,8 +38,17 @@ class BayesModel(NamedTuple):
     @classmethod
     def fit(cls, tally: Tally, columns: Ints) -> Self:
         totals = tally.class_totals + 1
-        counted = tally.values, tally.starts, tally.counts, tally.seen, tally.n_levels
-        return cls(columns, np.log(totals / totals.sum()), *_fit(*counted, columns))
+        level_starts = np.zeros(len(columns) + 1, dtype=np.intp)
+        tally.n_levels[columns].cumsum(out=level_starts[1:])
+        precisions, (means, deviations) = np.ones(len(columns)), np.zeros((2, len(columns), len(totals)))
+        level_logs = np.zeros((level_starts[-1], len(totals)))
+
+        def work(part: slice) -> None:
+            own = columns[part], precisions[part], means[part], deviations[part], level_starts[part.start :]
+            _fit(tally.values, tally.starts, tally.counts, *own, level_logs)
+
+        in_parts(work, len(columns), tally.counts.size * len(columns) // len(tally.n_levels))
+        return cls(columns, np.log(totals / totals.sum()), precisions, means, deviations, level_starts, level_logs)
 
     def log_scores(self, X: Matrix, rows: Ints, members: Floats) -> Floats:
         """Views by classes by rows. `members` says, views by `columns`, which columns each view holds."""
@@ -69,32 +79,44 @@ def _share_columns(listed: Ints, sizes: Ints, n_columns: int) -> tuple[Ints, Flo
 
 @compiled
 def _fit(
-    values: Floats, starts: Ints, counts: Ints, seen: Ints, n_levels: Ints, columns: Ints
-) -> tuple[Floats, Floats, Floats, Ints, Floats]:
-    n_classes = len(counts)
-    precisions, level_starts = np.ones(len(columns)), np.zeros(len(columns) + 1, dtype=np.intp)
-    for i in range(len(columns)):
-        level_starts[i + 1] = level_starts[i] + n_levels[columns[i]]
-    means, deviations = np.zeros((len(columns), n_classes)), np.zeros((len(columns), n_classes))
-    level_logs = np.zeros((level_starts[-1], n_classes))
+    values: Floats,
+    starts: Ints,
+    counts: Ints,
+    columns: Ints,
+    precisions: Floats,
+    means: Floats,
+    deviations: Floats,
+    level_starts: Ints,
+    level_logs: Floats,
+) -> None:
     for i in range(len(columns)):
         first, end = starts[columns[i]], starts[columns[i] + 1] - 1
-        if n_levels[columns[i]]:
+        if level_starts[i + 1] > level_starts[i]:
             _fit_levels(values, counts, first, end, level_logs[level_starts[i] : level_starts[i + 1]])
             continue
-        while first < end and not seen[first]:
-            first += 1
-        while first < end and not seen[end - 1]:
-            end -= 1
-        n_distinct, span = 0, seen[first:end]
-        for slot in range(len(span)):
-            n_distinct += span[slot]
-        precisions[i] = _CONSTANT_PRECISION
-        if n_distinct > 1:
-            precisions[i] = (values[end - 1] - values[first]) / (n_distinct - 1)
-        for c in range(n_classes):
+        precisions[i] = _precision(values, counts, first, end)
+        for c in range(len(counts)):
             means[i, c], deviations[i, c] = _fit_normal(values[first:end], counts[c, first:end], precisions[i])
-    return precisions, means, deviations, level_starts, level_logs
+
+
+@compiled
+def _precision(values: Floats, counts: Ints, first: int, end: int) -> float:
+    """The mean gap between the distinct values that labelled rows hold."""
+    seen = np.zeros(end - first, dtype=np.bool_)
+    for c in range(len(counts)):
+        class_counts = counts[c, first:end]
+        for slot in range(len(seen)):
+            seen[slot] |= class_counts[slot] > 0
+    n_distinct, lowest, highest = 0, 0, len(seen) - 1
+    for slot in range(len(seen)):
+        n_distinct += seen[slot]
+    if n_distinct < 2:
+        return _CONSTANT_PRECISION
+    while not seen[lowest]:
+        lowest += 1
+    while not seen[highest]:
+        highest -= 1
+    return (values[first + highest] - values[first + lowest]) / (n_distinct - 1)
 
 
 @compiled

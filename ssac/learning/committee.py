@@ -9,7 +9,11 @@ from ssac.attributes.views import View
 from ssac.classifiers.base import Scorer
 from ssac.classifiers.bayes_model import BayesModel
 from ssac.core.compiled import compiled
+from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
+
+_ROWS_IN_CACHE = 1 << 11
+_ROWS_IN_MEMORY = 1 << 16
 
 
 @dataclass
@@ -37,6 +41,24 @@ class GeneralCommittee:
 Committee = BayesCommittee | GeneralCommittee
 
 
+def committee_vote(committees: Sequence[Committee], X: Matrix, rows: Ints, n_classes: int) -> Floats:
+    """The vote of every view of the committees, classes by rows."""
+    views = [view for committee in committees for view in committee.views]
+    result = np.empty((n_classes, len(rows)))
+    # Our own scoring is best kept within the processor's cache, and is known to be safe on threads.
+    is_ours = isinstance(X, np.ndarray) and all(isinstance(committee, BayesCommittee) for committee in committees)
+    step = _ROWS_IN_CACHE if is_ours else _ROWS_IN_MEMORY
+
+    def work(part: slice) -> None:
+        for first in range(part.start, part.stop, step):
+            batch = slice(first, min(first + step, part.stop))
+            scores = [committee.view_scores(X, rows[batch]) for committee in committees]
+            result[:, batch] = vote(np.concatenate(scores) if scores[1:] else scores[0], views)
+
+    in_parts(work, len(rows), len(rows) * sum(len(view.columns) for view in views) * is_ours)
+    return result
+
+
 def vote(view_scores: Floats, views: Sequence[View]) -> Floats:
     """The log of the weighted mean probability, classes by rows, from log scores of views by classes by rows."""
     if len(views) == 1:
@@ -46,28 +68,41 @@ def vote(view_scores: Floats, views: Sequence[View]) -> Floats:
 
 @compiled
 def _vote(scores: Floats, weights: Floats) -> Floats:
+    """Rows are the inner loop throughout, so that the processor takes several at once."""
     n_views, n_classes, n_rows = scores.shape
-    result = np.empty((n_classes, n_rows))
-    tops, shares = np.empty(n_views), np.empty(n_views)
-    powers, means = np.empty(n_classes), np.empty(n_classes)
-    for r in range(n_rows):
-        means[:] = 0
-        for view in range(n_views):
-            best, top = 0, scores[view, 0, r]
-            for c in range(1, n_classes):
-                best, top = (c, scores[view, c, r]) if scores[view, c, r] > top else (best, top)
-            total = powers[best] = 1.0
-            for other in range(n_classes - 1):
-                c = other + (other >= best)
-                powers[c] = np.exp(max(scores[view, c, r] - top, -700.0))
-                total += powers[c]
-            tops[view], shares[view] = top, weights[view] / total
-            for c in range(n_classes):
-                means[c] += shares[view] * powers[c]
+    means, powers = np.zeros((n_classes, n_rows)), np.empty((n_classes, n_rows))
+    tops, totals = np.full((n_views, n_rows), -np.inf), np.zeros((n_views, n_rows))
+    for view in range(n_views):
+        top, total, weight = tops[view], totals[view], weights[view]
         for c in range(n_classes):
-            result[c, r] = np.log(means[c])
-            if means[c] < 1e-280:  # Too small for a float to keep the rows in order, so add in logs.
-                result[c, r] = -np.inf
-                for view in range(n_views):
-                    result[c, r] = np.logaddexp(result[c, r], np.log(shares[view]) + scores[view, c, r] - tops[view])
-    return result
+            for r in range(n_rows):
+                top[r] = max(top[r], scores[view, c, r])
+        for c in range(n_classes):
+            for r in range(n_rows):
+                powers[c, r] = _exp(max(scores[view, c, r] - top[r], -700.0))
+                total[r] += powers[c, r]
+        for c in range(n_classes):
+            for r in range(n_rows):
+                means[c, r] += weight * powers[c, r] / total[r]
+    for c in range(n_classes):
+        for r in range(n_rows):
+            if means[c, r] > 1e-280:
+                means[c, r] = np.log(means[c, r])
+                continue
+            means[c, r] = -np.inf  # Too small for a float to keep the rows in order, so add in logs.
+            for view in range(n_views):
+                term = np.log(weights[view] / totals[view, r]) + scores[view, c, r] - tops[view, r]
+                means[c, r] = np.logaddexp(means[c, r], term)
+    return means
+
+
+@compiled
+def _exp(x: float) -> float:
+    """e ** x from -700 to 0, within a part in 1e11. Unlike a library call, plain arithmetic is vectorised."""
+    x /= 2048
+    even = 1 + x * x * (5 / 44 + x * x * (1 / 792 + x * x / 665280))
+    odd = x * (1 / 2 + x * x * (1 / 66 + x * x / 15840))
+    power = (even + odd) / (even - odd)  # The Padé approximant of order 6.
+    for _ in range(11):
+        power *= power
+    return power

@@ -12,14 +12,12 @@ from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
 from ssac.core.types import Floats, Ints, Matrix, Seed
-from ssac.learning.committee import vote
+from ssac.learning.committee import committee_vote
 from ssac.learning.loop import grow_labels
 from ssac.learning.strategies import ViewStrategy
 from ssac.learning.training_set import TrainingSet
 
 A_CLASSIFIER = Allowed("a scikit-learn classifier", lambda v: hasattr(v, "fit") and not isinstance(v, type))
-
-_ROWS_AT_ONCE = 1 << 14
 
 
 class IterativeClassifier(Classifier):
@@ -53,8 +51,7 @@ class IterativeClassifier(Classifier):
         """Keep whatever else the strategy has learnt."""
 
     def _fit(self, X: Matrix, y: Ints) -> None:
-        X = writable(X) if isinstance(X, np.ndarray) else X
-        training = TrainingSet(X, len(self.classes_), self.columns_.n_levels)
+        training = TrainingSet(_contiguous(X), len(self.classes_), self.columns_.n_levels)
         estimator = NaiveBayes() if self.estimator is None else seeded(self.estimator, self.random_state)
         strategy = self._strategy(training, estimator)
         growth = grow_labels(strategy, y, training.ties, self.max_iter, self.threshold)
@@ -65,10 +62,8 @@ class IterativeClassifier(Classifier):
         self._record(strategy)
 
     def _log_scores(self, X: Matrix) -> Floats:
-        X = writable(X) if isinstance(X, np.ndarray) else X
-        scores = np.empty((len(self.classes_), X.shape[0]))
-        for first in range(0, X.shape[0], _ROWS_AT_ONCE):
-            rows = np.arange(first, min(first + _ROWS_AT_ONCE, X.shape[0]))
-            by_view = np.concatenate([committee.view_scores(X, rows) for committee in self.committees_])
-            scores[:, first : first + _ROWS_AT_ONCE] = vote(by_view, self.views_)
-        return scores.T
+        return committee_vote(self.committees_, _contiguous(X), np.arange(X.shape[0]), len(self.classes_)).T
+
+
+def _contiguous(X: Matrix) -> Matrix:
+    return writable(X) if isinstance(X, np.ndarray) else X

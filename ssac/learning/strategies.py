@@ -7,7 +7,7 @@ import numpy as np
 
 from ssac.attributes.views import View, build_views
 from ssac.core.types import Floats, Ints
-from ssac.learning.committee import Committee, vote
+from ssac.learning.committee import Committee, committee_vote
 from ssac.learning.training_set import TrainingSet
 
 MAX_ATTRIBUTES = 100
@@ -30,13 +30,10 @@ class ViewStrategy:
         self.committees = [self.training.train(self.estimator, self.views())]
 
     def propose(self, rows: Ints) -> Floats:
-        return vote(self._view_scores(rows), self.committees[0].views)[None]
+        return committee_vote(self.committees, self.training.X, rows, self.training.n_classes)[None]
 
     def has_settled(self) -> bool:
         return False
-
-    def _view_scores(self, rows: Ints) -> Floats:
-        return self.committees[0].view_scores(self.training.X, rows)
 
 
 class Reclustering(ViewStrategy):
@@ -82,7 +79,7 @@ class CoTraining(ViewStrategy):
         return self._views
 
     def propose(self, rows: Ints) -> Floats:
-        return self._view_scores(rows)
+        return self.committees[0].view_scores(self.training.X, rows)
 
 
 class CoStyle(ViewStrategy):

@@ -16,7 +16,9 @@ def textbook_bins(x, y):
     cuts = np.unique(x)[1:]
     if not len(cuts):
         return [y]
-    after = [(sum(x < cut) * entropy(y[x < cut]) + sum(x >= cut) * entropy(y[x >= cut])) / len(y) for cut in cuts]
+    below = np.eye(y.max() + 1)[y[x.argsort()]].cumsum(axis=0)[np.searchsorted(np.sort(x), cuts) - 1]
+    after = sum(part.sum(axis=1) * stats.entropy(part, base=2, axis=1) for part in (below, np.bincount(y) - below))
+    after /= len(y)
     low = x < cuts[np.argmin(np.round(after, 11))]
     k, k1, k2 = (len(set(part)) for part in (y, y[low], y[~low]))
     delta = np.log2(3**k - 2) - (k * entropy(y) - k1 * entropy(y[low]) - k2 * entropy(y[~low]))
@@ -25,27 +27,27 @@ def textbook_bins(x, y):
     return textbook_bins(x[low], y[low]) + textbook_bins(x[~low], y[~low])
 
 
+def textbook_relevance(x, y):
+    table = [np.bincount(labels, minlength=y.max() + 1) for labels in textbook_bins(x, y)]
+    return stats.contingency.association(table) if table[1:] else 0
+
+
 @pytest.mark.parametrize(("n_rows", "n_classes"), [(7, 2), (60, 3), (260, 2), (260, 4)])
 def test_relevance_is_cramers_v_of_the_textbook_bins(n_rows, n_classes):
     rng = np.random.default_rng(n_rows)
     y = np.arange(n_rows) % n_classes
     noisy = y[:, None] * [0, 0.7, 2] + rng.normal(size=(n_rows, 3))
     X = np.column_stack([noisy, rng.poisson(0.3 + y), np.exp(4 * noisy[:, 2]), rng.normal(size=n_rows) * (1 + 4 * y)])
-    for relevance, x in zip(rank_attributes(X, y).relevance, X.T, strict=True):
-        table = [np.bincount(labels, minlength=n_classes) for labels in textbook_bins(x, y)]
-        assert relevance == pytest.approx(stats.contingency.association(table) if table[1:] else 0, abs=1e-8)
+    assert rank_attributes(X, y).relevance == pytest.approx([textbook_relevance(x, y) for x in X.T], abs=1e-8)
 
 
-def test_skipping_blocks_never_changes_a_cut():
+def test_the_bounded_search_finds_the_cut_that_trying_every_one_does():
     rng = np.random.default_rng(0)
     y = rng.integers(3, size=3000)
-    X = np.sin(y[:, None] * rng.normal(size=40)) + rng.normal(size=(3000, 40)) * rng.uniform(0.1, 5, 40)
-    tally = Tally(X, 3)
-    tally.add(np.arange(2000), y[:2000])
-    skipping = rank_tally(tally, TieBreaker(X)).relevance
-    tally.block_bits = 30  # No block is ever whole, so every cut is tried.
-    assert np.array_equal(skipping, rank_tally(tally, TieBreaker(X)).relevance)
-    assert np.count_nonzero(skipping) > 10
+    X = np.sin(y[:, None] * rng.normal(size=30)) + rng.normal(size=(3000, 30)) * rng.uniform(0.1, 3, 30)
+    relevance = rank_attributes(X, y).relevance
+    assert relevance == pytest.approx([textbook_relevance(x, y) for x in X.T], abs=1e-8)
+    assert np.count_nonzero(relevance) > 15
 
 
 def test_nominal_levels_are_the_bins():

@@ -1,0 +1,32 @@
+"""Shares a compiled loop among the processor's cores. Each item is worked out alone, so results never vary."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import joblib
+
+_LEAST_CELLS_A_THREAD = 60_000  # Less work than this does not pay for starting a thread.
+
+
+def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> None:
+    """Call `work` on slices that cover `n_items`, on as many threads as `n_cells` of work deserve."""
+    n_parts = min(_n_threads(), n_items, n_cells // _LEAST_CELLS_A_THREAD)
+    if n_parts < 2:
+        work(slice(0, n_items))
+        return
+    parts = [slice(n_items * i // n_parts, n_items * (i + 1) // n_parts) for i in range(n_parts)]
+    with ThreadPoolExecutor(n_parts - 1) as pool:
+        others = pool.map(work, parts[1:])
+        work(parts[0])
+        list(others)
+
+
+def _n_threads() -> int:
+    """joblib and Dask set OMP_NUM_THREADS in their workers, as users do to limit scikit-learn."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdigit() else _n_cores()
+
+
+_n_cores = cache(joblib.cpu_count)
