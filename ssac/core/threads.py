@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 _LEAST_CELLS_A_THREAD = 60_000  # Less work than this does not pay for starting a thread.
 
@@ -23,6 +25,11 @@ def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> Non
         list(others)
 
 
+def single_threaded_blas() -> AbstractContextManager[object]:
+    """For small products between calls of `in_parts`: BLAS's idle threads would spin on the cores it needs."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 def _n_threads() -> int:
     """joblib and Dask set OMP_NUM_THREADS in their workers, as users do to limit scikit-learn."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
@@ -30,3 +37,4 @@ def _n_threads() -> int:
 
 
 _n_cores = cache(joblib.cpu_count)
+_thread_pools = cache(ThreadpoolController)

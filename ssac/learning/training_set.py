@@ -15,6 +15,7 @@ from ssac.attributes.views import View
 from ssac.classifiers.base import fit_base
 from ssac.classifiers.bayes_model import BayesModel, share_columns
 from ssac.classifiers.naive_bayes import NaiveBayes
+from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.committee import BayesCommittee, Committee, GeneralCommittee
 
@@ -80,7 +81,8 @@ class TrainingSet:
         return self._tally
 
     def _current_similarity(self) -> Floats:
-        self._catch_up(self._products, self._unmultiplied)
+        with single_threaded_blas():
+            self._catch_up(self._products, self._unmultiplied)
         return self._products.similarity()
 
     def _catch_up(self, sums: Tally | CrossProducts, batches: list[Ints]) -> None:
