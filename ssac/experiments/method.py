@@ -1,8 +1,10 @@
 """A method of a config: an estimator's import path and parameters, under a display name."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -31,7 +33,24 @@ class Method(BaseModel):
 
     def import_paths(self) -> list[str]:
         """The estimator's path, and those of the estimators among its parameters."""
-        return [*filter(None, [self.estimator]), *_nested_paths(self.params)]
+        return [spec["estimator"] for spec in self._estimators()]
+
+    def missing_packages(self) -> list[str]:
+        return [name for name in self.requires if not (name.isidentifier() and find_spec(name))]
+
+    def check(self) -> None:
+        """Import each estimator, and refuse parameters that it does not take."""
+        for spec in self._estimators():
+            kind = estimator_class(spec["estimator"])
+            valid = _parameters(kind)
+            takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
+            for name in spec.get("params", {}):
+                if name not in valid and not takes_any:
+                    raise SsacError(f"{kind.__name__} has no parameter {name!r}. {did_you_mean(str(name), valid)}")
+
+    def _estimators(self) -> list[dict[str, Any]]:
+        own = [{"estimator": self.estimator, "params": self.params}] if self.estimator is not None else []
+        return own + [spec for value in self.params.values() for spec in _nested(value)]
 
 
 def estimator_class(path: str) -> type:
@@ -40,7 +59,7 @@ def estimator_class(path: str) -> type:
     try:
         module = import_module(module_name)
         found = getattr(module, name, None)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise SsacError(f"cannot import {path!r}: {type(error).__name__}: {error}.") from None
     if found is None:
         raise SsacError(f"{module_name} has no {name!r}. {did_you_mean(name, dir(module))}")
@@ -51,11 +70,7 @@ def estimator_class(path: str) -> type:
 
 def _build(path: str, params: dict[str, Any], seed: int, defaults: dict[str, Any]) -> Any:
     kind = estimator_class(path)
-    signature = inspect.signature(kind).parameters
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.values())
-    for name in params:
-        if name not in signature and not takes_any:
-            raise SsacError(f"{kind.__name__} has no parameter {name!r}. {did_you_mean(name, signature)}")
+    signature = _parameters(kind)
     arguments = {name: value for name, value in defaults.items() if name in signature}
     arguments |= {name: _value(value, seed) for name, value in params.items()}
     if "random_state" in signature and arguments.get("random_state") is None:
@@ -68,6 +83,7 @@ def _is_nested(value: Any) -> bool:
     return (
         isinstance(value, dict)
         and isinstance(value.get("estimator"), str)
+        and isinstance(value.get("params", {}), dict)
         and value.keys() <= {"estimator", "params"}
     )
 
@@ -80,9 +96,14 @@ def _value(value: Any, seed: int) -> Any:
     return [_value(item, seed) for item in value] if isinstance(value, list) else value
 
 
-def _nested_paths(value: Any) -> Iterator[str]:
+def _nested(value: Any) -> Iterator[dict[str, Any]]:
     if _is_nested(value):
-        yield value["estimator"]
+        yield value
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _nested_paths(item)
+            yield from _nested(item)
+
+
+@cache
+def _parameters(kind: type) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(kind).parameters

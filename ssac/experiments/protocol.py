@@ -116,9 +116,7 @@ def tfidf(counts: Matrix, rows: Ints | slice) -> Matrix:
     fitted = counts[rows]
     documents = np.bincount(fitted.indices, minlength=counts.shape[1])
     weights = np.log(fitted.shape[0] / np.maximum(documents, 1)) * (documents > 0)
-    return sparse.csr_array(
-        (counts.data * weights[counts.indices], counts.indices, counts.indptr), counts.shape
-    )
+    return sparse.csr_array((counts.data * weights[counts.indices], counts.indices, counts.indptr), counts.shape)
 
 
 def _frame(matrix: Matrix, n_levels: Ints) -> pd.DataFrame:

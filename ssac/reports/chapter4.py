@@ -56,9 +56,7 @@ def _steadiness(result: Result, protocol: str) -> list[Claim]:
     fewest, most = min(result.values("labels")), max(result.values("labels"))
     ends: list[Any] = [result.table("auc", protocol=protocol, labels=labels) for labels in (fewest, most)]
     change = (ends[1] - ends[0]).abs().reindex(columns=["Ours", *RIVALS]).dropna()
-    return [
-        _steadier(change[["Ours", rival]], f"from {fewest} to {most} labels", protocol) for rival in RIVALS
-    ]
+    return [_steadier(change[["Ours", rival]], f"from {fewest} to {most} labels", protocol) for rival in RIVALS]
 
 
 def _steadier(change: pd.DataFrame, span: str, protocol: str) -> Claim:

@@ -7,9 +7,7 @@ from ssac.core.files import bundled
 
 def printed_numbers() -> list[str]:
     """The numbers of the tables on record, such as "4.2"."""
-    return sorted(
-        path.stem.removeprefix("table-") for path in (bundled("data") / "published").glob("table-*")
-    )
+    return sorted(path.stem.removeprefix("table-") for path in (bundled("data") / "published").glob("table-*"))
 
 
 def printed_table(number: str) -> pd.DataFrame:

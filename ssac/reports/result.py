@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ssac.core.types import Floats
 from ssac.reports.published import printed_table
 from ssac.stats import MIN_DATASETS, Comparison, compare
 
@@ -86,11 +89,19 @@ class Result:
 
     def table(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
         """Mean scores, data sets by methods. A cell with a failed fit is NaN; empty columns are left out."""
-        return self._at(self._statistics["mean"], metric, point).dropna(axis=1, how="all")
+        repeats, methods = self._repeats(metric, point)
+        return self._frame(repeats.mean(axis=2), methods)
 
     def spread(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
         """The standard deviation of a repeat's mean, in the shape of `table`."""
-        return self._at(self._statistics["std"], metric, point)[self.table(metric, **point).columns]
+        repeats, methods = self._repeats(metric, point)
+        return self._frame(_deviation(repeats), methods)
+
+    def average(self, rows: Sequence[str], metric: str | None = None, **point: Any) -> tuple[pd.Series, pd.Series]:
+        """Each method's mean over these data sets, and its standard deviation from repeat to repeat."""
+        repeats, methods = self._repeats(metric, point)
+        means = repeats[np.isin(list(self.datasets), rows)].mean(axis=0)
+        return pd.Series(means.mean(axis=1), methods), pd.Series(_deviation(means), methods)
 
     def like_rows(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
         """The rows of `table` that every method completed: the only ones to average."""
@@ -110,27 +121,35 @@ class Result:
         return compare(table.round(10), self.metrics[metric or self.headline].higher_is_better)
 
     @cached_property
-    def _statistics(self) -> dict[str, dict[tuple[Any, ...], pd.DataFrame]]:
-        """For mean and std, each point's frame of data sets by (metric, method)."""
-        found: dict[str, dict[tuple[Any, ...], pd.DataFrame]] = {"mean": {}, "std": {}}
-        cell, metrics = ["dataset", "method"], list(self.metrics)
-        columns = pd.MultiIndex.from_product([metrics, self.methods])
-        for point in self.points:
-            fits = self.scores
-            for key, value in point.items():
-                fits = fits[fits[key].map(str) == str(value)]
-            whole = fits[metrics].notna().groupby([fits["dataset"], fits["method"]]).all()
-            repeats = fits.groupby([*cell, "repeat"])[metrics].mean().groupby(cell)
-            for statistic, frames in found.items():
-                frame = repeats.agg(statistic).where(whole).unstack()
-                frames[tuple(point.values())] = frame.reindex(index=list(self.datasets), columns=columns)
-        return found
+    def _cube(self) -> Floats:
+        """Means over folds: points by data sets by methods by repeats by metrics."""
+        fits, n_repeats = self.scores, int(self.scores["repeat"].to_numpy().max(initial=0)) + 1
+        places = {str(list(point.values())): place for place, point in enumerate(self.points)}
+        cell = (
+            np.array([places[str(values)] for values in fits[list(self.points[0])].to_numpy().tolist()], int),
+            pd.Index(list(self.datasets)).get_indexer(fits["dataset"]),
+            pd.Index(self.methods).get_indexer(fits["method"]),
+            fits["repeat"].to_numpy(),
+        )
+        sums = np.zeros((len(self.points), len(self.datasets), len(self.methods), n_repeats, len(self.metrics)))
+        counts = np.zeros_like(sums)
+        np.add.at(sums, cell, fits[list(self.metrics)].to_numpy(float))
+        np.add.at(counts, cell, 1)
+        return sums / np.where(counts, counts, np.nan)
 
-    def _at(
-        self, frames: Mapping[tuple[Any, ...], pd.DataFrame], metric: str | None, point: Mapping[str, Any]
-    ) -> pd.DataFrame:
-        frame = frames[tuple(point.get(key, first) for key, first in self.points[0].items())]
-        return frame[metric or self.headline].astype(float).rename_axis(index="dataset", columns=None)
+    def _repeats(self, metric: str | None, point: Mapping[str, Any]) -> tuple[Floats, list[str]]:
+        """Data sets by methods by repeats, and the methods, of which each completed some data set."""
+        place = list(self.points).index({key: point.get(key, first) for key, first in self.points[0].items()})
+        repeats = self._cube[place, ..., list(self.metrics).index(metric or self.headline)]
+        kept = ~np.isnan(repeats).any(axis=2).all(axis=0)
+        return repeats[:, kept], list(compress(self.methods, kept))
+
+    def _frame(self, values: Floats, methods: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(values, pd.Index(list(self.datasets), name="dataset", dtype=object), methods)
+
+
+def _deviation(values: Floats) -> Floats:
+    return values.std(axis=-1, ddof=1) if values.shape[-1] > 1 else np.full(values.shape[:-1], np.nan)
 
 
 def describe(point: Mapping[str, Any]) -> str:

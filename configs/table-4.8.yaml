@@ -1,0 +1,13 @@
+name: table-4.8
+title: "Table 4.8: GEMLeR averages, 10 labels"
+task: classification
+datasets: [gemler]
+methods: [Simple, Random, Entropy, Co-Style, UnSup, Self, Ours, Ideal]
+protocol: published
+labels: 10
+attributes: 50
+classifier: naive-bayes
+folds: 5
+repeats: 5
+seed: 0
+compare_with: "4.8"

@@ -1,0 +1,147 @@
+"""What `run` and `reproduce` share: their options, the progress bar and the messages."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ssac.core.errors import SsacError
+
+if TYPE_CHECKING:
+    from ssac.experiments.config import Experiment
+    from ssac.experiments.runner import Progress
+    from ssac.reports.experiment import Report
+    from ssac.reports.grid import Grid
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+LOG_SECONDS = 15
+
+
+def run_options(out: str) -> Callable[[Any], Any]:
+    options = [
+        click.option("--data-dir", type=FOLDER, help="Read data from here before any download. [SSAC_DATA]"),
+        click.option("--out", type=FOLDER, default=out, show_default=True, help="Where result folders go."),
+        click.option("--jobs", type=click.IntRange(1, 1024), help="Worker processes. [default: one per core]"),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+        click.option("--offline", is_flag=True, help="Download nothing."),
+        click.option("--fresh", is_flag=True, help="Compute every fit again, cached or not."),
+    ]
+
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def run_all(
+    experiments: Sequence["Experiment"],
+    regenerate: bool,
+    data_dir: Path | None,
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    offline: bool,
+    fresh: bool,
+) -> list["Report"]:
+    """Run and write every experiment. To `regenerate` is to replace folders, and write those with no data."""
+    from joblib import cpu_count
+
+    from ssac.datasets.store import Store
+    from ssac.experiments.cache import Cache
+    from ssac.experiments.folder import check_folder
+    from ssac.experiments.publish import make_report, publish
+    from ssac.experiments.runner import Runner
+
+    names = [experiment.name.casefold() for experiment in experiments]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise SsacError(f"Two configs are named {name!r}, and would share a folder. Change one's `name`.")
+    store = Store(data_dir, offline)
+    for experiment in experiments:
+        check_folder(out / experiment.name)
+    reports = []
+    with closing(Cache(fresh)) as cache:
+        runner = Runner(experiments, store, cache)
+        with _progress() as progress:
+            results = runner.run(jobs or cpu_count(), scheduler, progress)
+        say(f"{runner.computed:,} fits computed, {runner.cached:,} taken from the cache.")
+        for method, warning in runner.warnings.items():
+            say(f"{method} warned: {warning}")
+        for experiment, result in zip(experiments, results, strict=True):
+            reports.append(report := make_report(runner, experiment, result))
+            _say_gaps(report)
+            if regenerate or not result.scores.empty:
+                aside = publish(runner, experiment, report, out, keep_earlier=not regenerate)
+                if aside:
+                    say(f"{result.name}: earlier results of another config or other data are now in {aside}.")
+    return reports
+
+
+def say(message: str) -> None:
+    click.echo(_printable(message), err=True)
+
+
+def show(grid: "Grid") -> None:
+    """Print a table at its full width, since a cut figure would mislead."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for place, name in enumerate(grid.header):
+        table.add_column(Text(_printable(name)), justify="left" if place < grid.labels else "right")
+    for place, row in enumerate(grid.rows):
+        table.add_row(*(Text(_printable(cell)) for cell in row), end_section=place + 1 in grid.rules)
+    click.echo(_printable(grid.caption))
+    Console(width=100_000).print(table)
+    click.echo()
+
+
+def _say_gaps(report: "Report") -> None:
+    from ssac.reports.experiment import listing
+
+    result = report.result
+    by_remedy: dict[str, list[str]] = {}
+    for name, remedy in result.not_run.items():
+        by_remedy.setdefault(remedy, []).append(name)
+    gaps = list(by_remedy.items())
+    for remedy, names in gaps[:3]:
+        say(f"{result.name}: not run: {', '.join(names)}. {remedy}")
+    if gaps[3:]:
+        say(f"{result.name}: not run either: {listing([name for _, names in gaps[3:] for name in names], 50)}.")
+    for line in report.failures:
+        say(f"{result.name}: {line}")
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def _progress() -> Iterator["Progress"]:
+    """A bar on a terminal, and a line now and then in a log."""
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def log(dataset: str, done: int, total: int) -> None:
+            nonlocal last
+            if time.monotonic() - last > LOG_SECONDS:
+                last = time.monotonic()
+                say(f"{done:,} of {total:,} fits ({dataset})")
+
+        yield log
+        return
+    from rich import progress
+    from rich.console import Console
+
+    text = progress.TextColumn("{task.description}", markup=False)
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), text
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Finding the data", total=None)
+        yield lambda name, done, total: bar.update(task, description=_printable(name), completed=done, total=total)

@@ -1,0 +1,36 @@
+"""`ssac run`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ssac.cli._experiments import run_all, run_options, show
+from ssac.core.errors import SsacError
+
+
+@click.command("run")
+@click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
+@run_options(out="out")
+def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
+    """Run experiments, and write their tables, plots and report.
+
+    CONFIG is a YAML file, or a bundled config such as demo or benchmark. Finished fits are cached, so a run
+    that was stopped carries on.
+    """
+    from ssac.experiments.config import load_config
+    from ssac.reports.tables import average_grid, score_grid
+
+    reports = run_all([load_config(name) for name in dict.fromkeys(configs)], False, out=out, **options)
+    for report in reports:
+        result = report.result
+        if report.ran:
+            show(score_grid(result, result.headline, result.points[0]))
+            if len(result.points) > 1 or result.families or result.compare_with:
+                show(average_grid(result, result.headline, spread=False))
+        if not result.scores.empty:
+            click.echo(f"Report: {out / result.name / 'report.html'}")
+    if empty := [report.result.name for report in reports if report.result.scores.empty]:
+        raise SsacError(f"Nothing of {', '.join(empty)} could be run. The lines above give the remedy.")
+    if failed := sum(failure["fits"] for report in reports for failure in report.result.failures):
+        raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")

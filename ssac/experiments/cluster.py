@@ -1,0 +1,126 @@
+"""Workers on a Dask cluster. They get the data and the researcher's modules over the wire."""
+
+import hashlib
+import sys
+import threading
+import time
+from concurrent.futures import CancelledError
+from functools import cache
+from importlib import invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from ssac.core.errors import SsacError
+from ssac.experiments.code import Finder
+from ssac.experiments.work import Bench, Fit, Outcome
+from ssac.experiments.workers import Batch, WorkerLost
+
+CONNECT_SECONDS = 10
+WAIT_SECONDS = 120
+
+
+class DaskPool:
+    """Connects at once, so that a wrong address is found before any work."""
+
+    def __init__(self, address: str, tasks: set[str], sources: dict[str, bytes]) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise SsacError("--scheduler needs Dask. Install it with `pip install 'ssac[dask]'`.") from None
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise SsacError(f"No Dask scheduler answers at {address}: {error}. Check --scheduler.") from None
+        self.address, self.sources = address, sources
+        self.digests = {task: _digest(task) for task in tasks}
+        self._workers: dict[str, _Remote] = {}
+
+    def workers(self) -> list["_Remote"]:
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not (addresses := self.addresses()):
+            if time.monotonic() > deadline:
+                raise SsacError(f"{self.address} had no worker for {WAIT_SECONDS} seconds. Start one, and rerun.")
+            time.sleep(0.5)
+        self._workers = {address: self._workers.get(address) or _Remote(self, address) for address in addresses}
+        return list(self._workers.values())
+
+    def addresses(self) -> list[str]:
+        try:
+            return list(self.client.nthreads())
+        except (OSError, AttributeError, RuntimeError, CancelledError):  # A closed client has no scheduler.
+            raise SsacError(f"Lost the scheduler at {self.address}. Rerun: finished work is kept.") from None
+
+    def close(self) -> None:
+        self.client.close()
+
+
+class _Remote:
+    """Each worker has its own copy of the data set, which Dask therefore never drops or moves."""
+
+    def __init__(self, pool: DaskPool, address: str) -> None:
+        self.pool, self.address = pool, address
+        self._held: Bench | None = None
+        self._copy: Any = None
+
+    def run(self, batch: Batch) -> list[Outcome]:
+        client, here = self.pool.client, [self.address]
+        try:
+            if batch.bench is not self._held:
+                (self._copy,) = client.scatter([batch.bench], workers=here, hash=False, timeout=CONNECT_SECONDS)
+                self._held = batch.bench
+            arguments = self._copy, _Parcel(batch.fits, self.pool.digests, self.pool.sources)
+            return client.submit(_run, *arguments, workers=here, pure=False).result()
+        except SsacError:
+            raise
+        except Exception as error:
+            self._held = None
+            if isinstance(error, CancelledError) or self.address not in self.pool.addresses():
+                raise WorkerLost from None
+            raise SsacError(
+                f"The worker {self.address} failed: {error!r:.300}. It needs the same ssac as this computer."
+            ) from None
+
+
+class _Parcel:
+    """Opaque to Dask, which would search lists and dictionaries for tasks."""
+
+    def __init__(self, fits: list[Fit], digests: dict[str, str], sources: dict[str, bytes]) -> None:
+        self.fits, self.digests, self.sources = fits, digests, sources
+
+
+# Global seeds and imported modules belong to the process, so its threads take turns.
+_turn = threading.Lock()
+
+
+def _run(bench: Bench, parcel: _Parcel) -> list[Outcome]:
+    from distributed import get_worker
+
+    worker = get_worker()
+    with _turn:
+        if any(_digest(task) != digest for task, digest in parcel.digests.items()):
+            raise SsacError(
+                f"The worker {worker.address} has other versions of ssac, Python or a library, "
+                "which could change scores. Install the same ones there, and restart it."
+            )
+        _install(parcel.sources, Path(worker.local_directory) / "ssac-modules")
+        return bench.run(parcel.fits)
+
+
+@cache
+def _digest(task: str) -> str:
+    return Finder().code([task, "ssac"]).digest
+
+
+def _install(sources: dict[str, bytes], parent: Path) -> None:
+    """Make these files importable, in place of an earlier run's."""
+    folder = parent / hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
+    if not sources or sys.path[0] == str(folder):
+        return
+    for name, source in sources.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(source)
+    tops = {Path(name).parts[0].partition(".")[0] for name in sources}
+    for module in [module for module in sys.modules if module.partition(".")[0] in tops]:
+        del sys.modules[module]
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if not entry.startswith(str(parent)))]
+    invalidate_caches()

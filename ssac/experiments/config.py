@@ -1,0 +1,267 @@
+"""Turns a YAML file into an experiment, and finds every mistake in it before any work."""
+
+import pkgutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from ssac.core.errors import SsacError, did_you_mean
+from ssac.core.files import bundled
+from ssac.datasets import catalogue
+from ssac.experiments import code, tasks
+from ssac.experiments.data import Data, rejoined
+from ssac.experiments.method import Method
+from ssac.experiments.task import Settings, Task
+from ssac.experiments.yaml_file import YamlFile, read_yaml
+from ssac.reports.published import printed_numbers
+
+MAX_POINTS = 1_000
+MAX_FITS = 2_000_000
+Model = TypeVar("Model", bound=BaseModel)
+Place = Sequence[str | int]
+
+
+class Common(BaseModel):
+    """The keys of every task."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    name: str
+    title: str = ""
+    task: str = "classification"
+    datasets: list[Any] = Field(min_length=1)
+    methods: list[Any] = Field(min_length=1)
+    metrics: list[str] = []
+    repeats: int = Field(10, ge=1)
+    seed: int = 0
+    compare_with: str | None = None
+    families: dict[str, list[Any]] = {}
+    notes: list[str] = []
+    reproduce: bool = True
+
+    @field_validator("datasets", "methods", "metrics", "notes", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("name")
+    @classmethod
+    def _names_a_folder(cls, name: str) -> str:
+        if not (name[:1].isalnum() and len(name) <= 60 and all(c.isalnum() or c in "-_. " for c in name)):
+            raise ValueError("it names the result folder: use up to 60 letters, digits, spaces and - _ .")
+        return name
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A checked config, with its groups and sweeps written out."""
+
+    common: Common
+    task: type[Task]
+    datasets: list[Data]
+    methods: list[Method]
+    # One for each point of the sweep; the first gives table.csv.
+    settings: list[Settings]
+    families: dict[str, list[str]]
+    # The config as YAML would hold it, with every default filled in.
+    resolved: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.common.name
+
+    @property
+    def metrics(self) -> list[str]:
+        return self.resolved["metrics"]
+
+    @property
+    def points(self) -> list[dict[str, Any]]:
+        """Each of `settings`, cut down to the keys that vary."""
+        dumps = [settings.model_dump() for settings in self.settings]
+        swept = [key for key, first in dumps[0].items() if any(dump[key] != first for dump in dumps)]
+        return [{key: dump[key] for key in swept} for dump in dumps]
+
+    @property
+    def fits_per_dataset(self) -> int:
+        return len(self.methods) * self.common.repeats * sum(settings.n_folds for settings in self.settings)
+
+
+def bundled_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled("configs").glob("*.yaml"))}
+
+
+def load_config(name: str | Path) -> Experiment:
+    """Load a file, or the bundled config of that name."""
+    file = read_yaml(_locate(name))
+    given = {"name": file.path.stem} | file.content
+    given.pop("record", None)  # A result folder's config.yaml can be run again.
+    with _at(file, ["task"]):
+        task = _task(given.get("task", "classification"))
+    keys = task.settings_model.model_fields
+    common = _validate(Common, {k: v for k, v in given.items() if k not in keys}, file, others=list(keys))
+    code.allow_imports_from(file.path.parent)
+    datasets, methods = _datasets(common, file), _methods(task, common, file)
+    settings, sweep = _sweep(task, {k: v for k, v in given.items() if k in keys}, file)
+    if common.compare_with is not None:
+        with _at(file, ["compare_with"]):
+            _one_of(common.compare_with, printed_numbers(), "printed table")
+    resolved = common.model_dump() | sweep
+    resolved["datasets"] = [data.as_entry() for data in datasets]
+    resolved["methods"] = [method.model_dump(exclude_defaults=True) for method in methods]
+    resolved["metrics"] = _metrics(task, common, file)
+    experiment = Experiment(common, task, datasets, methods, settings, _families(common, datasets, file), resolved)
+    if experiment.fits_per_dataset * len(datasets) > MAX_FITS:
+        raise file.error([], f"this asks for over {MAX_FITS:,} fits. Lower `repeats`, or split the config.")
+    return experiment
+
+
+def _locate(name: str | Path) -> Path:
+    path, configs = Path(name), bundled_configs()
+    if path.exists() and not path.is_dir():
+        return path
+    short = path.name.removesuffix(".yaml")
+    if short in configs and path.parent in (Path(), Path("configs")):
+        return configs[short]
+    raise SsacError(f"{name} is neither a file nor a bundled config. {did_you_mean(short, configs)}")
+
+
+def _task(name: Any) -> type[Task]:
+    names = [module.name.replace("_", "-") for module in pkgutil.iter_modules(tasks.__path__)]
+    _one_of(name, names, "task")
+    return import_module(f"{tasks.__name__}.{name.replace('-', '_')}").TASK
+
+
+def _datasets(common: Common, file: YamlFile) -> list[Data]:
+    found: dict[str, Data] = {}
+    for index, entry in rejoined(common.datasets):
+        place: Place = ["datasets", index]
+        own = _validate(Data, entry, file, place) if isinstance(entry, dict) else None
+        with _at(file, place):
+            for data in [own.located(file.path.parent)] if own else Data.from_catalogue(str(entry)):
+                if found.setdefault(data.name, data) != data:
+                    raise SsacError(f"two data sets are named {data.name!r}. Give one another `name`.")
+    return list(found.values())
+
+
+def _families(common: Common, datasets: list[Data], file: YamlFile) -> dict[str, list[str]]:
+    names = [data.name for data in datasets]
+    families: dict[str, list[str]] = {}
+    for label, members in common.families.items():
+        with _at(file, ["families", label]):
+            listed = [str(member) for _, member in rejoined(members)]
+            wanted = catalogue.expand(name for name in listed if name not in names)
+            families[label] = [data.name for data in datasets if data.name in listed or data.dataset in wanted]
+            if not families[label]:
+                raise SsacError(f"no data set of the family {label!r} is under `datasets`.")
+    return families
+
+
+def _methods(task: type[Task], common: Common, file: YamlFile) -> list[Method]:
+    found: dict[str, Method] = {}
+    for index, entry in enumerate(common.methods):
+        place: Place = ["methods", index]
+        with _at(file, place):
+            keys = _method_keys(task, entry)
+        method = _validate(task.method_model, keys, file, place)
+        with _at(file, place):
+            if method.name in (*found, "dataset", "metric", *task.settings_model.model_fields):
+                raise SsacError(f"the name {method.name!r} is taken. Give this method another `name`.")
+            if not (method.builtin or method.estimator):
+                raise SsacError(f"{method.name} needs an `estimator`: an import path or a built-in method.")
+            if not method.missing_packages():
+                method.check()
+                code.refuse_hidden_modules(method.import_paths(), file.path.parent)
+        found[method.name] = method
+    return list(found.values())
+
+
+def _method_keys(task: type[Task], entry: Any) -> dict[str, Any]:
+    """An entry's keys, laid over those of the built-in method that it names, if any."""
+    keys = dict(entry) if isinstance(entry, dict) else {"estimator": str(entry)}
+    target = keys.get("estimator")
+    if isinstance(target, str) and (target in task.methods or not {".", ":"} & set(target)):
+        keys["builtin"] = keys.pop("estimator")
+    elif isinstance(target, str):
+        keys.setdefault("name", target.replace(":", ".").rpartition(".")[2])
+    elif target is None and keys.get("name") in list(task.methods):
+        keys.setdefault("builtin", keys["name"])
+    if (builtin := keys.get("builtin")) is None:
+        return keys
+    _one_of(builtin, list(task.methods), "method", "Your own needs a full import path.")
+    defaults = task.methods[builtin]
+    if isinstance(keys.get("params"), dict):
+        keys["params"] = {**defaults.get("params", {}), **keys["params"]}
+    return {"name": builtin, **defaults, **keys}
+
+
+def _sweep(task: type[Task], given: dict[str, Any], file: YamlFile) -> tuple[list[Settings], dict[str, Any]]:
+    """Every combination of the listed values, with its companions; and the keys with defaults filled in."""
+    fields = task.settings_model.model_fields
+    lists = {
+        key: value
+        for key, value in given.items()
+        if isinstance(value, list) and get_origin(fields[key].annotation) is not list
+    }
+    for key in (key for key, values in lists.items() if not values):
+        raise file.error([key], f"{key}: the list is empty. Give a value.")
+    if prod(map(len, lists.values())) > MAX_POINTS:
+        raise file.error([], f"the lists make over {MAX_POINTS:,} combinations. Shorten them.")
+    asked = [
+        _validate(task.settings_model, given | dict(zip(lists, values, strict=True)), file)
+        for values in product(*lists.values())
+    ]
+    companions = [companion for settings in asked for companion in settings.companions()]
+    unique = {settings.model_dump_json(): settings for settings in asked + companions}
+    return list(unique.values()), asked[0].model_dump(mode="json") | lists
+
+
+def _metrics(task: type[Task], common: Common, file: YamlFile) -> list[str]:
+    metrics = list(dict.fromkeys(common.metrics)) or [next(iter(task.metrics))]
+    with _at(file, ["metrics"]):
+        for metric in metrics:
+            _one_of(metric, list(task.metrics), "metric")
+            if task.metrics[metric].timing and not common.name.endswith("-time"):
+                raise SsacError(f"{metric} differs from run to run, so `name` must end in -time.")
+    return metrics
+
+
+def _one_of(name: Any, valid: list[str], kind: str, remedy: str = "") -> None:
+    if name not in valid:
+        raise SsacError(f"unknown {kind} {name!r}. {did_you_mean(str(name)[:100], valid)} {remedy}")
+
+
+def _validate(
+    model: type[Model], keys: dict[Any, Any], file: YamlFile, place: Place = (), others: Sequence[str] = ()
+) -> Model:
+    valid = [*model.model_fields, *others]
+    for key in keys:
+        with _at(file, [*place, str(key)]):
+            _one_of(key, valid, "key")
+    try:
+        return model.model_validate(keys)
+    except ValidationError as error:
+        fault = error.errors()[0]
+    key = f"{fault['loc'][0]}: " if fault["loc"] else ""
+    if fault["type"] == "missing":
+        message = "this key is required"
+    elif fault["type"] == "value_error":
+        message = str(fault["ctx"]["error"]).rstrip()
+    else:
+        message = f"{fault['msg'][0].lower()}{fault['msg'][1:]}, not {fault['input']!r:.80}"
+    raise file.error([*place, *fault["loc"]], key + message + ("" if message[-1] in ".?" else "."))
+
+
+@contextmanager
+def _at(file: YamlFile, place: Place) -> Iterator[None]:
+    """Add the file and the line to an error."""
+    try:
+        yield
+    except SsacError as error:
+        raise file.error(place, str(error)) from None

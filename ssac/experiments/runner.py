@@ -1,0 +1,181 @@
+"""Runs experiments together, one data set at a time, and computes only what the cache lacks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import cache, partial
+from itertools import groupby, product
+from typing import Any
+
+import pandas as pd
+
+from ssac.datasets.store import DataUnavailable, Store
+from ssac.experiments.cache import Cache, key_of
+from ssac.experiments.cluster import DaskPool
+from ssac.experiments.code import Code, Finder
+from ssac.experiments.config import Experiment
+from ssac.experiments.data import Data
+from ssac.experiments.method import Method
+from ssac.experiments.task import Draw, Settings
+from ssac.experiments.work import Bench, Fit, Outcome
+from ssac.experiments.workers import Batch, LocalPool, Pool, execute
+from ssac.reports.result import Result
+
+# Called with the current data set, the fits that are settled, and all fits.
+Progress = Callable[[str, int, int], None]
+
+
+class Runner:
+    """One run. A fit that several experiments share is done once."""
+
+    def __init__(self, experiments: Sequence[Experiment], store: Store, cache: Cache) -> None:
+        self.experiments, self.store, self.cache = experiments, store, cache
+        self.computed = self.cached = 0
+        self.warnings: dict[str, str] = {}
+        self._finder = Finder()
+        self._digests: dict[tuple[str, ...], str] = {}
+        self._facts: dict[Any, dict[str, Any]] = {}
+        self._unavailable: dict[Any, str] = {}
+        self._outcomes: dict[bytes, Outcome] = {}
+        self._pending: dict[bytes, Fit] = {}
+        # For each experiment: the point's index, the method's name and the fit's draw and key.
+        self._rows: dict[str, list[tuple[int, str, Draw, bytes]]] = {e.name: [] for e in experiments}
+        self._unplanned = 0
+        self._current = ""
+
+    def run(self, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None) -> list[Result]:
+        wanted = self._find_data()
+        pool: Pool | None = self._dask(scheduler) if scheduler else LocalPool(jobs) if jobs > 1 else None
+        batches = (batch for data, users in wanted for batch in self._batches(data, users))
+        with closing(execute(batches, pool)) as finished:
+            for outcomes in finished:
+                self._note(outcomes)
+                if progress:
+                    settled = len(self._outcomes)
+                    progress(self._current, settled, settled + len(self._pending) + self._unplanned)
+        return [self._result(experiment) for experiment in self.experiments]
+
+    def code(self, experiment: Experiment) -> Code:
+        """All the code that the experiment's fits run."""
+        parts = [*experiment.settings, *experiment.methods]
+        paths = [path for part in parts for path in part.import_paths()]
+        return self._finder.code([experiment.task.__module__, *paths])
+
+    def _find_data(self) -> list[tuple[Data, list[Experiment]]]:
+        """Fetch and check every data set first, so that a bad file does not stop a run half way."""
+        wanted: dict[Any, tuple[Data, list[Experiment]]] = {}
+        for experiment in self.experiments:
+            for data in experiment.datasets:
+                wanted.setdefault(data.identity, (data, []))[1].append(experiment)
+        readers = self._finder.code([]).digest
+        for data, users in wanted.values():
+            try:
+                checksum = data.checksum(self.store)
+                key = key_of("facts", checksum, data.target, readers)
+                facts = self.cache.remember(key, partial(self._measure, data))
+            except DataUnavailable as error:
+                self._unavailable[data.identity] = str(error)
+                continue
+            self._facts[data.identity] = {"checksum": checksum, **facts}
+            self._unplanned += sum(experiment.fits_per_dataset for experiment in users)
+        return [entry for identity, entry in wanted.items() if identity in self._facts]
+
+    def _measure(self, data: Data) -> dict[str, int]:
+        dataset = data.load(self.store)
+        return {"rows": len(dataset.y), "attributes": dataset.X.shape[1], "classes": len(dataset.classes)}
+
+    def _dask(self, address: str) -> Pool:
+        sources = {name: text for e in self.experiments for name, text in self.code(e).own_sources.items()}
+        return DaskPool(address, {experiment.task.__module__ for experiment in self.experiments}, sources)
+
+    def _batches(self, data: Data, users: list[Experiment]) -> Iterator[Batch]:
+        """A batch is one repeat at one point: enough to hide the cost of sending it, and little to lose."""
+        self._current = data.name
+        bench = cache(lambda: Bench(data.load(self.store)))
+        for experiment in users:
+            self._unplanned -= experiment.fits_per_dataset
+            missing = [fit for fit in self._fits(experiment, data) if self._is_new(fit)]
+            for _, fits in groupby(missing, key=lambda fit: (fit.settings, fit.draw.repeat)):
+                yield Batch(bench(), list(fits))
+
+    def _fits(self, experiment: Experiment, data: Data) -> Iterator[Fit]:
+        methods = [method for method in experiment.methods if not method.missing_packages()]
+        source = self._facts[data.identity]["checksum"], data.target
+        for index, settings in enumerate(experiment.settings):
+            stems = [key_of(source, self._identity(experiment, settings, method)) for method in methods]
+            for repeat, fold in product(range(experiment.common.repeats), range(settings.n_folds)):
+                draw = Draw(experiment.common.seed, data.name, repeat, fold)
+                for method, stem in zip(methods, stems, strict=True):
+                    key = key_of(stem, draw.base_seed, draw.dataset, repeat, fold)
+                    self._rows[experiment.name].append((index, method.name, draw, key))
+                    yield Fit(key, experiment.task, settings, draw, method)
+
+    def _identity(self, experiment: Experiment, settings: Settings, method: Method) -> tuple[Any, ...]:
+        """What, beside the data and the draw, decides a fit's scores."""
+        names = (experiment.task.__module__, *settings.import_paths(), *method.import_paths())
+        if names not in self._digests:
+            self._digests[names] = self._finder.code(names).digest
+        return (
+            experiment.common.task,
+            settings.model_dump(exclude=experiment.task.ignored_settings(method)),
+            method.model_dump(exclude={"name", "requires"}),
+            self._digests[names],
+        )
+
+    def _is_new(self, fit: Fit) -> bool:
+        if fit.key in self._outcomes or fit.key in self._pending:
+            return False
+        if (scores := self.cache.get(fit.key)) is None:
+            self._pending[fit.key] = fit
+            return True
+        self._outcomes[fit.key] = Outcome(fit.key, scores)
+        self.cached += 1
+        return False
+
+    def _note(self, outcomes: list[Outcome]) -> None:
+        self.cache.put({outcome.key: outcome.scores for outcome in outcomes if outcome.scores is not None})
+        for outcome in outcomes:
+            fit = self._pending.pop(outcome.key)
+            self._outcomes[outcome.key] = outcome
+            self.computed += outcome.scores is not None
+            if outcome.warning:
+                self.warnings.setdefault(fit.method.name, outcome.warning)
+
+    def _result(self, experiment: Experiment) -> Result:
+        points, metrics = experiment.points, experiment.metrics
+        order = {data.name: place for place, data in enumerate(experiment.datasets)}
+        rows, failures = [], Counter[tuple[str, str, str]]()
+        for index, method, draw, key in sorted(
+            self._rows[experiment.name], key=lambda row: (row[0], order[row[2].dataset])
+        ):
+            outcome = self._outcomes[key]
+            scores = [(outcome.scores or {}).get(metric) for metric in metrics]
+            rows.append([*points[index].values(), draw.dataset, method, draw.repeat, draw.fold, *scores])
+            if outcome.scores is None:
+                failures[draw.dataset, method, outcome.failure] += 1
+        frame = pd.DataFrame(rows, columns=[*points[0], "dataset", "method", "repeat", "fold", *metrics], dtype=object)
+        return Result(
+            name=experiment.name,
+            title=experiment.common.title or experiment.name,
+            scores=frame.astype(dict.fromkeys(metrics, float) | {"repeat": int, "fold": int}),
+            metrics={metric: experiment.task.metrics[metric] for metric in metrics},
+            methods=[method.name for method in experiment.methods],
+            points=points,
+            settings=experiment.settings[0].model_dump(),
+            datasets={d.name: self._facts[d.identity] for d in experiment.datasets if d.identity in self._facts},
+            compare_with=experiment.common.compare_with,
+            families=experiment.families,
+            test_groups=experiment.task.test_groups,
+            not_run=self._not_run(experiment),
+            failures=[
+                {"dataset": dataset, "method": method, "cause": cause, "fits": count}
+                for (dataset, method, cause), count in failures.items()
+            ],
+        )
+
+    def _not_run(self, experiment: Experiment) -> dict[str, str]:
+        found = {d.name: self._unavailable[d.identity] for d in experiment.datasets if d.identity in self._unavailable}
+        for method in experiment.methods:
+            if packages := method.missing_packages():
+                found[method.name] = f"It needs {' and '.join(packages)}. Install that, and rerun."
+        return found

@@ -1,0 +1,107 @@
+"""What a worker does: fit a batch of methods on the data set that it holds."""
+
+import math
+import random
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ssac.core.errors import SsacError
+from ssac.experiments.method import Method
+from ssac.experiments.task import Draw, Settings, Task
+
+if TYPE_CHECKING:
+    from ssac.datasets.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The unit of work, and of the cache."""
+
+    key: bytes
+    task: type[Task]
+    settings: Settings
+    draw: Draw
+    method: Method
+
+
+@dataclass
+class Outcome:
+    """A fit's scores, or why it has none."""
+
+    key: bytes
+    scores: dict[str, float] | None = None
+    failure: str = ""
+    warning: str = ""
+
+
+class Bench:
+    """A data set, and the tasks that have worked on it."""
+
+    def __init__(self, dataset: "Dataset") -> None:
+        self.dataset = dataset
+        self._tasks: dict[type[Task], Task] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bench, (self.dataset,)
+
+    def run(self, fits: list[Fit]) -> list[Outcome]:
+        """A failure costs only the fits that it touches."""
+        outcomes = []
+        # One thread, because sums taken in another order give other scores.
+        with _threads().limit(limits=1), redirect_stdout(sys.stderr):
+            for _, sharing in groupby(fits, key=lambda fit: (fit.task, fit.settings, fit.draw)):
+                outcomes += self._run_split(list(sharing))
+        return outcomes
+
+    def _run_split(self, fits: list[Fit]) -> list[Outcome]:
+        first, outcomes = fits[0], [Outcome(fit.key) for fit in fits]
+        with _recorded(outcomes):
+            if first.task not in self._tasks:
+                self._tasks[first.task] = first.task(self.dataset)
+            task, seed = self._tasks[first.task], first.draw.seed
+            trial = task.prepare(first.settings, first.draw)
+            for fit, outcome in zip(fits, outcomes, strict=True):
+                # For estimators that take no random_state.
+                random.seed(seed)
+                np.random.seed(seed)  # noqa: NPY002
+                with _recorded([outcome]):
+                    scores = task.score(trial, fit.method, seed)
+                    outcome.scores = {name: float(x) for name, x in scores.items() if not math.isnan(x)}
+        return outcomes
+
+
+_controllers: dict[int, ThreadpoolController] = {}
+
+
+def _threads() -> ThreadpoolController:
+    """The search for thread pools is slow, so it is repeated only after an import."""
+    if len(sys.modules) not in _controllers:
+        _controllers[len(sys.modules)] = ThreadpoolController()
+    return _controllers[max(_controllers)]
+
+
+@contextmanager
+def _recorded(outcomes: list[Outcome]) -> Iterator[None]:
+    """Note a failure or a warning on the outcomes, and go on."""
+    with warnings.catch_warnings(record=True) as caught, np.errstate():
+        warnings.simplefilter("default")
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            for outcome in outcomes:
+                outcome.failure = _line(error)
+    if caught:
+        outcomes[0].warning = _line(caught[0].message)
+
+
+def _line(error: BaseException | str) -> str:
+    text = " ".join(str(error).split())[:400]
+    return text if isinstance(error, SsacError) else f"{type(error).__name__}: {text}"

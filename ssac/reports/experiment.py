@@ -1,0 +1,117 @@
+"""The files of one experiment's folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ssac.reports import rank_tables, tables
+from ssac.reports.figures import Painter, figures
+from ssac.reports.grid import Grid, csv_text, frame_grid
+from ssac.reports.pages import render
+from ssac.reports.result import Claim, Exhibit, Result, describe
+from ssac.stats import MIN_DATASETS
+
+
+@dataclass
+class Report:
+    """A result, with what its task and its config say of it."""
+
+    result: Result
+    claims: Sequence[Claim] = ()
+    notes: Sequence[str] = ()
+    exhibits: Sequence[Exhibit] = ()
+
+    @property
+    def ran(self) -> bool:
+        """Whether any cell has a score."""
+        return any(not self.result.table(metric, **point).empty for metric, point in tables.views(self.result))
+
+    @property
+    def summary(self) -> str:
+        result = self.result
+        if result.scores.empty:
+            return "Not run: " + ("its methods are not installed." if result.datasets else "its data can't be had.")
+        values = {key: " and ".join(map(str, result.values(key))) for key in result.points[0]}
+        settings = {key: value for key, value in result.settings.items() if value is not None} | values
+        counts = {"data sets": len(result.datasets), "repeats": result.scores["repeat"].nunique()}
+        return f"{len(result.scores):,} fits: {describe(counts | settings)}."
+
+    @property
+    def failures(self) -> list[str]:
+        """One line for each method, with its first cause."""
+        lines = []
+        for method in dict.fromkeys(failure["method"] for failure in self.result.failures):
+            own = [failure for failure in self.result.failures if failure["method"] == method]
+            names = listing(list(dict.fromkeys(failure["dataset"] for failure in own)))
+            causes = list(dict.fromkeys(failure["cause"] for failure in own))
+            lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {listing(causes, 2, ' | ')}")
+        return lines
+
+    def verdicts(self) -> Grid:
+        """Statements by settings. A cell is the verdict, a colon and the evidence."""
+        settings = list(dict.fromkeys(claim.setting for claim in self.claims))
+        cells = {(claim.statement, claim.setting): f"{claim.verdict}: {claim.evidence}" for claim in self.claims}
+        statements = dict.fromkeys(claim.statement for claim in self.claims)
+        rows = [[statement, *(cells.get((statement, s), "") for s in settings)] for statement in statements]
+        return Grid("", ["claim", *(setting or "verdict" for setting in settings)], rows, labels=len(settings) + 1)
+
+    def files(self, record: str, draw: Painter) -> dict[str, str | bytes]:
+        """Each file's content by its name. `record` is the resolved config."""
+        exhibits = [*(figures(self.result, draw) if self.ran else ()), *self.exhibits]
+        files: dict[str, str | bytes] = {"report.html": self._page(exhibits, record)}
+        if not self.result.scores.empty:
+            files |= _table_files(self.result)
+        for exhibit in exhibits:
+            if isinstance(exhibit.content, bytes):
+                files[f"{exhibit.name}.png"] = exhibit.content
+            else:
+                files[f"{exhibit.name}.csv"] = csv_text(exhibit.content, index=True)
+        return files
+
+    def _page(self, exhibits: list[Exhibit], record: str) -> str:
+        result, twins = self.result, tables.twins(self.result)
+        others = [(m, point) for m, point in tables.views(result) if m != result.headline or point not in twins]
+        return render(
+            "experiment.html",
+            title=result.title,
+            report=self,
+            result=result,
+            averages=[tables.average_grid(result, metric) for metric in result.metrics],
+            scores=[tables.side_by_side(result), *(tables.score_grid(result, *view, spread=True) for view in others)],
+            exhibits=[
+                (e, None if isinstance(e.content, bytes) else frame_grid(e.caption, e.content)) for e in exhibits
+            ],
+            verdicts=self.verdicts(),
+            printed_tests=rank_tables.printed_grid(result),
+            tests=[
+                rank_tables.rank_grid(f"{tables.caption(result, result.headline, point)}, among {group}", tests)
+                for point in twins
+                for group, tests in rank_tables.comparisons(result, result.headline, point)
+            ],
+            least=MIN_DATASETS,
+            record=record,
+        )
+
+
+def listing(names: Sequence[str], most: int = 6, separator: str = ", ") -> str:
+    return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _table_files(result: Result) -> dict[str, str]:
+    grids = [tables.score_grid(result, metric, point) for metric, point in tables.views(result)]
+    files = {
+        "table.csv": csv_text(result.table(), index=True),
+        "table.md": grids[0].markdown(),
+        "table.tex": grids[0].latex(),
+        "spread.csv": csv_text(tables.stacked(result, spread=True)),
+        "scores.csv": csv_text(result.scores),
+        "tests.csv": csv_text(rank_tables.all_tests(result)),
+    }
+    if len(grids) > 1:
+        files["all-tables.csv"] = csv_text(tables.stacked(result))
+        files["all-tables.md"] = "\n".join(grid.markdown() for grid in grids)
+        files["all-tables.tex"] = "\n".join(grid.latex() for grid in grids)
+    if result.failures:
+        files["failures.csv"] = csv_text(pd.DataFrame(result.failures))
+    return files
