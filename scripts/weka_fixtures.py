@@ -47,9 +47,7 @@ def probabilities(
             "-W",
             learner,
         )
-        return np.array(
-            [row[-n_classes:] for row in arff.loads(Path(folder, "out.arff").read_text())["data"]]
-        )
+        return np.array([row[-n_classes:] for row in arff.loads(Path(folder, "out.arff").read_text())["data"]])
 
 
 def chi_squared(X: np.ndarray, y: np.ndarray, n_classes: int, n_levels: np.ndarray) -> np.ndarray:
@@ -58,9 +56,7 @@ def chi_squared(X: np.ndarray, y: np.ndarray, n_classes: int, n_levels: np.ndarr
         _write(Path(folder, "train.arff"), X, y, n_classes, n_levels)
         options = ["-i", "train.arff", "-s", "weka.attributeSelection.Ranker"]
         printed = _run(folder, "weka.attributeSelection.ChiSquaredAttributeEval", *options)
-    scores = {
-        int(j): float(score) for score, j in re.findall(r"^ *([\d.]+) +\d+ x(\d+)$", printed, re.MULTILINE)
-    }
+    scores = {int(j): float(score) for score, j in re.findall(r"^ *([\d.]+) +\d+ x(\d+)$", printed, re.MULTILINE)}
     return np.array([scores[j] for j in range(X.shape[1])])
 
 
@@ -112,10 +108,7 @@ def _write(path: Path, X: np.ndarray, y: np.ndarray, n_classes: int, n_levels: n
     counts = [*n_levels, n_classes]
     attributes = [(f"x{j}", [str(level) for level in range(n)] or "NUMERIC") for j, n in enumerate(counts)]
     data = [
-        [
-            None if np.isnan(value) else str(int(value)) if n else value
-            for value, n in zip(row, counts, strict=True)
-        ]
+        [None if np.isnan(value) else str(int(value)) if n else value for value, n in zip(row, counts, strict=True)]
         for row in np.column_stack([X, y]).tolist()
     ]
     path.write_text(arff.dumps({"relation": "table", "attributes": attributes, "data": data}))

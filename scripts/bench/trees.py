@@ -49,6 +49,4 @@ def races() -> list[Race]:
     shapes += [(100_000, 50, "counts", 2), (100_000, 50, "reals", 2)]
     label = "{:,} x {:,} {}, {} classes".format
     fits = [Race("C45.fit", label(*s), partial(_fit, *s), target=1 if s[0] > 2000 else 2) for s in shapes]
-    return fits + [
-        Race("C45.predict_proba", f"{n:,} x 50 counts", partial(_predict, n)) for n in (1, 100_000)
-    ]
+    return fits + [Race("C45.predict_proba", f"{n:,} x 50 counts", partial(_predict, n)) for n in (1, 100_000)]

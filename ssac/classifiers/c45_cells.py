@@ -3,41 +3,38 @@
 import numpy as np
 from scipy import sparse
 
+from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints, Matrix
 
-# A matrix as CSR's data, indices and row starts, and its width. A full row needs no indices.
+# A matrix's `Cells`, each row's in column order, and its width.
 Rows = tuple[Floats, Ints, Ints, int]
-# Each distinct value of each column has a number, rising with column and value. These are the value and the
-# column of each number, and for each column the number of its zero and of its gap, which is its last.
+# Each distinct value of each column has a number from 1 up, rising with column and value. These are the value and
+# the column of each number, and for each column the number of its zero and of its gap, which is its last.
 Values = tuple[Floats, Ints, Ints, Ints]
-
-_NO_INDICES = np.empty(0, dtype=np.intp)
 
 
 def as_rows(X: Matrix) -> Rows:
-    """One form for dense and CSR input, so that each loop is compiled once."""
-    n_rows, width = X.shape
-    if type(X) is not np.ndarray and sparse.issparse(X):
-        return X.data, X.indices.astype(np.intp), X.indptr.astype(np.intp), width
-    return X.ravel(), _NO_INDICES, np.arange(n_rows + 1) * width, width
+    if sparse.issparse(X) and not X.has_sorted_indices:
+        X = X.sorted_indices()
+    return *cells_of(X), X.shape[1]
 
 
 def sorted_cells(X: Rows) -> tuple[Ints, Values]:
     """The cells that are not zero as (row, value number) pairs, in order of number.
 
-    They follow one pair (row, -1) for each row, so that a node's pairs also list its rows.
+    They follow one pair (row, 0) for each row, so that a node's pairs also list its rows.
     """
     places, values = _nonzeros(*X)
-    return _number(places, values, values.argsort(), len(X[2]) - 1, X[3])
+    return _number(places, values, values.argsort(), len(X[1]) - 1, X[3])
 
 
 @compiled
-def _nonzeros(data: Floats, indices: Ints, starts: Ints, width: int) -> tuple[Ints, Floats]:
+def _nonzeros(data: Floats, starts: Ints, indices: Ints, width: int) -> tuple[Ints, Floats]:
     size = 0
     for value in data:
         size += value != 0
-    places = np.empty((size + 1, 2), np.int32)
+    places = np.empty((size + 1, 2), np.uint32)
     values = np.empty(size + 1)
     size = 0
     for row in range(len(starts) - 1):
@@ -57,9 +54,9 @@ def _number(places: Ints, values: Floats, order: Ints, n_rows: int, width: int) 
         ends[places[at, 1] + 1] += 1
     for column in range(width):
         ends[column + 1] += ends[column]
-    cells = np.empty((n_rows + len(values), 2), np.int32)
+    cells = np.empty((n_rows + len(values), 2), np.uint32)
     for row in range(n_rows):
-        cells[row, 0], cells[row, 1] = row, -1
+        cells[row, 0], cells[row, 1] = row, 0
     in_order = np.empty(len(values))
     for at in order:
         column = places[at, 1]
@@ -67,10 +64,10 @@ def _number(places: Ints, values: Floats, order: Ints, n_rows: int, width: int) 
         in_order[ends[column]] = values[at]
         ends[column] += 1
 
-    value_of = np.empty(len(values) + 2 * width)
-    column_of = np.empty(len(value_of), np.int32)
+    value_of = np.empty(len(values) + 2 * width + 1)
+    column_of = np.empty(len(value_of), np.uint32)
     zero_of, gap_of = np.empty(width, np.intp), np.empty(width, np.intp)
-    at, number = 0, -1
+    at, number = 0, 0
     for column in range(width):
         value = -np.inf
         while value < np.inf:

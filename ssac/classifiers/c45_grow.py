@@ -16,9 +16,11 @@ from ssac.core.types import Floats, Ints
 ROW, NUMBER = 0, 1
 # What is noted of each column's best split. LOW and HIGH are the value numbers on either side of a cut.
 GAIN, RATIO, LOW, HIGH, START, END = range(6)
-# Rows of the work space, each with a weight for every class.
-NODE, KNOWN, ZERO, LEFT = range(4)
+# Rows of the work space, each with a weight for every class. From VALUES on, there is one for each value.
+NODE, KNOWN, INVERSE, LEFT, VALUES = range(5)
 GAP = -1
+# Gain, split information, and the value numbers on either side of the cut: the first is -1 if there is no split.
+Split = tuple[float, float, int, int]
 
 
 @compiled
@@ -30,9 +32,10 @@ def grow(cells: Ints, values: Values, y: Ints, n_classes: int, n_levels: Ints, m
         table[count] = count * math.log2(count)
     averaged = _averaged_columns(n_levels, n_rows)
     weight, branch = np.empty(n_rows), np.empty(n_rows, np.intp)
-    work, splits = np.empty((4, n_classes)), np.empty((len(n_levels), 6))
+    work, numbers = np.zeros((VALUES + n_rows + 2, n_classes)), np.empty(VALUES + n_rows + 2, np.intp)
+    splits = np.empty((len(n_levels), 6))
     links, thresholds, counts = np.zeros((16, 3), np.intp), np.zeros(16), np.zeros((16, n_classes))
-    spare = np.empty((0, 2), np.int32)
+    spare = np.empty((len(cells) + 1, 2), np.uint32)
     n_nodes = 1
     waiting = [(0, 0, len(cells), np.ones(n_rows))]
     while waiting:
@@ -49,7 +52,7 @@ def grow(cells: Ints, values: Values, y: Ints, n_classes: int, n_levels: Ints, m
         if total < 2 * min_rows - SMALL or total - largest < SMALL:
             continue
         own, size = cells[start:end], len(weights)
-        found = _try_columns(own, size, values, y, weight, n_levels, min_rows, work, table, splits)
+        found = _try_columns(own, size, values, y, weight, n_levels, min_rows, work, numbers, table, splits)
         best = _choose(splits, found, own, values[1], averaged)
         if best < 0:
             continue
@@ -63,15 +66,10 @@ def grow(cells: Ints, values: Values, y: Ints, n_classes: int, n_levels: Ints, m
         links[node, COLUMN], links[node, FIRST_CHILD], links[node, N_CHILDREN] = column, n_nodes, n_children
         thresholds[node] = np.nan if n_levels[column] else _threshold(values[0], splits[best])
         shares = _assign(own, size, splits[best], values[0], thresholds[node], n_children, weight, branch)
-        spare, ends = _deal(own, branch, shares, spare)
-        if start + ends[-1] > len(cells):
-            cells = _longer(cells, 2 * (start + ends[-1]))
-        for at in range(ends[-1]):
-            cells[start + at, ROW], cells[start + at, NUMBER] = spare[at, ROW], spare[at, NUMBER]
-        for child in range(n_children):
-            first, last = start + (ends[child - 1] if child else 0), start + ends[child]
-            inherited = _inherit(cells[first:last], weight, branch, shares[child])
-            waiting.append((n_nodes + child, first, last, inherited))
+        cells, bounds = _deal(cells, start, end, branch, shares, spare)
+        for place in range(n_children):  # The largest waits longest, so that the stack stays short.
+            child, first, last = bounds[place, 0], bounds[place, 1], bounds[place, 2]
+            waiting.append((n_nodes + child, first, last, _inherit(cells[first:last], weight, branch, shares[child])))
         n_nodes += n_children
     return links[:n_nodes], thresholds[:n_nodes], counts[:n_nodes]
 
@@ -98,104 +96,111 @@ def _try_columns(
     n_levels: Ints,
     min_rows: float,
     work: Floats,
+    numbers: Ints,
     table: Floats,
     splits: Floats,
 ) -> int:
     """Note the best split of each column that has one, and return how many do. `size` counts the rows."""
     _, column_of, zero_of, gap_of = values
-    n_classes = work.shape[1]
-    total = 0.0
+    n_classes, total = work.shape[1], 0.0
     for label in range(n_classes):
         total += work[NODE, label]
     found, end = 0, size
     while end < len(cells):
         start, column = end, column_of[cells[end, NUMBER]]
         zero, gap = zero_of[column], gap_of[column]
+        # Tally each value in a row of `work`, and keep a row free for zero.
+        place, zero_place, previous = VALUES - 1, VALUES, 0
+        for at in range(np.uintp(start), np.uintp(len(cells))):
+            row, number = cells[at, ROW], np.intp(cells[at, NUMBER])
+            if number > gap:
+                break
+            place += number != previous
+            zero_place += (number != previous) & (number < zero)
+            numbers[np.uintp(place + (number > zero))] = previous = number
+            work[np.uintp(place + (number > zero)), np.uintp(y[row])] += weight[row]
+            end += 1
+        last = place + (previous != gap)
+        numbers[zero_place] = zero if end - start < size else -1
         for label in range(n_classes):
-            work[KNOWN, label] = work[ZERO, label] = work[NODE, label]
-            work[LEFT, label] = 0.0
-        while end < len(cells) and cells[end, NUMBER] < gap:
-            work[ZERO, y[cells[end, ROW]]] -= weight[cells[end, ROW]]
-            end += 1
-        known_end = end
-        while end < len(cells) and cells[end, NUMBER] == gap:
-            work[ZERO, y[cells[end, ROW]]] -= weight[cells[end, ROW]]
-            work[KNOWN, y[cells[end, ROW]]] -= weight[cells[end, ROW]]
-            end += 1
-        n_zeros = size - (end - start)
-        if n_zeros + known_end - start < 2 * min_rows or known_end == start:
-            continue
-        gain, spread, low, high = _scan(
-            cells, start, known_end, zero, n_zeros, n_levels[column], y, weight, total, min_rows, work, table
-        )
+            rest = work[KNOWN, label] = work[NODE, label] - work[last + 1, label]
+            work[last + 1, label] = 0.0
+            if end - start < size:
+                for listed in range(VALUES, last + 1):
+                    rest -= work[listed, label]
+                work[zero_place, label] = rest
+
+        if n_levels[column]:
+            gain, spread, low, high = _by_level(work, last, total, min_rows, table)
+        else:
+            gain, spread, low, high = _best_cut(work, numbers, last, total, min_rows, table)
         if low >= 0:
             splits[found, GAIN], splits[found, RATIO] = gain / total, gain / spread if spread > SMALL else 0.0
-            splits[found, LOW], splits[found, HIGH] = low, high
-            splits[found, START], splits[found, END] = start, end
+            splits[found, LOW], splits[found, HIGH], splits[found, START], splits[found, END] = low, high, start, end
             found += 1
     return found
 
 
 @compiled
-def _scan(
-    cells: Ints,
-    at: int,
-    end: int,
-    zero: int,
-    n_zeros: int,
-    n_levels: int,
-    y: Ints,
-    weight: Floats,
-    total: float,
-    min_rows: float,
-    work: Floats,
-    table: Floats,
-) -> tuple[float, float, int, int]:
-    """One column's gain and split information in bits, and its best cut: -1 if there is none."""
-    n_classes = work.shape[1]
-    known = before = 0.0
+def _by_level(work: Floats, last: int, total: float, min_rows: float, table: Floats) -> Split:
+    """Gain and split information of a branch for each level, in bits. Clears the tally."""
+    known = gain = spread = 0.0
+    n_large = 0
+    for place in range(VALUES, last + 1):
+        size = 0.0
+        for label in range(work.shape[1]):
+            size += work[place, label]
+            gain += _bits(work[place, label], table)
+            work[place, label] = 0.0
+        known += size
+        spread -= _bits(size, table)
+        n_large += size >= min_rows - SMALL
+    gain += spread + _bits(known, table)
+    for label in range(work.shape[1]):
+        gain -= _bits(work[KNOWN, label], table)
+    return gain, spread + _bits(total, table) - _bits(total - known, table), 0 if n_large > 1 else -1, 0
+
+
+@compiled
+def _best_cut(work: Floats, numbers: Ints, last: int, total: float, min_rows: float, table: Floats) -> Split:
+    """Gain and split information of a numeric column's best cut, in bits. Clears the tally."""
+    n_classes, known, before = work.shape[1], 0.0, 0.0
     for label in range(n_classes):
         known += work[KNOWN, label]
         before -= _bits(work[KNOWN, label], table)
+        work[INVERSE, label] = 1 / work[KNOWN, label] if work[KNOWN, label] > SMALL else 0.0
+        work[LEFT, label] = 0.0
     before += _bits(known, table)
-    spread = _bits(total, table) - _bits(total - known, table)
-    least = min_rows if n_levels or 0.1 * known / n_classes <= min_rows else min(0.1 * known / n_classes, 25)
-    after = 0.0 if n_levels else before
-    best_left, low, high, n_valid = 0.0, -1, -1, 0
-    while at < end or n_zeros:
-        if n_zeros and (at == end or cells[at, NUMBER] > zero):
-            number, n_zeros = zero, 0
-            for label in range(n_classes):
-                work[LEFT, label] += work[ZERO, label]
-        else:
-            number = cells[at, NUMBER]
-            while at < end and cells[at, NUMBER] == number:
-                work[LEFT, y[cells[at, ROW]]] += weight[cells[at, ROW]]
-                at += 1
-        left = entropy = 0.0
+    least = max(min_rows, min(0.1 * known / n_classes, 25))
+    best = best_left = 0.0
+    low, high, n_cuts, least_cost = -1, -1, 0, 0
+    for place in range(np.uintp(VALUES), np.uintp(last + 1)):
+        left = squares = 0.0
         for label in range(n_classes):
-            left += work[LEFT, label]
-            entropy -= _bits(work[LEFT, label], table)
-        entropy += _bits(left, table)
-        if n_levels:  # Each level is a branch of its own.
-            after += entropy
-            spread -= _bits(left, table)
-            n_valid += left >= least - SMALL
-            for label in range(n_classes):
-                work[LEFT, label] = 0.0
-        elif left >= least - SMALL and known - left >= least - SMALL:
-            n_valid += 1
-            entropy += _bits(known - left, table)
-            for label in range(n_classes):
-                entropy -= _bits(work[KNOWN, label] - work[LEFT, label], table)
-            if entropy < after - SMALL * total:
-                after, best_left, low = entropy, left, number
-                high = zero if n_zeros and (at == end or cells[at, NUMBER] > zero) else cells[at, NUMBER]
-    if n_levels:
-        return before - after, spread, 0 if n_valid > 1 else -1, 0
-    gain = before - after - math.log2(max(n_valid, 1))  # The cost of saying which cut was taken.
-    spread -= _bits(best_left, table) + _bits(known - best_left, table)
-    return gain, spread, low if gain > SMALL * total else -1, high
+            count = work[LEFT, label] + work[place, label]
+            work[LEFT, label], work[place, label] = count, 0.0
+            left += count
+            squares += count * count * work[INVERSE, label]
+        if left < least - SMALL or known - left < least - SMALL or numbers[place] < 0:
+            continue
+        n_cuts += 1
+        least_cost += n_cuts >> least_cost > 1
+        # Gain in nats never exceeds chi-squared, which rules out most cuts without a logarithm.
+        if known * (known * squares - left * left) <= max(best, least_cost) * math.log(2) * left * (known - left):
+            continue
+        gain = before - _bits(left, table) - _bits(known - left, table)
+        for label in range(n_classes):
+            gain += _bits(work[LEFT, label], table) + _bits(work[KNOWN, label] - work[LEFT, label], table)
+        if gain > best + SMALL * total:
+            best, best_left, low = gain, left, numbers[place]
+            high = numbers[np.intp(place) + 1 + (numbers[np.intp(place) + 1] < 0)]
+    if low < 0:
+        return 0.0, 0.0, -1, -1
+    best -= math.log2(n_cuts)  # The cost of saying which cut was taken.
+    spread = (
+        _bits(total, table) - _bits(total - known, table) - _bits(best_left, table) - _bits(known - best_left, table)
+    )
+    return best, spread, low if best > SMALL * total else -1, high
 
 
 @compiled
@@ -262,38 +267,54 @@ def _assign(
 
 
 @compiled
-def _deal(cells: Ints, branch: Ints, shares: Floats, spare: Ints) -> tuple[Ints, Ints]:
-    """Copy the cells to `spare` branch by branch, and return it with where each branch ends."""
-    ends = np.zeros(len(shares), np.intp)
-    n_gaps = size = 0
-    for at in range(len(cells)):
-        if branch[cells[at, ROW]] == GAP:
-            n_gaps += 1
-        else:
-            ends[branch[cells[at, ROW]]] += 1
+def _deal(cells: Ints, start: int, end: int, branch: Ints, shares: Floats, spare: Ints) -> tuple[Ints, Ints]:
+    """Replace a node's cells by its children's. Return the stack, and (child, start, end) in the stack's order."""
+    largest = 0
     for child in range(len(shares)):
-        ends[child], size = size, size + ends[child] + n_gaps * (shares[child] > SMALL)
-    if size > len(spare):
-        spare = np.empty((size, 2), np.int32)
-    for at in range(len(cells)):
+        largest = child if shares[child] > shares[largest] else largest
+    kept, moved, n_gaps = start, 0, 0
+    for at in range(np.uintp(start), np.uintp(end)):
         row, number = cells[at, ROW], cells[at, NUMBER]
         child = branch[row]
+        cells[np.uintp(kept), ROW], cells[np.uintp(kept), NUMBER] = row, number
+        spare[np.uintp(moved), ROW], spare[np.uintp(moved), NUMBER] = row, number
+        kept += (child == largest) | (child == GAP)
+        moved += child != largest
+        n_gaps += child == GAP
+
+    ends = np.zeros(len(shares) + 1, np.intp)
+    if len(shares) == 2:
+        ends[1 - largest] = moved - n_gaps
+    else:
+        for at in range(moved):
+            ends[branch[spare[at, ROW]]] += 1
+    bounds = np.empty((len(shares), 3), np.intp)
+    bounds[0, 0], bounds[0, 1], bounds[0, 2] = largest, start, kept
+    for place in range(1, len(shares)):
+        child, first = place - (place <= largest), bounds[place - 1, 2]
+        bounds[place, 0], bounds[place, 1] = child, first
+        bounds[place, 2], ends[child] = first + ends[child] + n_gaps * (shares[child] > SMALL), first
+    if bounds[-1, 2] > len(cells):
+        cells = _longer(cells, 2 * bounds[-1, 2])
+    for at in range(np.uintp(moved)):
+        row, number = spare[at, ROW], spare[at, NUMBER]
+        child = branch[row]
         if child != GAP:
-            spare[ends[child], ROW], spare[ends[child], NUMBER] = row, number
+            cells[ends[child], ROW], cells[ends[child], NUMBER] = row, number
             ends[child] += 1
             continue
         for child in range(len(shares)):
-            if shares[child] > SMALL:
-                spare[ends[child], ROW], spare[ends[child], NUMBER] = row, number
+            if child != largest and shares[child] > SMALL:
+                cells[ends[child], ROW], cells[ends[child], NUMBER] = row, number
                 ends[child] += 1
-    return spare, ends
+    return cells, bounds
 
 
 @compiled
 def _inherit(cells: Ints, weight: Floats, branch: Ints, share: float) -> Floats:
     """The weights of a child's rows. A row with a gap goes down every branch, in part."""
     size = 0
-    while size < len(cells) and cells[size, NUMBER] < 0:
+    while size < len(cells) and cells[size, NUMBER] == 0:
         size += 1
     weights = np.empty(size)
     for at in range(size):

@@ -24,7 +24,7 @@ def prune(tree: Tree, X: Rows, y: Ints, confidence: float, z: float) -> Tree:
     """Replace each subtree by a leaf or by its largest branch, where that is expected to err no more."""
     links, thresholds, counts = tree
     _collapse(links, counts)
-    errors = np.zeros(len(links))
+    errors, added = np.zeros(len(links)), np.zeros(counts.shape)
     has_gaps = False
     for value in X[0]:
         has_gaps |= np.isnan(value)
@@ -53,10 +53,11 @@ def prune(tree: Tree, X: Rows, y: Ints, confidence: float, z: float) -> Tree:
             as_tree += errors[child]
             if _total(counts[child]) >= _total(counts[largest]) - SMALL:
                 largest = child
-        # Without gaps the branch's own rows stay where they are, so only the others need sending down it.
-        skip_from, skip_to = (0, 0) if has_gaps else (bounds[largest - first], bounds[largest - first + 1])
-        sent = _without(rows, weights, skip_from, skip_to)
-        as_branch = _errors_with(tree, errors, largest, X, y, sent, not has_gaps, confidence, z)
+        if has_gaps:
+            as_branch = _errors_afresh(tree, largest, X, y, rows, weights, confidence, z)
+        else:
+            others, _ = _without(rows, weights, bounds[largest - first], bounds[largest - first + 1])
+            as_branch = errors[largest] + _errors_added(tree, errors, largest, X, y, others, added, confidence, z)
         if errors[node] <= min(as_tree, as_branch) + SLACK:
             links[node, N_CHILDREN] = 0
         elif as_branch <= as_tree + SLACK:
@@ -72,8 +73,8 @@ def prune(tree: Tree, X: Rows, y: Ints, confidence: float, z: float) -> Tree:
 @compiled
 def log_probabilities(links: Ints, thresholds: Floats, counts: Floats, X: Rows) -> Floats:
     """Rows by classes. A row with a gap follows every branch, by the branch's share of the training rows."""
-    n_rows, n_classes = len(X[2]) - 1, counts.shape[1]
-    data, indices, starts, width = X
+    n_rows, n_classes = len(X[1]) - 1, counts.shape[1]
+    data, starts, indices, width = X
     totals, at_node = np.zeros(len(links)), np.empty((len(links), n_classes))
     for node in range(len(links)):
         for label in range(n_classes):
@@ -144,7 +145,7 @@ def _collapse(links: Ints, counts: Floats) -> None:
 @compiled
 def _group(tree: Tree, node: int, X: Rows, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
     """Order the rows by branch, in place, with gaps last. Return the bounds, and each branch's share."""
-    data, indices, starts, width = X
+    data, starts, indices, width = X
     column, threshold, n_children = tree[0][node, COLUMN], tree[1][node], tree[0][node, N_CHILDREN]
     branches, old_rows, old_weights = np.empty(len(rows), np.intp), rows.copy(), weights.copy()
     bounds, shares = np.zeros(n_children + 3, np.intp), np.zeros(n_children + 1)
@@ -187,38 +188,56 @@ def _without(rows: Ints, weights: Floats, start: int, end: int) -> tuple[Ints, F
 
 
 @compiled
-def _errors_with(
-    tree: Tree,
-    errors: Floats,
-    root: int,
-    X: Rows,
-    y: Ints,
-    sent: tuple[Ints, Floats],
-    keep_own: bool,
-    confidence: float,
-    z: float,
+def _errors_afresh(
+    tree: Tree, root: int, X: Rows, y: Ints, rows: Ints, weights: Floats, confidence: float, z: float
 ) -> float:
-    """The errors expected of a subtree that got the rows `sent`, beside its own or instead of them."""
+    """The errors expected of a subtree if it had these rows. They change how rows with gaps are shared out."""
     links, _, counts = tree
-    leaf = np.empty(counts.shape[1])
     expected = 0.0
-    waiting = [(root, sent[0], sent[1])]
+    waiting = [(root, rows.copy(), weights.copy())]
     while waiting:
         node, rows, weights = waiting.pop()
-        if not len(rows):
-            expected += errors[node] * keep_own
-        elif links[node, N_CHILDREN]:
+        if links[node, N_CHILDREN]:
             bounds, shares = _group(tree, node, X, rows, weights)
             for child in range(links[node, N_CHILDREN]):
                 child_rows, child_weights = _descend(rows, weights, bounds, child, shares[child])
                 waiting.append((links[node, FIRST_CHILD] + child, child_rows, child_weights))
         else:
-            for label in range(len(leaf)):
-                leaf[label] = counts[node, label] * keep_own
+            leaf = np.zeros(counts.shape[1])
             for at in range(len(rows)):
                 leaf[y[rows[at]]] += weights[at]
             expected += _expected_errors(leaf, confidence, z)
     return expected
+
+
+@compiled
+def _errors_added(
+    tree: Tree, errors: Floats, root: int, X: Rows, y: Ints, rows: Ints, added: Floats, confidence: float, z: float
+) -> float:
+    """The further errors expected of a subtree if these rows joined its own, which stay put when there are no gaps.
+
+    `added` is work space, and all zero between calls.
+    """
+    links, thresholds, counts = tree
+    data, starts, indices, width = X
+    leaves = np.empty(len(rows), np.intp)
+    for at in range(len(rows)):
+        node, start, end = root, starts[rows[at]], starts[rows[at] + 1]
+        while links[node, N_CHILDREN]:
+            value = _value(data, indices, start, end, width, links[node, COLUMN])
+            node = links[node, FIRST_CHILD] + _branch(value, thresholds[node])
+        leaves[at] = node
+        added[node, y[rows[at]]] += 1
+    further = 0.0
+    for at in range(len(rows)):
+        leaf = leaves[at]
+        if added[leaf, y[rows[at]]]:
+            for label in range(counts.shape[1]):
+                added[leaf, label] += counts[leaf, label]
+            further += _expected_errors(added[leaf], confidence, z) - errors[leaf]
+            for label in range(counts.shape[1]):
+                added[leaf, label] = 0.0
+    return further
 
 
 @compiled

@@ -90,3 +90,12 @@ def test_a_class_may_be_absent():
 def test_confidence_is_checked():
     with pytest.raises(SsacError, match="confidence"):
         C45(confidence=0.9).fit(*noisy(0))
+
+
+def test_full_sparse_rows_may_hold_their_columns_in_any_order():
+    X, y = load_iris(return_X_y=True)
+    order = [2, 0, 3, 1]
+    unsorted = sparse.csr_array(X)[:, order]
+    assert not unsorted.has_sorted_indices
+    tree = C45().fit_codes(unsorted, y, 3, np.zeros(4, dtype=np.intp))
+    assert np.exp(tree._log_scores(unsorted)) == pytest.approx(C45().fit(X[:, order], y).predict_proba(X[:, order]))
