@@ -9,6 +9,7 @@ from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
 ATTRIBUTES_PER_CLUSTER = 5
+_SILHOUETTE_ALONE = 0.05  # Above the usual 0, or unrelated attributes would be paired off by chance.
 
 
 def cluster_attributes(similarity: Floats, n_clusters: int | None = None) -> Ints:
@@ -69,3 +70,41 @@ def cut_tree(linkage: Floats, n_clusters: int) -> Ints:
             count += 1
         labels[i] = numbers[roots[i]]
     return labels
+
+
+def best_cut(distance: Floats, linkage: Floats, always_joined: float) -> int:
+    """The number of clusters with the best mean silhouette. Merges no higher than `always_joined` stay."""
+    n_joined = np.count_nonzero(linkage[:, 2] <= always_joined)
+    if n_joined == len(linkage):
+        return 1
+    silhouettes = _silhouettes(distance.copy(), linkage)[n_joined:].round(9)
+    return int(silhouettes[::-1].argmax()) + 2
+
+
+@compiled
+def _silhouettes(sums: Floats, linkage: Floats) -> Floats:
+    """The mean silhouette before each merge. `sums` starts as distances, and becomes clusters by attributes."""
+    n = len(sums)
+    means, sizes, homes = np.zeros(n - 1), np.ones(n), np.arange(n)
+    places = np.arange(2 * n - 1)  # The row of `sums` that each node of the tree has.
+    neighbours, gaps = np.full(n, -1), np.zeros(n)
+    for step in range(n - 1):
+        for i in range(n):
+            if neighbours[i] < 0:
+                gaps[i] = np.inf
+                for other in range(n):
+                    if sizes[other] and other != homes[i] and sums[other, i] / sizes[other] < gaps[i]:
+                        neighbours[i], gaps[i] = other, sums[other, i] / sizes[other]
+            if sizes[homes[i]] == 1:
+                means[step] += _SILHOUETTE_ALONE / n
+                continue
+            inside = sums[homes[i], i] / (sizes[homes[i]] - 1)
+            means[step] += (gaps[i] - inside) / max(gaps[i], inside, 1e-300) / n
+        a, b = places[int(linkage[step, 0])], places[int(linkage[step, 1])]
+        places[n + step], sizes[a], sizes[b] = a, sizes[a] + sizes[b], 0
+        for i in range(n):
+            sums[a, i] += sums[b, i]
+            homes[i] = a if homes[i] == b else homes[i]
+            if neighbours[i] == a or neighbours[i] == b:
+                neighbours[i] = -1
+    return means

@@ -1,12 +1,15 @@
 """Correlation between attributes, plain or given the class."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints, Matrix
 
-_MOST_LEVELS = 20  # A nominal column is compared through its commonest levels.
+_MOST_LEVELS = 20
 _CELLS_AT_ONCE = 1 << 17
 
 
@@ -19,6 +22,28 @@ def similarity(X: Matrix, y: Ints | None = None, n_levels: Ints | None = None, s
     return products.similarity(signed)
 
 
+def similarity_to(X: Matrix, y: Ints, n_levels: Ints, few: Ints, signed: bool) -> Callable[[Ints], Floats]:
+    """What gives the similarity of any columns (its rows) to a few, with no matrix of all against all.
+
+    Every row has a label. A gap counts as its class's mean, so that one product serves, and sparse stays sparse.
+    """
+    members = (y == np.arange(y.max() + 1)[:, None]).astype(float)
+
+    def prepare(columns: Matrix, levels: Ints) -> tuple[Indicators, Matrix, Floats]:
+        indicators = Indicators(columns, levels)
+        values, lengths = _residuals(indicators.expand(columns), members)
+        return indicators, values, np.divide(1, lengths, out=0 * lengths, where=lengths > 0)
+
+    right, targets, target_scales = prepare(dense(X[:, few]), n_levels[few])
+    targets *= target_scales
+
+    def of(columns: Ints) -> Floats:
+        left, values, scales = prepare(X[:, columns], n_levels[columns])
+        return _by_column(values.T @ targets * scales[:, None], left, right, signed)
+
+    return of
+
+
 class CrossProducts:
     """Running sums from which correlations follow at any time, without another pass over the rows.
 
@@ -28,11 +53,8 @@ class CrossProducts:
 
     def __init__(self, X: Matrix, n_classes: int, n_levels: Ints | None = None) -> None:
         self._X = X
-        self._nominal = n_levels is not None and n_levels.any()
-        width = X.shape[1]
-        if self._nominal:
-            self._sources, self._levels = _indicators(X, np.asarray(n_levels))
-            width = len(self._sources)
+        self._indicators = Indicators(X, n_levels)
+        width = len(self._indicators.sources)
         self._centres: Floats | None = None
         self._products = np.zeros((width, width))
         # The last axis is the partner column. It has one entry until a gap makes the pairs differ.
@@ -46,19 +68,11 @@ class CrossProducts:
             self._add_block(self._block(rows[first : first + step]), labels[first : first + step])
 
     def similarity(self, signed: bool = False) -> Floats:
-        result = _correlations(self._products, self._squares, self._sums, self._sizes)
-        if self._nominal:
-            of_level = ~np.isnan(self._levels)
-            result = np.where(of_level | of_level[:, None], abs(result), result) if signed else abs(result)
-            firsts = np.flatnonzero(np.diff(self._sources, prepend=-1))
-            return np.maximum.reduceat(np.maximum.reduceat(result, firsts, axis=0), firsts, axis=1)
-        return result if signed else np.abs(result, out=result)
+        correlations = _correlations(self._products, self._squares, self._sums, self._sizes)
+        return _by_column(correlations, self._indicators, self._indicators, signed)
 
     def _block(self, rows: Ints) -> Floats:
-        block = dense(self._X[rows])
-        if self._nominal:
-            block = block[:, self._sources]
-            block = np.where(np.isnan(block + self._levels), block, block == self._levels)
+        block = self._indicators.expand(dense(self._X[rows]))
         if self._centres is None:
             # Sums about a typical value lose no digits to a large offset.
             self._centres = np.fmin.reduce(block, axis=0) / 2 + np.fmax.reduce(block, axis=0) / 2
@@ -91,14 +105,60 @@ class CrossProducts:
             self._sizes[label] += class_known.T @ class_known
 
 
-def _indicators(X: Matrix, n_levels: Ints) -> tuple[Ints, Floats]:
-    """The source column and the level of each column compared; NaN is the level of a numeric one."""
-    levels = [np.array([np.nan])] * len(n_levels)
-    for j in np.flatnonzero(n_levels):
-        column = dense(X[:, [j]])
-        sizes = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=1)
-        levels[j] = np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]
-    return np.repeat(np.arange(len(levels)), [len(some) for some in levels]), np.concatenate(levels, dtype=float)
+class Indicators:
+    """Stands a 0-or-1 column in for each common level of each nominal column."""
+
+    def __init__(self, X: Matrix, n_levels: Ints | None) -> None:
+        self.sources, self.levels = np.arange(X.shape[1]), np.full(X.shape[1], np.nan)
+        self.any_nominal = n_levels is not None and n_levels.any()
+        if n_levels is not None and self.any_nominal:
+            levels = [common_levels(X[:, j]) if count else [np.nan] for j, count in enumerate(n_levels)]
+            self.sources = self.sources.repeat([len(some) for some in levels])
+            self.levels = np.concatenate(levels, dtype=float)
+
+    def expand(self, block: Matrix) -> Matrix:
+        if not self.any_nominal:
+            return block
+        block = block[:, self.sources]
+        return np.where(np.isnan(block + self.levels), block, block == self.levels)
+
+
+def common_levels(codes: Floats) -> Ints:
+    """A nominal column's commonest levels, through which it is compared."""
+    sizes = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=1)
+    return np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]
+
+
+def _by_column(correlations: Floats, left: Indicators, right: Indicators, signed: bool) -> Floats:
+    """The strongest correlation among each pair of columns' indicators. A level has no sign."""
+    if not signed:
+        np.abs(correlations, out=correlations)
+    for axis, side in enumerate((left, right)):
+        if side.any_nominal:
+            of_level = np.expand_dims(~np.isnan(side.levels), 1 - axis)
+            np.abs(correlations, out=correlations, where=of_level)
+            correlations = np.maximum.reduceat(correlations, np.unique(side.sources, return_index=True)[1], axis)
+    return correlations
+
+
+def _residuals(X: Matrix, members: Floats) -> tuple[Matrix, Floats]:
+    """X with its class's mean in each gap, and each column's length once the class means are taken off.
+
+    A dense X comes back with the means taken off. A sparse one keeps them, and so its zeros.
+    """
+    if not sparse.issparse(X):
+        gaps = np.isnan(X)
+        X = np.where(gaps, 0, X - np.fmax.reduce(X, axis=0))
+        X -= members.T @ (members @ X / np.maximum(members @ ~gaps, 1))
+        X[gaps] = 0
+        return X, np.sqrt(np.einsum("ij,ij->j", X, X))
+    X, gaps = X.tocoo(copy=True), X.tocoo(copy=True)
+    gaps.data = np.isnan(X.data)
+    X.data[gaps.data] = 0
+    sizes = members.sum(axis=1, keepdims=True)
+    means = members @ X / np.maximum(sizes - members @ gaps, 1)
+    X.data[gaps.data] = means[members.argmax(axis=0)[X.row[gaps.data]], X.col[gaps.data]]
+    return X, np.sqrt(np.maximum(X.power(2).sum(axis=0) - (sizes * means**2).sum(axis=0), 0))
 
 
 @compiled

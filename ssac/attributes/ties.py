@@ -6,7 +6,9 @@ import numpy as np
 
 from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
+
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class TieBreaker:
@@ -22,7 +24,7 @@ class TieBreaker:
     @cached_property
     def column_keys(self) -> Floats:
         """Larger for columns with more non-zero cells, then for those that spread their mass more evenly."""
-        non_zero, sums, squares, _ = self._moments
+        non_zero, sums, squares = self._moments[:3]
         evenness = np.divide(sums**2, squares * non_zero, out=np.zeros_like(sums), where=squares > 0)
         return non_zero + evenness.round(7) / 2
 
@@ -32,26 +34,42 @@ class TieBreaker:
         return np.argsort(-self.column_keys, kind="stable")
 
     @cached_property
+    def column_lots(self) -> Floats:
+        """A draw by content: the lowest lots are a sample of the columns, weighted by their non-zero cells."""
+        return -np.log1p(-(self.column_keys * 1e7 * _GOLDEN_RATIO % 1)) / self._moments[0].clip(1)
+
+    @cached_property
+    def column_varies(self) -> Bools:
+        """Which columns hold two different values. If none does, all count."""
+        non_zero, _, _, lowest, highest, gaps = self._moments
+        varies = (lowest < highest) | ((non_zero > 0) & (non_zero + gaps < self._X.shape[0]))
+        return varies if varies.any() else ~varies
+
+    @cached_property
     def row_keys(self) -> Floats:
         """Equal for equal rows, and all but never for others."""
-        largest = self._moments[3]
+        largest = np.maximum(-self._moments[3], self._moments[4]).clip(0)
         weights = np.divide(2 + np.sin(self.column_keys * 1e4), largest, out=largest * 0, where=largest > 0)
         return _weighted_sums(*cells_of(self._X), weights)
 
 
 @compiled
 def _moments(values: Floats, row_starts: Ints, columns: Ints, n_columns: int) -> Floats:
-    """For each column: its non-zero cells, and the sum, sum of squares and largest of their sizes."""
-    moments = np.zeros((4, n_columns))
+    """For each column: its non-zero cells, the sums of their sizes and squares, its range, and its gaps."""
+    moments = np.zeros((6, n_columns))
+    moments[3], moments[4] = np.inf, -np.inf
     for i in range(len(row_starts) - 1):
         row = values[row_starts[i] : row_starts[i + 1]]
         for cell in range(len(row)):
-            j = columns[row_starts[i] + cell] if len(columns) else cell
-            size = 0.0 if np.isnan(row[cell]) else abs(row[cell])
-            moments[0, j] += size > 0
-            moments[1, j] += size
-            moments[2, j] += size * size
-            moments[3, j] = max(moments[3, j], size)
+            j = np.uintp(columns[row_starts[i] + cell] if len(columns) else cell)
+            value = row[cell]
+            if np.isnan(value):
+                moments[5, j] += 1
+                continue
+            moments[0, j] += value != 0
+            moments[1, j] += abs(value)
+            moments[2, j] += value * value
+            moments[3, j], moments[4, j] = min(moments[3, j], value), max(moments[4, j], value)
     return moments
 
 
@@ -61,7 +79,7 @@ def _weighted_sums(values: Floats, row_starts: Ints, columns: Ints, weights: Flo
     for i in range(len(sums)):
         row, total = values[row_starts[i] : row_starts[i + 1]], 0.0
         for cell in range(len(row)):
-            j = columns[row_starts[i] + cell] if len(columns) else cell
+            j = np.uintp(columns[row_starts[i] + cell] if len(columns) else cell)
             total += 0.0 if np.isnan(row[cell]) else row[cell] * weights[j]
         sums[i] = total
     return sums

@@ -5,12 +5,11 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.utils import check_random_state, get_tags
 
-from ssac.core.columns import dense
+from ssac.core.columns import dense, has_gaps
 from ssac.core.types import Floats, Ints, Matrix, Seed
 
 Scorer = Callable[[Matrix], Floats]
@@ -69,5 +68,4 @@ class _Adapter:
         return np.hstack([X[:, self.n_levels == 0], *levels])
 
     def _fill(self, X: Matrix) -> Matrix:
-        has_gaps = np.isnan(X.data if sparse.issparse(X) else X).any()
-        return self.imputer.transform(X) if has_gaps and self.imputer else X
+        return self.imputer.transform(X) if self.imputer and has_gaps(X) else X

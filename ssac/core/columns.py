@@ -90,6 +90,10 @@ def dense(X: Matrix) -> Floats:
     return X.toarray() if sparse.issparse(X) else X
 
 
+def has_gaps(X: Matrix) -> bool:
+    return bool(np.isnan(X.data if sparse.issparse(X) else X).any())
+
+
 def _check_names(estimator: BaseEstimator, X: Any, matrix: Matrix, reset: bool) -> None:
     # scikit-learn's search for column names costs more than a small fit, and plain arrays have none.
     if type(X) is np.ndarray and not hasattr(estimator, "feature_names_in_"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ssac.attributes.views import View, build_views
+from ssac.attributes.views import USEFUL_RELEVANCE, View, build_views
 from ssac.core.types import Floats, Ints
 from ssac.learning.committee import Committee, committee_vote
 from ssac.learning.training_set import TrainingSet
@@ -43,10 +43,10 @@ class Reclustering(ViewStrategy):
         self,
         training: TrainingSet,
         estimator: Any,
-        n_clusters: int | None,
-        max_attributes: int,
-        view_threshold: float,
-        stop_when_stable: bool,
+        n_clusters: int | None = None,
+        max_attributes: int = MAX_ATTRIBUTES,
+        view_threshold: float = USEFUL_RELEVANCE,
+        stop_when_stable: bool = False,
     ) -> None:
         super().__init__(training, estimator)
         self.n_clusters, self.max_attributes = n_clusters, max_attributes
@@ -56,8 +56,11 @@ class Reclustering(ViewStrategy):
     def views(self) -> Sequence[View]:
         self.ranking = self.training.rank()
         self._previous = self.clusters
-        self.clusters = self.training.cluster(self.ranking.order, self.n_clusters, self.max_attributes)
+        self.clusters = self.cluster(self.ranking.order[: self.max_attributes])
         return build_views(self.clusters, self.ranking, self.view_threshold)
+
+    def cluster(self, columns: Ints) -> Ints:
+        return self.training.cluster(columns, self.n_clusters, self.max_attributes)
 
     def has_settled(self) -> bool:
         if not self.stop_when_stable or ((self.clusters < 0) != (self._previous < 0)).any():

@@ -1,0 +1,42 @@
+"""Clusters any number of attributes: a tree over some landmarks, and the rest placed beside them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssac.attributes.clustering import best_cut, complete_linkage, cut_tree
+from ssac.attributes.distances import Distance
+from ssac.core.types import Floats, Ints
+
+_COLUMNS_AT_ONCE = 512
+
+
+class Hierarchy(NamedTuple):
+    """`distances` and `linkage` are over the landmarks. `spreads` is each column's mean distance to its cluster's."""
+
+    labels: Ints
+    spreads: Floats
+    distances: Floats
+    linkage: Floats
+
+
+def build_hierarchy(distance: Distance, landmarks: Ints, others: Ints, n_clusters: int | None) -> Hierarchy:
+    """Each of `others` joins the cluster whose landmarks are nearest on average. Any further column gets -1."""
+    distances = distance.among(landmarks)
+    np.fill_diagonal(distances, 0)
+    linkage = complete_linkage(distances.copy())
+    clusters = cut_tree(linkage, n_clusters or best_cut(distances, linkage, distance.always_joined))
+    by_cluster, sizes = clusters.argsort(kind="stable"), np.bincount(clusters)
+
+    def to_clusters(to_sorted_landmarks: Floats) -> Floats:
+        return (np.add.reduceat(to_sorted_landmarks, sizes.cumsum() - sizes, axis=1) / sizes).round(9)
+
+    labels, spreads = np.full(len(distance.n_levels), -1), np.full(len(distance.n_levels), np.inf)
+    labels[landmarks] = clusters
+    spreads[landmarks] = to_clusters(distances[:, by_cluster])[np.arange(len(clusters)), clusters]
+    if len(others):
+        to_landmarks = distance.to(landmarks[by_cluster])
+        for columns in np.array_split(np.sort(others), -(-len(others) // _COLUMNS_AT_ONCE)):
+            means = to_clusters(to_landmarks(columns))
+            labels[columns], spreads[columns] = means.argmin(axis=1), means.min(axis=1)
+    return Hierarchy(labels, spreads, distances, linkage)

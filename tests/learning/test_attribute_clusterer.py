@@ -1,0 +1,180 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import adjusted_rand_score, mutual_info_score, silhouette_samples
+
+from ssac import AttributeClusterer
+from ssac.attributes.clustering import best_cut, complete_linkage, cut_tree
+from ssac.attributes.distances import Correlation
+from ssac.attributes.information import bin_columns, entropies
+from ssac.core.errors import SsacError
+from ssac.learning.one_pass import (
+    ClassProfileClusterer,
+    LinkedAttributeClusterer,
+    MixedDistanceClusterer,
+    SelfTrainingClusterer,
+)
+
+TABLE_3_1 = np.array([[90, 85, 80, 20, 35, 25], [50, 45, 60, 45, 50, 60]])
+TABLE_3_2 = np.array([[90, 85, 80, 30, 20, 35, 25, 70], [50, 45, 60, 25, 45, 50, 60, 80]])
+
+
+def same(found, expected):
+    return adjusted_rand_score(found, expected) == 1
+
+
+def planted(n_rows=200, n_groups=4, size=5, signs=True):
+    rng = np.random.default_rng(0)
+    groups = np.arange(n_groups * size) % n_groups
+    X = rng.normal(size=(n_rows, n_groups))[:, groups] + 0.5 * rng.normal(size=(n_rows, len(groups)))
+    return X * (rng.choice([-1, 1], len(groups)) if signs else 1), groups
+
+
+def confounded():
+    """The class drives the first six columns so hard that it hides the three groups."""
+    X, groups = planted(400, 3, 4, signs=False)
+    y = np.arange(400) % 2
+    X[:, :6] += 12 * y[:, None]
+    return X, y, groups
+
+
+def test_table_3_1_euclidean_distance_finds_art_and_science():
+    assert same(AttributeClusterer(measure="euclidean").fit(TABLE_3_1).labels_, [0, 0, 0, 1, 1, 1])
+
+
+def test_table_3_2_correlation_finds_them_where_euclidean_distance_fails():
+    assert same(AttributeClusterer(measure="signed-correlation").fit(TABLE_3_2).labels_, [0] * 4 + [1] * 4)
+    assert same(AttributeClusterer(2, measure="euclidean").fit(TABLE_3_2).labels_, [0, 0, 0, 1, 1, 1, 1, 0])
+
+
+@pytest.mark.parametrize("measure", ["correlation", "signed-correlation", "mutual-information", "euclidean"])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("max_landmarks", [500, 30])
+def test_each_measure_finds_planted_groups_and_their_number(measure, form, max_landmarks):
+    X, groups = planted(size=20, signs=measure in ("correlation", "mutual-information"))
+    X[np.random.default_rng(1).random(X.shape) < 0.05] = np.nan
+    assert same(AttributeClusterer(measure=measure, max_landmarks=max_landmarks).fit(form(X)).labels_, groups)
+
+
+def test_unrelated_attributes_stay_alone_and_alike_ones_together():
+    assert AttributeClusterer().fit(np.random.default_rng(0).normal(size=(2000, 10))).n_clusters_ == 10
+    assert AttributeClusterer().fit(planted(n_groups=1)[0]).n_clusters_ == 1
+
+
+def test_the_chosen_cut_has_the_best_silhouette():
+    distances = squareform(pdist(np.random.default_rng(3).random((40, 2))))
+    linkage = complete_linkage(distances.copy())
+
+    def silhouette(n_clusters):
+        labels = cut_tree(linkage, n_clusters)
+        alone = np.bincount(labels)[labels] == 1
+        return np.mean(silhouette_samples(distances, labels, metric="precomputed") + 0.05 * alone)
+
+    assert best_cut(distances, linkage, 0) == max(range(2, 40), key=silhouette)
+
+
+def test_conditional_information_matches_scikit_learn():
+    X, y, _ = confounded()
+    bins = bin_columns(X[:, [0, 9]], np.zeros(2, dtype=int))
+    joint, unshared = entropies(bins, bins, y)
+    expected = np.mean([mutual_info_score(*bins[:, y == label]) for label in (0, 1)]) / np.log(2)
+    assert (joint - unshared)[0, 1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csc_array])
+def test_distances_to_landmarks_equal_those_among_them(form):
+    X, y, _ = confounded()
+    distance, columns = Correlation(form(X * (X > 0)), y, np.zeros(12, dtype=int)), np.arange(12)
+    assert distance.to(columns[:4])(columns) == pytest.approx(distance.among(columns)[:, :4], abs=1e-8)
+
+
+def test_labels_uncover_groups_that_the_class_hides():
+    X, y, groups = confounded()
+    few = np.where(np.arange(400) < 3, y, -1)
+    assert not same(AttributeClusterer(3).fit(X).labels_, groups)
+    assert not same(AttributeClusterer(3, mode="supervised").fit(X, few).labels_, groups)
+    assert same(AttributeClusterer(3).fit(X, y).labels_, groups)
+    assert same(SelfTrainingClusterer(3).fit(X, few).labels_, groups)
+    iterative = AttributeClusterer(3).fit(X, few)
+    assert same(iterative.labels_, groups)
+    assert (iterative.representatives_ < 6).all()
+
+
+def test_fifty_thousand_attributes_need_no_square_matrix():
+    X, groups = planted(60, 25, 2000)
+    tracemalloc.start()
+    labels = AttributeClusterer().fit(X).labels_
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert same(labels, groups)
+    assert peak < 50_000**2 / 10
+
+
+@pytest.mark.parametrize("max_landmarks", [500, 20])
+def test_order_and_units_change_nothing(max_landmarks):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50, 6)) @ rng.normal(size=(6, 60))
+    rows, columns, model = rng.permutation(50), rng.permutation(60), AttributeClusterer(max_landmarks=max_landmarks)
+    expected = model.fit(X).labels_[columns]
+    assert np.array_equal(model.fit(X[rows][:, columns] * rng.lognormal(0, 5, 60)).labels_, expected)
+
+
+def test_a_mixed_frame_is_selected_with_its_names_and_types():
+    X, _ = planted(n_groups=2, size=2, signs=False)
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "big a": pd.cut(X[:, 0], [-9, 0, 9]), "b2": X[:, 3], "one": 1})
+    model = AttributeClusterer().fit(frame)
+    assert same(model.labels_[:4], [0, 1, 0, 1])
+    assert model.labels_[4] == -1
+    assert (model.replacements("a"), model.replacements(1), model.replacements("one")) == (["big a"], [3], [])
+    assert model.transform(frame).equals(frame[model.get_feature_names_out()])
+    with pytest.raises(SsacError, match="Did you mean 'big a'"):
+        model.replacements("Big A")
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_extraction_averages_standard_scores_and_turns_opposites_round(form):
+    column = np.array([1.0, 2, 3, 6])
+    model = AttributeClusterer(1, output="extract").fit(form(np.column_stack([column, 5 - 10 * column])))
+    extracted = model.transform(form([[6, -55], [np.nan, -55]]))[:, 0]
+    assert abs(extracted) == pytest.approx(np.array([3, 1.5]) / column.std())
+
+
+@pytest.mark.parametrize("n_columns", [1, 8, 200])
+def test_the_dendrogram_names_its_leaves_as_plain_text(n_columns):
+    frame = pd.DataFrame(planted(size=50)[0][:, :n_columns]).add_prefix(r"$\bad{").add_suffix("$")
+    axes = AttributeClusterer().fit(frame).plot_dendrogram(Figure().gca())
+    axes.figure.draw_without_rendering()
+    leaves = [label.get_text().partition(" +") for label in axes.get_yticklabels()]
+    assert {name for name, _, _ in leaves} <= set(frame)
+    assert sum(1 + int(more or 0) for _, _, more in leaves) == n_columns
+
+
+def test_a_supervised_mode_needs_labels():
+    with pytest.raises(SsacError, match="needs labels of two classes"):
+        AttributeClusterer(measure="partial-correlation").fit(TABLE_3_1)
+
+
+def test_the_mixed_distance_follows_its_definition():
+    X = np.array([[0, 0, 1, 1, 0, 0, 1, 1], [0, 1, 0, 1, 0, 1, 0, 1]]).T
+    # The class is the first column: one bit given the second, and the second says nothing. They share no bit.
+    model = MixedDistanceClusterer(supervised_weight=0.25).fit(X, [0, 0, 1, 1, -1, -1, -1, -1])
+    assert model.distances_[0, 1] == pytest.approx(0.25 * 1 + 0.75 * 2)
+
+
+def test_linked_attributes_overrule_correlation():
+    X, _ = planted(n_groups=3, size=3)
+    labels = LinkedAttributeClusterer(4, must_link=[(0, 1), (1, 2)], cannot_link=[(3, 6)]).fit(X).labels_
+    assert labels[0] == labels[1] == labels[2]
+    assert labels[3] != labels[6]
+
+
+def test_a_word_unseen_in_the_labelled_rows_goes_with_those_it_accompanies():
+    X = np.zeros((40, 4))
+    X[0::2, 0] = X[1::2, 1] = X[2::4, 2] = X[3::4, 3] = 1
+    X[2:, :2] = X[2:, :2] * (np.arange(38)[:, None] % 4 < 2)
+    assert same(ClassProfileClusterer(2).fit(X, [0, 1] + [-1] * 38).labels_, [0, 1, 0, 1])
