@@ -4,11 +4,11 @@ import gzip
 import hashlib
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from ssac.core.errors import SsacError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 OPENML = "https://www.openml.org"
 MAX_BYTES = 2**30
+Result = TypeVar("Result")
 
 
 class DownloadFailed(SsacError):
@@ -42,8 +43,8 @@ class Downloader:
     waits: tuple[float, ...] = (0.5, 2)
     _silent_hosts: set[str] = field(default_factory=set)
 
-    def fetch(self, file: File, path: Path, check: Callable[[Path], object]) -> None:
-        """Write `file` to `path`, once its checksum matches and `check` has passed."""
+    def fetch(self, file: File, path: Path, check: Callable[[Path], Result]) -> Result:
+        """Write `file` to `path` once its checksum matches and `check` has passed, and return what that gave."""
         host = urlsplit(address(file)).netloc
         if host in self._silent_hosts:
             raise DownloadFailed(f"{host} can't be reached")
@@ -53,7 +54,7 @@ class Downloader:
             except _NoAnswer:
                 self._silent_hosts.add(host)
                 raise
-            check(scratch)
+            return check(scratch)
 
     def _retry(self, file: File, path: Path) -> None:
         for wait in self.waits:
@@ -69,8 +70,7 @@ class Downloader:
         try:
             url, algorithm, expected = self._describe(file)
             digest = hashlib.new(algorithm, usedforsecurity=False)
-            opener: Any = partial(gzip.open, compresslevel=1) if path.suffix == ".gz" else open
-            with self._get(url) as response, opener(path, "wb") as out:
+            with self._get(url) as response, _open(path, "wb") as out:
                 for chunk in _chunks(response):
                     digest.update(chunk)
                     out.write(chunk)
@@ -102,6 +102,21 @@ class Downloader:
         response.close()
         busy = response.status_code >= 500 or response.status_code in (408, 429)
         raise (_WorthRetrying if busy else DownloadFailed)(f"{url} answered {response.status_code}")
+
+
+def is_intact(file: File, path: Path) -> bool:
+    """Whether an earlier download still has the catalogue's checksum, where that lists one."""
+    if not file.sha256:
+        return True
+    try:
+        with _open(path, "rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
+    except (OSError, EOFError, zlib.error):
+        return False
+
+
+def _open(path: Path, mode: str) -> Any:
+    return gzip.open(path, mode, compresslevel=1) if path.suffix == ".gz" else path.open(mode)
 
 
 def address(file: File) -> str:

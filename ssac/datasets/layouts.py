@@ -15,7 +15,12 @@ from ssac.datasets.tables.streams import inner_name
 
 
 def parse(entry: Entry, paths: list[Path]) -> Dataset:
-    return _LAYOUTS[entry.layout](entry, paths).shuffled()
+    try:
+        return _LAYOUTS[entry.layout](entry, paths).shuffled()
+    except SsacError:
+        raise
+    except Exception as error:  # The R and MATLAB readers pass on whatever a damaged file makes them raise.
+        raise SsacError(f"{entry.name} can't be read ({type(error).__name__}).") from error
 
 
 def parse_file(path: Path, target: str | None) -> Dataset:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ssac.core.errors import SsacError
 from ssac.core.files import cache_dir
 from ssac.datasets.catalogue import Entry, File, find, match_classes
-from ssac.datasets.download import Downloader, DownloadFailed
+from ssac.datasets.download import Downloader, DownloadFailed, is_intact
 
 if TYPE_CHECKING:
     from ssac.datasets.dataset import Dataset
@@ -56,19 +56,23 @@ class Store:
         return [self.locate(file) or self._download(entry, file) for file in entry.files]
 
     def locate(self, file: File) -> Path | None:
-        """The file's copy on this computer, compressed or not."""
-        folders = filter(None, [self.data_dir, cache_dir() / "downloads"])
-        names = file.path, file.path.removesuffix(".gz"), f"{file.path}.gz"
-        return next((path for folder in folders for name in names if (path := folder / name).is_file()), None)
+        """The file in the data folder, compressed or not, or else its download if that is intact."""
+        for name in (file.path, file.path.removesuffix(".gz"), f"{file.path}.gz"):
+            if self.data_dir and (self.data_dir / name).is_file():
+                return self.data_dir / name
+        path = _download_path(file)
+        return path if path in self._digests or (path.is_file() and is_intact(file, path)) else None
 
     def _download(self, entry: Entry, file: File) -> Path:
-        path = cache_dir() / "downloads" / file.path
         if not self.offline and file not in self._failures:
             try:
-                self.downloader.fetch(file, path, partial(_check_download, entry, file))
-                return path
+                parsed = self.downloader.fetch(file, _download_path(file), partial(_check_shape, entry, file))
             except DownloadFailed as error:
                 self._failures[file] = str(error)
+            else:
+                if parsed:
+                    self._keep(entry, parsed)
+                return _download_path(file)
         origin = f"https://www.openml.org/d/{file.openml}" if file.openml else file.url
         raise DataUnavailable(
             f"{file.path} is not on this computer, and {self._failures.get(file, 'downloads are off')}. "
@@ -77,11 +81,9 @@ class Store:
         )
 
     def _parsed(self, entry: Entry) -> "Dataset":
-        from ssac.datasets.dataset import load_copy, save_copy
+        from ssac.datasets.dataset import load_copy
 
-        copy = cache_dir() / "parsed" / f"{entry.name}.npz"
-        key = _hash(self.checksum(entry.name), _parser_version())
-        if dataset := load_copy(copy, key):
+        if dataset := load_copy(*self._copy(entry)):
             return dataset
         paths = self.fetch(entry.name)
         try:
@@ -89,9 +91,18 @@ class Store:
         except SsacError as error:
             files = " and ".join(map(str, paths))
             raise DataUnavailable(f"{error} Remove {files}, and run `ssac data fetch {entry.name}`.") from None
-        with suppress(OSError):  # The copy only saves time, so a full or read-only cache stops nothing.
-            save_copy(dataset, copy, key)
+        self._keep(entry, dataset)
         return dataset
+
+    def _keep(self, entry: Entry, dataset: "Dataset") -> None:
+        from ssac.datasets.dataset import save_copy
+
+        with suppress(OSError):  # The copy only saves time, so a full or read-only cache stops nothing.
+            save_copy(dataset, *self._copy(entry))
+
+    def _copy(self, entry: Entry) -> tuple[Path, str]:
+        """The place of the parsed copy, and the key that it must have."""
+        return cache_dir() / "parsed" / f"{entry.name}.npz", _hash(self.checksum(entry.name), _parser_version())
 
     def _digest(self, path: Path) -> str:
         if path not in self._digests:
@@ -125,12 +136,16 @@ def _parse(entry: Entry, paths: list[Path]) -> "Dataset":
     return dataset
 
 
-def _check_download(entry: Entry, file: File, path: Path) -> None:
+def _download_path(file: File) -> Path:
+    return cache_dir() / "downloads" / file.path
+
+
+def _check_shape(entry: Entry, file: File, path: Path) -> "Dataset | None":
     """A file whose checksum the catalogue lacks is known by its shape."""
     if file.sha256:
-        return
+        return None
     try:
-        _parse(entry, [path])
+        return _parse(entry, [path])
     except SsacError as error:
         reason = str(error).replace(str(path), file.path).rstrip(".")
         raise DownloadFailed(f"the download was refused: {reason}") from None

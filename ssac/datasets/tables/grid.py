@@ -1,5 +1,6 @@
 """Finds the table in a grid of cells: past a title, and without empty rows or columns."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median_high
@@ -79,13 +80,22 @@ def tidy(columns: list[Column], row_numbers: Ints, dialect: Dialect) -> Table:
         row_numbers = row_numbers[kept]
         for j in range(len(columns)):  # In place, so that the table is never held twice.
             columns[j] = columns[j].take(kept)
+    if len(row_numbers) > 2:
+        _refuse_totals(columns[:2], row_numbers)
     if not dialect.header:
         columns = [replace(column, header=f"V{j + 1}") for j, column in enumerate(columns)]
     return Table(columns, row_numbers, dialect=replace(dialect, decimal=_decimal(columns, dialect)))
 
 
+def _refuse_totals(columns: list[Column], row_numbers: Ints) -> None:
+    for cells in (column.cells for column in columns):
+        is_total = re.fullmatch(r"(?i) *(grand )?totals?:? *", cells[-1].as_py())
+        if is_total and pc.index(cells, cells[-1]).as_py() == len(cells) - 1:
+            raise TableError(f"row {row_numbers[-1]} holds totals, which would count as data. Remove it.")
+
+
 def _blank(cells: pa.ChunkedArray) -> np.ndarray:
-    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
+    return pc.or_(pc.is_in(cells, pa.array(["", "-"])), pc.utf8_is_space(cells)).to_numpy()
 
 
 def _decimal(columns: list[Column], dialect: Dialect) -> str:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats
-from ssac.datasets.tables.column import joined
+from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.table import Table
 
 KINDS = ("numeric", "nominal", "text", "date", "identifier", "empty")
@@ -36,7 +36,7 @@ _DATE = rf"(?i)^(?:(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME})$"
 
 def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> list[str]:
     """One of `KINDS` for each column. `overrides` gives the kind of a column by its name."""
-    kinds = {j: column.kind for j, column in enumerate(table.columns) if column.kind}
+    kinds = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
     for name, kind in (overrides or {}).items():
         if kind not in KINDS:
             raise SsacError(f"{kind!r} is not a kind of column. {did_you_mean(kind, KINDS)}")
@@ -46,6 +46,11 @@ def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> li
         if found := _kind_of_numbers(table, j, values, unread):
             kinds[j] = found
     return [kinds.get(j) or _kind_of_words(table, j) for j in range(len(table.columns))]
+
+
+def _may_be_id(column: Column) -> bool:
+    """A file that declares an id as numeric says only how it is stored."""
+    return column.kind == "numeric" and column.rows is None and bool(_ID_NAME.search(column.header))
 
 
 def _maybe_numeric(table: Table, js: list[int]) -> list[int]:
@@ -91,6 +96,8 @@ def _kind_of_words(table: Table, j: int) -> str:
     sample = pc.unique(cells.slice(0, filled[:1000][-1] + 1).take(filled[:1000]))
     if pc.match_substring_regex(sample, _DATE).true_count >= 0.8 * len(sample):
         return "date"
+    if pc.match_substring_regex(sample, r"^-?\d+[.,]\d+$").true_count >= max(0.8 * len(sample), 10):
+        return "numeric"  # With the other decimal mark, which `numbers` points out.
     n_words = pc.mean(pc.count_substring_regex(sample, r"\S+|\p{Han}")).as_py()
     if (n_words >= 8 and len(sample) > 10) or (n_words > 1 and _TEXT_NAME.fullmatch(table.names[j])):
         return "text"

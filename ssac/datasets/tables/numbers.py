@@ -13,7 +13,7 @@ from ssac.datasets.tables.limits import TableError
 # These mean a gap only among numbers. Among words, "NA" may be a region and "None" an answer.
 NO_NUMBER = frozenset(
     {"", "?", ".", "-", "--", "\u2013", "\u2014", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#num!", "#null!"}
+    | {"<null>", "#n/a", "#div/0!", "#value!", "#num!", "#null!"}
 )
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -79,7 +79,7 @@ def _undress(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Remove currency and per cent signs and thousands marks, and spell the minus plainly."""
     signs = f"[{_SPACES}]?[{_CURRENCY}][{_SPACES}]?|[{_SPACES}]?%$|^\\+"
     cells = pc.replace_substring_regex(cells, signs, "")
-    cells = pc.replace_substring_regex(cells, "^(?:\\((.+)\\)|\u2212(.+))$", r"-\1\2")
+    cells = pc.replace_substring_regex(cells, "^(?:\\((.+)\\)|\u2212(.+)|(.+)-)$", r"-\1\2\3")
     mark = f"[,'\u2019{_SPACES}]"
     grouped = pc.match_substring_regex(cells, rf"^-?[1-9]\d{{0,2}}(?:(?:,\d\d)*{mark}\d{{3}})+(?:\.\d*)?$")
     return pc.if_else(grouped, pc.replace_substring_regex(cells, mark, ""), cells)

@@ -9,15 +9,16 @@ from typing import IO
 import numpy as np
 from rispy import LIST_TYPE_TAGS, TAG_KEY_MAPPING
 
-from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.limits import TableError, check_shape
+from ssac.datasets.tables.numbers import shown_decimal
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
 
 Record = dict[str, list[list[str]]]
 """For each column, its fields. A field is its first line, with the tag, and the lines that continue it."""
 
-_FIELD = re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:  -| - | -$)(.*)")
+_FIELD = re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:\s\s[-\u2013]|\s-(?:\s|$))(.*)")
 _OWN_NOTE = re.compile(r"ssac \[(.+?)\]: ?(.*)")
 _DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0", "ASReview_not_seen": ""}
 _SYNONYMS = {"T1": "title", "N2": "abstract", "A1": "authors"}
@@ -31,7 +32,8 @@ def read(data: bytes, dialect: Dialect) -> Table:
     check_shape(len(records), len(names), 10 * len(records) * len(names))
     columns = [_column(name, records) for name in names]
     newline = "\r\n" if b"\r\n" in data else "\n"
-    return Table(columns, np.array(numbers), dialect=replace(dialect, decimal=".", newline=newline))
+    decimal = dialect.decimal or shown_decimal(joined([column.cells for column in columns if not column.kind]))
+    return Table(columns, np.array(numbers), dialect=replace(dialect, decimal=decimal, newline=newline))
 
 
 def _records(data: bytes) -> tuple[list[Record], list[int]]:
@@ -95,7 +97,7 @@ def _fields(table: Table, j: int) -> list[str]:
     from_ris = table.dialect.extension == ".ris" and column.originals is not None
     originals = column.originals if from_ris else None
     fields = []
-    for row, cell in enumerate(column.spelt().to_pylist()):
+    for row, cell in enumerate(table.spelt(j).to_pylist()):
         if originals is not None and originals[row]:
             lines = [line for field in originals[row] for line in field]
         else:

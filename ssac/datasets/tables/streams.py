@@ -95,7 +95,7 @@ def to_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise TableError(f"line {line} is not {encoding.upper()} text. {remedy}") from None
-    if b"\0" in data:
+    if b"\0" in data[:16]:  # UTF-16 without its mark passes for UTF-8 with zeros between the letters.
         raise TableError(f"it is not {encoding.upper()} text. {remedy}")
     return data, encoding
 

@@ -106,13 +106,14 @@ class Table:
         return pc.if_else(is_gap, "", cells) if pc.any(is_gap).as_py() else cells
 
     def text(self, j: int) -> np.ndarray:
-        """`trimmed`, as an array of Python strings."""
-        return self.trimmed(j).to_numpy()
+        """`trimmed`, as an array of Python strings in which each accented letter has one spelling."""
+        cells = self.trimmed(j).to_numpy()
+        return np.fromiter((unicodedata.normalize("NFC", cell) for cell in cells), object, len(cells))
 
     def codes(self, j: int) -> tuple[Ints, list[str]]:
         """Each row's index among the levels, -1 at a gap, and the levels, in their commonest spelling.
 
-        Spellings that differ only in letter case, outer spaces or a closing `.0` are one level.
+        Spellings that differ only in letter case, spaces, a full stop or a closing `.0` are one level.
         """
         cells = self.trimmed(j)
         counted = pc.value_counts(cells)
@@ -243,4 +244,5 @@ def _tidy(name: str) -> str:
 
 
 def _level_key(spelling: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", _tidy(spelling).casefold())
+    folded = _tidy(unicodedata.normalize("NFKC", spelling)).casefold()
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$|^([^\W\d]{2,})\.$", r"\1\2", folded)

@@ -37,6 +37,12 @@ def read(data: bytes, dialect: Dialect) -> Table:
     except Exception as error:  # openpyxl passes on whatever a damaged part makes its parsers raise.
         cause = type(error).__name__
         raise TableError(f"it is empty, damaged or no xlsx workbook ({cause}). Save it again as xlsx.") from None
+    table = _table(rows, dialect)
+    # Text cells with decimal commas settle the mark, and then true numbers are spelt with it too.
+    return _table(rows, table.dialect) if table.decimal == "," and not dialect.decimal else table
+
+
+def _table(rows: list[tuple[int, list[Cell]]], dialect: Dialect) -> Table:
     decimal = dialect.decimal or "."
     head = [(number, [_spell(cell, decimal) for cell in row]) for number, row in rows[:HEAD_ROWS]]
     start = find_header(head) if dialect.header or not head else 0
