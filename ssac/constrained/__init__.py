@@ -1,1 +1,23 @@
 """Clustering of rows from seeds or pairwise constraints."""
+
+from ssac.constrained.active import Answers, ask_pairs
+from ssac.constrained.agglomerative import ConstrainedAgglomerative
+from ssac.constrained.ensemble import BoostedEnsemble
+from ssac.constrained.kmeans import ConstrainedKMeans, COPKMeans, SeededKMeans
+from ssac.constrained.penalised import ConstrainedKMedians, MPCKMeans, PCKMeans
+from ssac.constrained.selection import Choice, choose_n_clusters
+
+__all__ = [
+    "Answers",
+    "BoostedEnsemble",
+    "COPKMeans",
+    "Choice",
+    "ConstrainedAgglomerative",
+    "ConstrainedKMeans",
+    "ConstrainedKMedians",
+    "MPCKMeans",
+    "PCKMeans",
+    "SeededKMeans",
+    "ask_pairs",
+    "choose_n_clusters",
+]

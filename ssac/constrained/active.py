@@ -1,0 +1,137 @@
+"""Active choice of the pairs to ask about: explore, then consolidate."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ssac.constrained.base import generator
+from ssac.constrained.geometry import Euclidean
+from ssac.constrained.points import Encoder, Points
+from ssac.core.columns import Columns, dense
+from ssac.core.errors import SsacError
+from ssac.core.estimator import whole
+from ssac.core.types import Ints, Seed
+
+Oracle = Callable[[int, int], bool | None]
+# A row is given up after this many answers of "don't know" in a row.
+MAX_DOUBTS = 3
+
+
+@dataclass
+class Answers:
+    """The oracle's answers and what follows from them, ready for any estimator's `fit`.
+
+    `seeds` numbers the group of each row that was placed, and is -1 elsewhere. `asked` lists every question.
+    """
+
+    seeds: Ints
+    must_link: list[tuple[int, int]] = field(default_factory=list)
+    cannot_link: list[tuple[int, int]] = field(default_factory=list)
+    asked: list[tuple[int, int]] = field(default_factory=list)
+
+
+def ask_pairs(X: Any, oracle: Oracle, n_clusters: int, n_queries: int, random_state: Seed = None) -> Answers:
+    """Spend a budget of questions on finding a row of each cluster, and then on placing further rows.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or frame of shape (n_samples, n_features)
+        The rows that may be asked about.
+    oracle : callable
+        `oracle(i, j)` gets two row positions. It returns True if they belong together, False if they do not,
+        and None if it does not know. Raising StopIteration ends the questions and keeps the answers.
+    n_clusters : int
+        The number of groups to look for.
+    n_queries : int
+        The most questions to ask, counting those answered with None.
+    random_state : int or RandomState, default=None
+        Seeds the choice of rows.
+
+    References
+    ----------
+    Basu, Banerjee and Mooney (2004). Section 3b of the survey by Pavithra and Parvathi.
+
+    Examples
+    --------
+    >>> X, truth = [[0.0], [1.0], [9.0], [10.0]], "aabb"
+    >>> answers = ask_pairs(X, lambda i, j: truth[i] == truth[j], n_clusters=2, n_queries=3, random_state=0)
+    >>> (answers.seeds == answers.seeds[0]).tolist()
+    [True, True, False, False]
+    """
+    for name, value, allowed in ("n_clusters", n_clusters, whole(2)), ("n_queries", n_queries, whole(0)):
+        if not allowed.accepts(value):
+            raise SsacError(f"ask_pairs: {name} must be {allowed.description}, not {value!r}.")
+    if not callable(oracle):
+        raise SsacError("ask_pairs: oracle must be a function of two row positions.")
+    columns = Columns.of(X, 0)
+    matrix = columns.encode(X)
+    columns.count = matrix.shape[1]
+    interview = _Interview(Encoder().fit(matrix, columns.n_levels), oracle, n_clusters, n_queries)
+    with suppress(StopIteration):
+        interview.run(generator(random_state))
+    return interview.answers
+
+
+class _Interview:
+    """Grows groups of rows that are known to belong together, and apart from all other groups."""
+
+    def __init__(self, points: Points, oracle: Oracle, n_clusters: int, n_queries: int) -> None:
+        self.points, self.oracle, self.n_clusters, self.n_queries = points, oracle, n_clusters, n_queries
+        self.answers = Answers(np.full(len(points), -1))
+        self.groups: list[list[int]] = []
+        self.centers = np.zeros((n_clusters, len(points.mean)))
+
+    def run(self, rng: np.random.Generator) -> None:
+        untried = np.ones(len(self.points), bool)
+        own = Euclidean().distances(self.points, self.points.mean[None], np.zeros(len(untried), np.intp))
+        gap, row = np.full(len(untried), np.inf), int(rng.integers(len(untried)))
+        while True:
+            untried[row] = False
+            self._place(row)
+            if len(self.groups) == self.n_clusters or not untried.any():
+                break
+            gap = np.minimum(gap, own + Euclidean().costs(self.points, dense(self.points.values[[row]]))[:, 0])
+            # Far rows are likely to be of a new cluster. A weighted draw keeps outliers from using up the budget.
+            row = int(np.where(untried, gap / rng.standard_exponential(len(gap)), -np.inf).argmax())
+        for row in rng.permutation(untried.nonzero()[0]).tolist():
+            self._place(row)
+
+    def _place(self, row: int) -> None:
+        """Ask about the nearest group first. After a no from all but one, the last needs no question."""
+        nearest = Euclidean().costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
+        questions, refusals, doubts = [(group, 0) for group in nearest.tolist()], 0, 0
+        for group, turn in questions:
+            mate = self.groups[group][turn]
+            answer = True if refusals == self.n_clusters - 1 else self._ask(row, mate)
+            if answer:
+                self.answers.must_link.append((row, mate))
+                return self._add(row, group)
+            if answer is not None:
+                self.answers.cannot_link.append((row, mate))
+                refusals, doubts = refusals + 1, 0
+            elif (doubts := doubts + 1) == MAX_DOUBTS:
+                return
+            elif turn + 1 < len(self.groups[group]):
+                questions.append((group, turn + 1))
+        if self.groups and not (self.answers.must_link or self.answers.cannot_link):
+            self.answers.seeds[self.groups.pop()] = -1  # The first row may be the one that nobody can judge.
+        if refusals == len(self.groups):
+            self.groups.append([])
+            self._add(row, len(self.groups) - 1)
+
+    def _ask(self, row: int, mate: int) -> bool | None:
+        if len(self.answers.asked) == self.n_queries:
+            raise StopIteration
+        answer = self.oracle(row, mate)
+        if answer is not None and not (np.isscalar(answer) and answer in (True, False)):
+            raise SsacError(f"The oracle answered {answer!r} for rows {row} and {mate}. Return True, False or None.")
+        self.answers.asked.append((row, mate))
+        return answer if answer is None else bool(answer)
+
+    def _add(self, row: int, group: int) -> None:
+        self.groups[group].append(row)
+        self.answers.seeds[row] = group
+        self.centers[group] += (dense(self.points.values[[row]])[0] - self.centers[group]) / len(self.groups[group])

@@ -1,0 +1,167 @@
+"""How far a row is from a centre, and where a cluster's centre lies."""
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from ssac.constrained.points import Points
+from ssac.constrained.supervision import Pairs
+from ssac.constrained.tally import Tally
+from ssac.core.columns import dense
+from ssac.core.compiled import compiled
+from ssac.core.types import Floats, Ints, Matrix
+
+BLOCK_CELLS = 1 << 18
+
+
+class Euclidean:
+    """Squared distances and means. Holds no rows, so that a fitted model can keep it."""
+
+    def place(self, points: Points) -> Points:
+        """The points as this geometry sees them."""
+        return points
+
+    def stretch(self, X: Matrix) -> Matrix:
+        """Coordinates in which the distance is the plain Euclidean one."""
+        return X
+
+    def weigh(self, offsets: Floats) -> Floats:
+        """Multiply by the metric."""
+        return offsets
+
+    def costs(self, points: Points, centers: Floats) -> Floats:
+        """Rows by centres, over the known cells, less each row's own distance from the mean."""
+        slopes, levels = self._linear_form(points, centers)
+        costs = points.values @ slopes
+        costs += levels
+        if points.gaps is not None:
+            costs -= self._cost_of_gaps(points, centers)
+        return costs
+
+    def nearest(self, points: Points, centers: Floats) -> Ints:
+        """Each row's nearest centre, worked out in blocks of rows."""
+        n_rows, step = len(points), max(BLOCK_CELLS // len(centers), 1)
+        if n_rows <= step:
+            return self._nearest(points, centers)
+        return np.concatenate([self._nearest(points[i : i + step], centers) for i in range(0, n_rows, step)])
+
+    def distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
+        """How far each row is from its own centre."""
+        own = np.empty(len(points))
+        step = max(BLOCK_CELLS // centers.shape[1], 1)
+        for rows in (slice(i, i + step) for i in range(0, len(points), step)):
+            block = points[rows]
+            offsets = dense(block.values) - centers[labels[rows]]
+            if block.gaps is not None:
+                offsets[block.gaps.nonzero()] = 0
+            own[rows] = self.lengths(offsets)
+        return own
+
+    def lengths(self, offsets: Matrix) -> Floats:
+        return squared_lengths(self.stretch(offsets))
+
+    def centers(self, tally: Tally) -> Floats:
+        return tally.means()
+
+    def variance(self, points: Points) -> float:
+        """The total variance of the stretched points."""
+        return float(points.variance.sum()) or 1.0
+
+    def unit(self, points: Points) -> float:
+        """The mean distance between two rows, in which penalties are measured."""
+        return 2 * self.variance(points)
+
+    def shift(self, moves: Floats, points: Points) -> float:
+        """The squared moves of the centres, as a share of a column's mean variance."""
+        return float(np.vdot(moves, self.weigh(moves))) * len(points.mean) / self.variance(points)
+
+    def prices(self, points: Points, pairs: Pairs) -> Floats:
+        """What it costs to break each constraint."""
+        return pairs.weight * self.unit(points)
+
+    def learn(self, tally: Tally, pairs: Pairs) -> None:
+        """Adapt the metric to the clusters. This one is fixed."""
+
+    def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
+        """The part of the objective that has nothing to do with constraints."""
+        return float(self.distances(points, centers, labels).sum())
+
+    def _nearest(self, points: Points, centers: Floats) -> Ints:
+        if points.gaps is not None:
+            return self.costs(points, centers).argmin(axis=1)
+        slopes, levels = self._linear_form(points, centers)
+        return _least(points.values @ slopes, levels)
+
+    def _linear_form(self, points: Points, centers: Floats) -> tuple[Floats, Floats]:
+        # Measuring from the mean keeps columns with a large offset, such as timestamps, precise.
+        weighed = self.weigh(centers - points.mean)
+        return -2 * weighed.T, np.vecdot(weighed, centers + points.mean)
+
+    def _cost_of_gaps(self, points: Points, centers: Floats) -> Floats:
+        offsets = centers - points.mean
+        return points.gaps @ (offsets * self.weigh(offsets)).T
+
+
+class Manhattan(Euclidean):
+    """Absolute differences and medians."""
+
+    def costs(self, points: Points, centers: Floats) -> Floats:
+        X = points.values
+        costs = _sparse_manhattan(X, centers) if sparse.issparse(X) else cdist(X, centers, "cityblock")
+        return costs if points.gaps is None else costs - points.gaps @ np.abs(centers - points.mean).T
+
+    def lengths(self, offsets: Matrix) -> Floats:
+        return abs(offsets).sum(axis=1)
+
+    def centers(self, tally: Tally) -> Floats:
+        centers = tally.means()
+        for cluster in tally.sizes.nonzero()[0]:
+            centers[cluster] = _medians(tally.points[(tally.labels == cluster).nonzero()[0]])
+        return centers
+
+    def unit(self, points: Points) -> float:
+        # The mean absolute difference of two normal draws.
+        return float(2 * np.sqrt(points.variance / np.pi).sum()) or 1.0
+
+    def _nearest(self, points: Points, centers: Floats) -> Ints:
+        return self.costs(points, centers).argmin(axis=1)
+
+
+def squared_lengths(X: Matrix) -> Floats:
+    return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
+
+
+def _sparse_manhattan(X: Matrix, centers: Floats) -> Floats:
+    """Less each centre's own length, a distance depends on the stored cells alone."""
+    rows = np.arange(X.shape[0]).repeat(np.diff(X.indptr))
+    changes = (np.abs(X.data - center[X.indices]) - np.abs(center[X.indices]) for center in centers)
+    return np.column_stack([np.bincount(rows, cells, X.shape[0]) for cells in changes]) + np.abs(centers).sum(axis=1)
+
+
+def _medians(points: Points) -> Floats:
+    medians = np.zeros(len(points.mean))
+    columns = np.arange(len(medians))
+    if sparse.issparse(points.values):  # A column that is mostly zero has the median zero.
+        columns = columns[2 * np.bincount(points.values.indices, minlength=len(medians)) >= len(points)]
+        points = points.columns(columns)
+    cells = dense(points.values).T.copy()
+    if points.gaps is not None:
+        cells[points.gaps.T.nonzero()] = np.nan
+    cells.sort(axis=1)
+    known, lines = len(points) - np.isnan(cells).sum(axis=1), np.arange(len(cells))
+    middle = (cells[lines, (known - 1) // 2] + cells[lines, known // 2]) / 2
+    medians[columns] = np.where(known > 0, middle, points.mean)
+    return medians
+
+
+@compiled
+def _least(scores: Floats, levels: Floats) -> Ints:
+    labels = np.empty(len(scores), np.intp)
+    for i in range(len(scores)):
+        best, least = 0, np.inf
+        for c in range(len(levels)):
+            cost = scores[i, c] + levels[c]
+            best = c if cost < least else best
+            least = min(least, cost)
+        labels[i] = best
+    return labels

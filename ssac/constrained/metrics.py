@@ -1,0 +1,176 @@
+"""The metrics that MPCKMeans learns. One metric serves all clusters."""
+
+import numpy as np
+from scipy import sparse
+
+from ssac.constrained.geometry import Euclidean
+from ssac.constrained.points import Points
+from ssac.constrained.supervision import Pairs
+from ssac.constrained.tally import Tally
+from ssac.core.columns import dense
+from ssac.core.errors import SsacError
+from ssac.core.types import Floats, Ints, Matrix
+
+MAX_FULL_COLUMNS = 2000
+SHRINKAGE = 0.1
+# The clusters' own scatter only confirms them, so it counts as no more than this many must-links.
+CLUSTERS_WORTH = 20
+
+
+class Diagonal(Euclidean):
+    """A weight for each column: the inverse of its spread within clusters and across must-links."""
+
+    def __init__(self, points: Points) -> None:
+        # Ranges free the result from the columns' units, and unlike variances do not inflate rare pixels.
+        ranges = np.ravel(dense(points.values.max(axis=0) - points.values.min(axis=0)))
+        self._varies = (points.variance > 0) & (ranges > 0)
+        self._prior = np.where(self._varies, ranges, 1.0) ** 2
+        self._adopt(self._shrunk(points.variance, 1.0))
+
+    def stretch(self, X: Matrix) -> Matrix:
+        return scale_columns(X, np.sqrt(self.metric))
+
+    def weigh(self, offsets: Floats) -> Floats:
+        return offsets * self.metric
+
+    def variance(self, points: Points) -> float:
+        return float(points.variance @ self.metric) or 1.0
+
+    def prices(self, points: Points, pairs: Pairs) -> Floats:
+        """Dearer for a must-link between far rows, and for a cannot-link between near ones."""
+        unit = self.unit(points)
+        lengths = np.minimum(self.lengths(_differences(points, pairs)), 2 * unit)
+        return pairs.weight * (unit / 2 + np.where(pairs.must, lengths, 2 * unit - lengths))
+
+    def learn(self, tally: Tally, pairs: Pairs) -> None:
+        self._adopt(self._shrunk(self._spread(tally, pairs), SHRINKAGE))
+
+    def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
+        return super().distortion(points, centers, labels) - len(points) * self._log_determinant()
+
+    def _spread(self, tally: Tally, pairs: Pairs, clusters_worth: float = CLUSTERS_WORTH) -> Floats:
+        """The scatter of rows about their centres, pooled with the scatter across must-links."""
+        points, links = tally.points, pairs[pairs.must]
+        within = self._total(points) - self._scatter(tally.means() - points.mean, tally.sizes / len(points))
+        linked = self._scatter(_differences(points, links), links.weight / 2)
+        return (clusters_worth * within + linked) / (clusters_worth + links.weight.sum())
+
+    def _total(self, points: Points) -> Floats:
+        return points.variance
+
+    def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
+        return weights @ (offsets * offsets)
+
+    def _shrunk(self, variances: Floats, shrinkage: float) -> Floats:
+        """Pull towards the columns' ranges, or a column that the clusters split cleanly would drown the rest."""
+        variances = np.maximum(variances, 0)
+        typical = (variances / self._prior).sum() / max(self._varies.sum(), 1)
+        return (1 - shrinkage) * variances + shrinkage * max(typical, 1e-12) * self._prior
+
+    def _adopt(self, spread: Floats) -> None:
+        self.metric = self._varies / spread
+
+    def _log_determinant(self) -> float:
+        return float(np.log(self.metric[self._varies]).sum())
+
+
+class Full(Diagonal):
+    """A whole matrix, which also undoes the correlation of columns within clusters."""
+
+    def __init__(self, points: Points) -> None:
+        if (width := len(points.mean)) > MAX_FULL_COLUMNS:
+            raise SsacError(
+                f"A full metric takes at most {MAX_FULL_COLUMNS} columns, not {width}. "
+                "Use the diagonal or the cosine metric."
+            )
+        super().__init__(points)
+        X, n_rows = points.values, len(points)
+        if sparse.issparse(X):
+            self._covariance = dense(X.T @ X) / n_rows - np.outer(points.mean, points.mean)
+        else:
+            self._covariance = (centred := X - points.mean).T @ centred / n_rows
+
+    def stretch(self, X: Matrix) -> Matrix:
+        return X @ self._root
+
+    def weigh(self, offsets: Floats) -> Floats:
+        return offsets @ self.metric
+
+    def variance(self, points: Points) -> float:
+        return float(np.vdot(self._covariance, self.metric)) or 1.0
+
+    def learn(self, tally: Tally, pairs: Pairs) -> None:
+        spread = self._spread(tally, pairs)
+        shrunk = (1 - SHRINKAGE) * spread
+        np.fill_diagonal(shrunk, self._shrunk(spread.diagonal(), SHRINKAGE))
+        self._adopt(shrunk)
+
+    def _total(self, points: Points) -> Floats:
+        return self._covariance
+
+    def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
+        return dense(scale_columns(offsets.T, weights) @ offsets)
+
+    def _adopt(self, spread: Floats) -> None:
+        scale = np.sqrt(self._prior)
+        values, vectors = np.linalg.eigh((np.diag(spread) if spread.ndim == 1 else spread) / np.outer(scale, scale))
+        self._values = np.maximum(values, values[-1] * 1e-4)
+        self._root = vectors / np.sqrt(self._values) * (self._varies / scale)[:, None]
+        self.metric = self._root @ self._root.T
+
+    def _log_determinant(self) -> float:
+        return -float(np.log(self._values).sum())
+
+    def _cost_of_gaps(self, points: Points, centers: Floats) -> Floats:
+        """What is saved when each gap takes the centre's own value in place of the mean."""
+        saved = np.zeros((len(points), len(centers)))
+        rows = np.diff(points.gaps.indptr).nonzero()[0]
+        X, known = dense(points.values[rows]), 1 - dense(points.gaps[rows])
+        for cluster, center in enumerate(centers):
+            saved[rows, cluster] = self.lengths(X - center) - self.lengths((X - center) * known)
+        return saved
+
+
+class Cosine(Diagonal):
+    """Rows and centres of unit length under weights for the columns. Distance is 2 - 2 cos."""
+
+    def __init__(self, points: Points) -> None:
+        self.metric = np.ones(len(points.mean))
+
+    def place(self, points: Points) -> Points:
+        return Points.of(self._unit_rows(points.values))
+
+    def centers(self, tally: Tally) -> Floats:
+        return self._unit_rows(tally.means())
+
+    def learn(self, tally: Tally, pairs: Pairs) -> None:
+        total = tally.points.variance
+        prior = SHRINKAGE * total.mean() or 1.0
+        # Most words are in no must-link, so here a link counts as one row.
+        spread = self._spread(tally, pairs, len(tally.points))
+        self.metric = (total + prior) / (np.maximum(spread, 0) + prior)
+
+    def _nearest(self, points: Points, centers: Floats) -> Ints:
+        # A row's length does not change which centre is nearest, so new rows need no scaling.
+        return (points.values @ self.weigh(centers).T).argmax(axis=1)
+
+    def _log_determinant(self) -> float:
+        return 0.0  # Unit rows make the scale of the weights irrelevant.
+
+    def _unit_rows(self, X: Matrix) -> Matrix:
+        lengths = np.sqrt((X * X) @ self.metric)
+        factors = 1 / np.where(lengths > 0, lengths, 1)
+        if not sparse.issparse(X):
+            return X * factors[:, None]
+        return sparse.csr_array((X.data * factors.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
+
+
+def scale_columns(X: Matrix, factors: Floats) -> Matrix:
+    if not sparse.issparse(X):
+        return X * factors
+    X = X.tocsr()
+    return sparse.csr_array((X.data * factors[X.indices], X.indices, X.indptr), X.shape)
+
+
+def _differences(points: Points, pairs: Pairs) -> Matrix:
+    return points.values[pairs.first] - points.values[pairs.second]

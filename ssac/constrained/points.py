@@ -1,0 +1,133 @@
+"""Rows as points: nominal columns become indicators, and gaps are noted so that distances skip them."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.compiled import compiled
+from ssac.core.errors import SsacError
+from ssac.core.types import Floats, Ints, Matrix
+
+MAX_LEVELS = 100
+MAX_VARIANCE = 1e200
+# Two indicators differ between unlike levels, so at this height a mismatch is a distance of 1.
+INDICATOR = np.sqrt(0.5)
+
+
+@dataclass(frozen=True)
+class Points:
+    """`values` holds the column's `mean` in each cell that the sparse mask `gaps` marks."""
+
+    values: Matrix
+    gaps: Matrix | None
+    mean: Floats
+    variance: Floats
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    def __getitem__(self, rows: Ints | slice) -> Self:
+        gaps = None if self.gaps is None else self.gaps[rows]
+        return type(self)(self.values[rows], gaps, self.mean, self.variance)
+
+    @classmethod
+    def of(cls, X: Matrix) -> Self:
+        """Measure the columns of a numeric matrix, and fill its gaps."""
+        if sparse.issparse(X):
+            mean, variance, n_gaps = _sparse_moments(X)
+        else:
+            X = np.ascontiguousarray(X)
+            mean, variance, n_gaps = _dense_moments(X)
+        if not (variance < MAX_VARIANCE).all():
+            raise SsacError("X holds numbers too large to square. Rescale its columns to below 1e100.")
+        points = cls(X, None, mean, variance)
+        return points._filled() if n_gaps else points
+
+    def centred(self) -> Matrix:
+        """The values about their mean, for precision, unless that would fill a sparse matrix."""
+        return self.values if sparse.issparse(self.values) else self.values - self.mean
+
+    def columns(self, chosen: Ints) -> Self:
+        values = self.values[:, chosen] if sparse.issparse(self.values) else self.values.take(chosen, axis=1)
+        gaps = None if self.gaps is None else self.gaps[:, chosen]
+        return type(self)(values, gaps, self.mean[chosen], self.variance[chosen])
+
+    def _filled(self) -> Self:
+        X = self.values
+        if not sparse.issparse(X):
+            if not (missing := np.isnan(X)).any():
+                return self
+            return replace(self, values=np.where(missing, self.mean, X), gaps=sparse.csr_array(missing) * 1.0)
+        if not (missing := np.isnan(X.data)).any():
+            return self
+        values, gaps = X.copy(), X.copy()
+        values.data[missing] = self.mean[X.indices[missing]]
+        gaps.data = missing * 1.0
+        gaps.eliminate_zeros()
+        return replace(self, values=values, gaps=gaps)
+
+
+class Encoder:
+    """Turns new rows into points just as it turned the training rows."""
+
+    def fit(self, X: Matrix, n_levels: Ints) -> Points:
+        self.levels = {int(j): _commonest(X[:, j], n_levels[j]) for j in n_levels.nonzero()[0]}
+        points = Points.of(self._with_indicators(X))
+        self.mean, self.variance = points.mean, points.variance
+        return points
+
+    def encode(self, X: Matrix) -> Points:
+        return Points(self._with_indicators(X), None, self.mean, self.variance)._filled()
+
+    def _with_indicators(self, X: Matrix) -> Matrix:
+        if not self.levels:
+            return X
+        blocks = [X[:, j : j + 1] for j in range(X.shape[1])]
+        for j, levels in self.levels.items():
+            blocks[j] = np.where(np.isnan(blocks[j]), np.nan, (blocks[j] == levels) * INDICATOR)
+        return np.hstack(blocks)
+
+
+def _commonest(codes: Floats, n_levels: int) -> Ints:
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=n_levels)
+    return np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
+
+
+def _sparse_moments(X: Matrix) -> tuple[Floats, Floats, int]:
+    n_rows, width = X.shape
+    known = ~np.isnan(X.data)
+    columns, values = X.indices[known], X.data[known]
+    counts = n_rows - np.bincount(X.indices[~known], minlength=width)
+    zeros = counts - np.bincount(columns, minlength=width)
+    mean = np.bincount(columns, values, width) / np.maximum(counts, 1)
+    with np.errstate(over="ignore"):
+        squares = np.bincount(columns, (values - mean[columns]) ** 2, width) + zeros * mean**2
+    return mean, squares / np.maximum(counts, 1), len(known) - len(values)
+
+
+@compiled
+def _dense_moments(X: Floats) -> tuple[Floats, Floats, int]:
+    """One pass, measured from each column's first value so that a large offset costs no precision."""
+    n_rows, width = X.shape
+    origin, sums, squares, counts = np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
+    for j in range(width):
+        for i in range(n_rows):
+            if X[i, j] == X[i, j]:
+                origin[j] = X[i, j]
+                break
+    for i in range(n_rows):
+        for j in range(width):
+            known = X[i, j] == X[i, j]
+            offset = X[i, j] - origin[j] if known else 0.0
+            sums[j] += offset
+            squares[j] += offset * offset
+            counts[j] += 1.0 if known else 0.0
+    n_gaps = 0
+    for j in range(width):
+        n_gaps += n_rows - int(counts[j])
+        shift = sums[j] / max(counts[j], 1.0)
+        origin[j] += shift
+        squares[j] = abs(squares[j] / max(counts[j], 1.0) - shift * shift)
+    return origin, squares, n_gaps

@@ -1,0 +1,75 @@
+"""Running sums of each cluster's rows. Late rounds move few rows, so only those are touched."""
+
+import numpy as np
+from scipy import sparse
+
+from ssac.constrained.points import Points
+from ssac.core.compiled import compiled
+from ssac.core.types import Floats, Ints, Matrix
+
+
+class Tally:
+    """The size and column sums of each cluster. A row labelled -1 is in none."""
+
+    def __init__(self, points: Points, n_clusters: int) -> None:
+        self.points = points
+        self.labels: Ints = np.full(len(points), -1)
+        self._sums = np.zeros((n_clusters, len(points.mean)))
+        self._gaps = None if points.gaps is None else np.zeros_like(self._sums)
+        self.sizes: Ints = np.zeros(n_clusters, dtype=np.intp)
+
+    def move_to(self, labels: Ints) -> "Tally":
+        moved = _count_moves(self.labels, labels, self.sizes)
+        _move(self.points.values, moved, self.labels, labels, self._sums)
+        if self._gaps is not None:
+            _move(self.points.gaps, moved, self.labels, labels, self._gaps)
+        self.labels = labels
+        return self
+
+    def means(self) -> Floats:
+        """The mean of each cluster's known cells. Where it has none, the column's mean."""
+        mean = self.points.mean
+        if self._gaps is None and self.sizes.all():
+            return self._sums / self.sizes[:, None]
+        known = self.sizes[:, None] - (0 if self._gaps is None else self._gaps)
+        return mean + (self._sums - self.sizes[:, None] * mean) * (known > 0) / np.maximum(known, 1)
+
+
+def _move(X: Matrix, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:
+    if sparse.issparse(X):
+        _move_sparse(X.indptr, X.indices, X.data, rows, old, new, sums)
+    else:
+        _move_dense(X, rows, old, new, sums)
+
+
+@compiled
+def _count_moves(old: Ints, new: Ints, sizes: Ints) -> Ints:
+    moved, count = np.empty(len(new), np.intp), 0
+    for i in range(len(new)):
+        if old[i] != new[i]:
+            moved[count] = i
+            count += 1
+            sizes[new[i]] += 1
+            if old[i] >= 0:
+                sizes[old[i]] -= 1
+    return moved[:count]
+
+
+@compiled
+def _move_dense(X: Floats, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:
+    for i in rows:
+        source, target = old[i], new[i]
+        for j in range(X.shape[1]):
+            sums[target, j] += X[i, j]
+        if source >= 0:
+            for j in range(X.shape[1]):
+                sums[source, j] -= X[i, j]
+
+
+@compiled
+def _move_sparse(starts: Ints, columns: Ints, values: Floats, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:
+    for i in rows:
+        for cell in range(starts[i], starts[i + 1]):
+            sums[new[i], columns[cell]] += values[cell]
+            if old[i] >= 0:
+                sums[old[i], columns[cell]] -= values[cell]
