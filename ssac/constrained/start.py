@@ -10,7 +10,7 @@ from ssac.constrained.points import Points
 from ssac.constrained.supervision import Pairs, Supervision
 from ssac.constrained.tally import Tally
 from ssac.core.columns import dense
-from ssac.core.types import Floats
+from ssac.core.types import Floats, Ints
 
 PIECES_PER_CLUSTER = 6
 MAX_SPARE_PIECES = 200
