@@ -5,17 +5,21 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from ssac.constrained.points import Points
+from ssac.constrained.products import least, squared_distances, squared_lengths
 from ssac.constrained.supervision import Pairs
 from ssac.constrained.tally import Tally
 from ssac.core.columns import dense
-from ssac.core.compiled import compiled
+from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
-BLOCK_CELLS = 1 << 18
+BLOCK_CELLS = 1 << 17
+PRODUCTS_PER_CELL = 32  # Products are cheap, so a thread needs many of them to pay.
 
 
 class Euclidean:
     """Squared distances and means. Holds no rows, so that a fitted model can keep it."""
+
+    learns = False
 
     def place(self, points: Points) -> Points:
         """The points as this geometry sees them."""
@@ -31,9 +35,7 @@ class Euclidean:
 
     def costs(self, points: Points, centers: Floats) -> Floats:
         """Rows by centres, over the known cells, less each row's own distance from the mean."""
-        slopes, levels = self._linear_form(points, centers)
-        costs = points.values @ slopes
-        costs += levels
+        costs = squared_distances(points.values, centers, self.weigh(centers - points.mean), points.mean)
         if points.gaps is not None:
             costs -= self._cost_of_gaps(points, centers)
         return costs
@@ -41,9 +43,18 @@ class Euclidean:
     def nearest(self, points: Points, centers: Floats) -> Ints:
         """Each row's nearest centre, worked out in blocks of rows."""
         n_rows, step = len(points), max(BLOCK_CELLS // len(centers), 1)
-        if n_rows <= step:
-            return self._nearest(points, centers)
-        return np.concatenate([self._nearest(points[i : i + step], centers) for i in range(0, n_rows, step)])
+        work = points.values.size * len(centers) // PRODUCTS_PER_CELL
+        if n_rows <= step and work < BLOCK_CELLS:
+            return least(self.costs(points, centers))
+        labels = np.empty(n_rows, np.intp)
+
+        def assign(part: slice) -> None:
+            for start in range(part.start, part.stop, step):
+                rows = slice(start, min(start + step, part.stop))
+                labels[rows] = least(self.costs(points[rows], centers))
+
+        in_parts(assign, n_rows, work)
+        return labels
 
     def distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
         """How far each row is from its own centre."""
@@ -80,22 +91,11 @@ class Euclidean:
         return pairs.weight * self.unit(points)
 
     def learn(self, tally: Tally, pairs: Pairs) -> None:
-        """Adapt the metric to the clusters. This one is fixed."""
+        """Adapt the metric to the clusters, if it `learns`."""
 
     def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
         """The part of the objective that has nothing to do with constraints."""
         return float(self.distances(points, centers, labels).sum())
-
-    def _nearest(self, points: Points, centers: Floats) -> Ints:
-        if points.gaps is not None:
-            return self.costs(points, centers).argmin(axis=1)
-        slopes, levels = self._linear_form(points, centers)
-        return _least(points.values @ slopes, levels)
-
-    def _linear_form(self, points: Points, centers: Floats) -> tuple[Floats, Floats]:
-        # Measuring from the mean keeps columns with a large offset, such as timestamps, precise.
-        weighed = self.weigh(centers - points.mean)
-        return -2 * weighed.T, np.vecdot(weighed, centers + points.mean)
 
     def _cost_of_gaps(self, points: Points, centers: Floats) -> Floats:
         offsets = centers - points.mean
@@ -123,13 +123,6 @@ class Manhattan(Euclidean):
         # The mean absolute difference of two normal draws.
         return float(2 * np.sqrt(points.variance / np.pi).sum()) or 1.0
 
-    def _nearest(self, points: Points, centers: Floats) -> Ints:
-        return self.costs(points, centers).argmin(axis=1)
-
-
-def squared_lengths(X: Matrix) -> Floats:
-    return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
-
 
 def _sparse_manhattan(X: Matrix, centers: Floats) -> Floats:
     """Less each centre's own length, a distance depends on the stored cells alone."""
@@ -152,16 +145,3 @@ def _medians(points: Points) -> Floats:
     middle = (cells[lines, (known - 1) // 2] + cells[lines, known // 2]) / 2
     medians[columns] = np.where(known > 0, middle, points.mean)
     return medians
-
-
-@compiled
-def _least(scores: Floats, levels: Floats) -> Ints:
-    labels = np.empty(len(scores), np.intp)
-    for i in range(len(scores)):
-        best, least = 0, np.inf
-        for c in range(len(levels)):
-            cost = scores[i, c] + levels[c]
-            best = c if cost < least else best
-            least = min(least, cost)
-        labels[i] = best
-    return labels

@@ -20,6 +20,8 @@ CLUSTERS_WORTH = 20
 class Diagonal(Euclidean):
     """A weight for each column: the inverse of its spread within clusters and across must-links."""
 
+    learns = True
+
     def __init__(self, points: Points) -> None:
         # Ranges free the result from the columns' units, and unlike variances do not inflate rare pixels.
         ranges = np.ravel(dense(points.values.max(axis=0) - points.values.min(axis=0)))
@@ -150,9 +152,9 @@ class Cosine(Diagonal):
         spread = self._spread(tally, pairs, len(tally.points))
         self.metric = (total + prior) / (np.maximum(spread, 0) + prior)
 
-    def _nearest(self, points: Points, centers: Floats) -> Ints:
+    def costs(self, points: Points, centers: Floats) -> Floats:
         # A row's length does not change which centre is nearest, so new rows need no scaling.
-        return (points.values @ self.weigh(centers).T).argmax(axis=1)
+        return points.values @ (-2 * self.weigh(centers).T)
 
     def _log_determinant(self) -> float:
         return 0.0  # Unit rows make the scale of the weights irrelevant.

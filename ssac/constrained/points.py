@@ -30,7 +30,10 @@ class Points:
 
     def __getitem__(self, rows: Ints | slice) -> Self:
         gaps = None if self.gaps is None else self.gaps[rows]
-        return type(self)(self.values[rows], gaps, self.mean, self.variance)
+        quick = isinstance(rows, np.ndarray) and isinstance(self.values, np.ndarray)
+        return type(self)(
+            self.values.take(rows, axis=0) if quick else self.values[rows], gaps, self.mean, self.variance
+        )
 
     @classmethod
     def of(cls, X: Matrix) -> Self:

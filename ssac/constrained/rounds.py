@@ -39,17 +39,22 @@ def alternate(
     placed = geometry.place(points)
     centers = first_centers(placed, rule.known, k, geometry, rng)
     tally, old, settled = Tally(placed, k), None, False
+    rule.bind(geometry, placed)
     for n_iter in range(1, max_iter + 1):
         labels = geometry.nearest(placed, centers)
-        rule.apply(geometry, placed, centers, labels, old)
-        if not tally.move_to(labels).sizes.all():
+        rule.apply(centers, labels, old)
+        n_moved = tally.move_to(labels).n_moved
+        if tally.has_empty:
             tally.move_to(labels := _fill_empty(tally, centers, geometry, rule.groups))
-        settled = settled or (old is not None and bool((labels == old).all()))
+            n_moved = np.count_nonzero(labels != old)
+        settled = settled or not n_moved
         if settled or n_iter == max_iter:
             break
-        geometry.learn(tally, rule.known.pairs)
-        if (placed := geometry.place(points)) is not tally.points:
-            tally = Tally(placed, k).move_to(labels)
+        if geometry.learns:
+            geometry.learn(tally, rule.known.pairs)
+            if (placed := geometry.place(points)) is not tally.points:
+                tally = Tally(placed, k).move_to(labels)
+            rule.bind(geometry, placed)
         moved = geometry.centers(tally)
         settled = geometry.shift(moved - centers, placed) < tol
         centers, old = moved, labels

@@ -1,6 +1,7 @@
 """How the rows that are seeds or in a pair get their clusters. All other rows go to the nearest centre."""
 
 import numpy as np
+from scipy import sparse
 
 from ssac.constrained.colouring import repair
 from ssac.constrained.conflicts import contradiction, too_few_groups
@@ -20,7 +21,10 @@ class Rule:
         # The rows of a group move as one.
         self.groups: Ints = np.arange(len(known.seeds))
 
-    def apply(self, geometry: Euclidean, points: Points, centers: Floats, labels: Ints, old: Ints | None) -> None:
+    def bind(self, geometry: Euclidean, points: Points) -> None:
+        """Note what holds until the metric changes."""
+
+    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
         """Amend `labels`. `old` holds those of the round before."""
 
     def penalty(self, geometry: Euclidean, points: Points, labels: Ints) -> float:
@@ -39,15 +43,18 @@ class Penalties(Rule):
         self.graph = Graph(self.known.pairs.between(node), len(self.rows))
         self.seeded = (known.seeds[self.rows] >= 0).nonzero()[0]
 
-    def apply(self, geometry: Euclidean, points: Points, centers: Floats, labels: Ints, old: Ints | None) -> None:
+    def bind(self, geometry: Euclidean, points: Points) -> None:
+        self.geometry, self.involved, pairs = geometry, points[self.rows], self.graph.pairs
+        self.together = pairs.signed(geometry.prices(self.involved, pairs))
+        self.seed_price = self.weight * geometry.unit(points)
+
+    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
         if not len(self.rows):
             return
-        involved, pairs = points[self.rows], self.graph.pairs
-        costs = geometry.costs(involved, centers)
+        costs = self.geometry.costs(self.involved, centers)
         if len(self.seeded):
-            costs[self.seeded, self.known.seeds[self.rows[self.seeded]]] -= self.weight * geometry.unit(points)
-        together = pairs.signed(geometry.prices(involved, pairs))
-        labels[self.rows] = self.graph.cheapest(costs, together, None if old is None else old[self.rows])
+            costs[self.seeded, self.known.seeds[self.rows[self.seeded]]] -= self.seed_price
+        labels[self.rows] = self.graph.cheapest(costs, self.together, None if old is None else old[self.rows])
 
     def penalty(self, geometry: Euclidean, points: Points, labels: Ints) -> float:
         pairs, seeds = self.known.pairs, self.known.seeds
@@ -72,17 +79,21 @@ class Guarantees(Rule):
         self.rows = known.rows()
         _, heads, self.node_of_row = np.unique(self.groups[self.rows], return_index=True, return_inverse=True)
         self.heads = self.rows[heads]
+        ones, starts = np.ones(len(self.rows)), np.arange(len(self.rows) + 1)
+        self.members = sparse.csc_array((ones, self.node_of_row, starts), (len(heads), len(self.rows)))
         node = np.empty(len(known.seeds), np.intp)
         node[self.rows] = self.node_of_row
         bars = bars.between(node)
         ends = np.minimum(bars.first, bars.second) * len(heads) + np.maximum(bars.first, bars.second)
         self.graph = Graph(bars[np.unique(ends, return_index=True)[1]], len(heads))
 
-    def apply(self, geometry: Euclidean, points: Points, centers: Floats, labels: Ints, old: Ints | None) -> None:
+    def bind(self, geometry: Euclidean, points: Points) -> None:
+        self.geometry, self.involved = geometry, points[self.rows]
+
+    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
         if not len(self.rows):
             return
-        costs = np.zeros((len(self.heads), len(centers)))
-        np.add.at(costs, self.node_of_row, geometry.costs(points[self.rows], centers))
+        costs = self.members @ self.geometry.costs(self.involved, centers)
         # Dearer than any saving, so that a sound colouring never gives way to an unsound one.
         prohibitive = np.full(len(self.graph.pairs), 2 * np.ptp(costs, axis=1).sum() or 1.0)
         colours = self.graph.cheapest(costs, prohibitive, None if old is None else old[self.heads])

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ssac.constrained import ward
-from ssac.constrained.geometry import Euclidean, squared_lengths
+from ssac.constrained.geometry import Euclidean
 from ssac.constrained.graph import Graph
 from ssac.constrained.points import Points
+from ssac.constrained.products import squared_lengths
 from ssac.constrained.supervision import Pairs, Supervision
 from ssac.constrained.tally import Tally
 from ssac.core.columns import dense
+from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
 PIECES_PER_CLUSTER = 6
@@ -74,12 +76,19 @@ def _pieces(points: Points, count: int, geometry: Euclidean, rng: np.random.Gene
     drawn, count = 0, min(count, n_rows)
     for total in ((count + 1) // 2, count):
         # The largest of weight / Exp(1) are a weighted draw without replacement.
-        keys = rng.standard_exponential(n_rows) / (np.maximum(distance, 1e-300) if drawn else 1)
+        keys = rng.standard_exponential(n_rows) / ((distance + 1e-300) if drawn else 1)
         rows = keys.argsort()[: total - drawn]
-        if len(rows):
-            costs = X @ (-2 * dense(X[rows]).T) + norms[rows]
-            least = costs.min(axis=1) + norms
-            labels = np.where(least < distance, costs.argmin(axis=1) + drawn, labels)
-            distance, drawn = np.minimum(distance, least), total
+        _claim_rows(X @ dense(X[rows]).T, norms, rows, drawn, labels, distance)
+        drawn = total
     tally = Tally(points, count).move_to(labels)
     return tally.move_to(geometry.nearest(points, tally.means()))
+
+
+@compiled
+def _claim_rows(products: Floats, norms: Floats, drawn: Ints, first: int, labels: Ints, distance: Floats) -> None:
+    """Move each row to a newly drawn one, numbered from `first`, if that is nearer than its own."""
+    for i in range(len(labels)):
+        for c in range(len(drawn)):
+            squared = max(norms[i] + norms[drawn[c]] - 2 * products[i, c], 0.0)
+            if squared < distance[i]:
+                labels[i], distance[i] = first + c, squared

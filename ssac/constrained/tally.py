@@ -23,13 +23,14 @@ class Tally:
         _move(self.points.values, moved, self.labels, labels, self._sums)
         if self._gaps is not None:
             _move(self.points.gaps, moved, self.labels, labels, self._gaps)
-        self.labels = labels
+        self.labels, self.n_moved = labels, len(moved)
+        self.has_empty = np.count_nonzero(self.sizes) < len(self.sizes)
         return self
 
     def means(self) -> Floats:
         """The mean of each cluster's known cells. Where it has none, the column's mean."""
         mean = self.points.mean
-        if self._gaps is None and self.sizes.all():
+        if self._gaps is None and not self.has_empty:
             return self._sums / self.sizes[:, None]
         known = self.sizes[:, None] - (0 if self._gaps is None else self._gaps)
         return mean + (self._sums - self.sizes[:, None] * mean) * (known > 0) / np.maximum(known, 1)
