@@ -15,8 +15,8 @@ _SILHOUETTE_ALONE = 0.05  # Above the usual 0, or unrelated attributes would be 
 def cluster_attributes(similarity: Floats, n_clusters: int | None = None) -> Ints:
     """Cut the tree of 1 - similarity into `n_clusters`: by default, one for every five attributes.
 
-    Ties go to the earlier attribute, and clusters are numbered by their first. So pass attributes in an order
-    that follows from their content, such as a ranking.
+    Pass the attributes best first, in an order that follows from their content. Of equally near clusters the
+    last merge first, which keeps the best attributes apart. Clusters are numbered by their first attribute.
     """
     if n_clusters is None:
         n_clusters = round(len(similarity) / ATTRIBUTES_PER_CLUSTER)
@@ -34,16 +34,15 @@ def complete_linkage(distance: Floats) -> Floats:
     stale = np.ones(n, dtype=np.bool_)
     for step in range(n - 1):
         while True:
-            a = 0
+            a, least = 0, gaps[0]
             for i in range(1, n):
-                if gaps[i] < gaps[a]:
-                    a = i
+                a, least = (i, gaps[i]) if gaps[i] <= least else (a, least)
             if not stale[a]:
                 break
-            gaps[a], stale[a] = np.inf, False
+            b, least, row = a, np.inf, distance[a]
             for j in range(a + 1, n):
-                if distance[a, j] < gaps[a]:
-                    nearest[a], gaps[a] = j, distance[a, j]
+                b, least = (j, row[j]) if row[j] <= least else (b, least)
+            nearest[a], gaps[a], stale[a] = b, least, False
         b = nearest[a]
         sizes[a] += sizes[b]
         linkage[step, 0], linkage[step, 1] = min(nodes[a], nodes[b]), max(nodes[a], nodes[b])

@@ -35,13 +35,10 @@ def _associations(counts: Ints, starts: Ints, n_levels: Ints, class_totals: Ints
     # `below[s, c]` counts the rows of class c in the column's first s slots. Bins and spans are pairs of such s.
     below = np.zeros((longest, len(counts)), dtype=np.uint32)
     bins, spans = np.empty((longest, 2), dtype=np.uint32), np.empty((2 * longest, 2), dtype=np.uint32)
+    distinct = np.zeros(longest, dtype=np.int32)  # Likewise, the values that labelled rows hold.
     for j in range(len(n_levels)):
         n_slots = starts[j + 1] - starts[j] - 1
-        for c in range(len(counts)):
-            class_counts, total = counts[c, starts[j] :], 0
-            for slot in range(n_slots):
-                total += class_counts[slot]
-                below[slot + 1, c] = total
+        _accumulate(counts, starts[j], n_slots, below, distinct)
         if n_levels[j]:
             n_bins = n_slots
             for slot in range(n_slots):
@@ -50,8 +47,9 @@ def _associations(counts: Ints, starts: Ints, n_levels: Ints, class_totals: Ints
             bins[0, 0], bins[0, 1], n_bins, b = 0, n_slots, 1, 0
             while b < n_bins:
                 first, end = bins[b, 0], bins[b, 1]
-                cut = _best_cut(below, first, end, xlogx, spans)
-                if cut and _pays_for_itself(below, first, cut, end, xlogx):
+                place_cost = np.log2(max(1, distinct[end] - distinct[first] - 1))
+                cut = _best_cut(below, first, end, place_cost, xlogx, spans)
+                if cut and _pays_for_itself(below, first, cut, end, place_cost, xlogx):
                     bins[b, 1], bins[n_bins, 0], bins[n_bins, 1] = cut, cut, end
                     n_bins += 1
                 else:
@@ -61,7 +59,23 @@ def _associations(counts: Ints, starts: Ints, n_levels: Ints, class_totals: Ints
 
 
 @compiled
-def _best_cut(below: Ints, first: int, end: int, xlogx: Floats, spans: Ints) -> int:
+def _accumulate(counts: Ints, start: int, n_slots: int, below: Ints, distinct: Ints) -> None:
+    """Each running total waits on its last, so two classes and the distinct values share one pass."""
+    last = len(counts) - 1
+    for c in range(0, last + 1, 2):
+        other = min(c + 1, last)
+        own_counts, other_counts, own_total, other_total, n_held = counts[c, start:], counts[other, start:], 0, 0, 0
+        for slot in range(n_slots):
+            own_total += own_counts[slot]
+            other_total += other_counts[slot]
+            below[slot + 1, c], below[slot + 1, other] = own_total, other_total
+            held = (own_counts[slot] | other_counts[slot] | (distinct[slot + 1] if c else 0)) != 0
+            n_held += held
+            distinct[slot + 1] = n_held if other == last else held
+
+
+@compiled
+def _best_cut(below: Ints, first: int, end: int, place_cost: float, xlogx: Floats, spans: Ints) -> int:
     """The lowest-entropy cut between two slots, or 0 if none could pass the MDL test.
 
     It halves spans breadth first, and drops each whose lower bound cannot beat the best cut so far. The bound
@@ -75,7 +89,7 @@ def _best_cut(below: Ints, first: int, end: int, xlogx: Floats, spans: Ints) -> 
     if size < 2 or best + xlogx[size] < _TOLERANCE:
         return 0
     best += xlogx[size]
-    best -= max(2 * _TOLERANCE, np.log2(size - 1) - n_classes * best / size)  # No cut costs less to describe.
+    best -= max(2 * _TOLERANCE, place_cost - n_classes * best / size)  # No cut costs less to describe.
     best_cut, best_left = np.uint32(0), 0
     spans[0, 0], spans[0, 1], done, queued = first, end, 0, 1
     while done < queued:
@@ -111,8 +125,11 @@ def _best_cut(below: Ints, first: int, end: int, xlogx: Floats, spans: Ints) -> 
 
 
 @compiled
-def _pays_for_itself(below: Ints, first: int, cut: int, end: int, xlogx: Floats) -> bool:
-    """The MDL test: the bits that a cut saves against the bits that describe it."""
+def _pays_for_itself(below: Ints, first: int, cut: int, end: int, place_cost: float, xlogx: Floats) -> bool:
+    """The MDL test: the bits that a cut saves against the bits that describe it.
+
+    As in Weka's attribute evaluators, its place is named among the distinct values, not among the rows.
+    """
     saved = cost = 0.0
     for part in range(3):
         size, present, entropy = 0, 0, 0.0
@@ -126,7 +143,7 @@ def _pays_for_itself(below: Ints, first: int, cut: int, end: int, xlogx: Floats)
         saved += sign * entropy
         cost -= sign * present * entropy / size
         if part == 0:
-            cost += np.log2(size - 1) + present * np.log2(3) + np.log2(1 - 2 / 3.0**present)
+            cost += place_cost + present * np.log2(3) + np.log2(1 - 2 / 3.0**present)
     return saved > cost
 
 

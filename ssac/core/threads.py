@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from functools import cache
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
-_LEAST_CELLS_A_THREAD = 60_000  # Less work than this does not pay for starting a thread.
+_LEAST_CELLS_A_THREAD = 25_000  # Less work than this does not pay for waking a thread.
 
 
 def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> None:
@@ -19,15 +19,24 @@ def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> Non
         work(slice(0, n_items))
         return
     parts = [slice(n_items * i // n_parts, n_items * (i + 1) // n_parts) for i in range(n_parts)]
-    with ThreadPoolExecutor(n_parts - 1) as pool:
-        others = pool.map(work, parts[1:])
+    others = [_pool(os.getpid()).submit(work, part) for part in parts[1:]]
+    try:
         work(parts[0])
-        list(others)
+    finally:
+        wait(others)
+    for other in others:
+        other.result()
 
 
 def single_threaded_blas() -> AbstractContextManager[object]:
     """For small products between calls of `in_parts`: BLAS's idle threads would spin on the cores it needs."""
     return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork keeps the pool but not its threads."""
+    return ThreadPoolExecutor(thread_name_prefix="ssac")
 
 
 def _n_threads() -> int:

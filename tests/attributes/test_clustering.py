@@ -18,8 +18,8 @@ def test_the_tree_and_its_cut_match_scipy(n):
     assert adjusted_rand_score(cluster_attributes(1 - squareform(distances)), cut) == 1
 
 
-def test_ties_still_give_the_number_of_clusters_asked_for():
-    assert cluster_attributes(np.zeros((5, 5)), 3).tolist() == [0, 0, 0, 1, 2]
+def test_ties_keep_the_first_attributes_apart():
+    assert cluster_attributes(np.zeros((5, 5)), 3).tolist() == [0, 1, 2, 2, 2]
     assert cluster_attributes(np.ones((2, 2)), 9).tolist() == [0, 1]
 
 

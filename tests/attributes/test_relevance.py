@@ -22,7 +22,7 @@ def textbook_bins(x, y):
     low = x < cuts[np.argmin(np.round(after, 11))]
     k, k1, k2 = (len(set(part)) for part in (y, y[low], y[~low]))
     delta = np.log2(3**k - 2) - (k * entropy(y) - k1 * entropy(y[low]) - k2 * entropy(y[~low]))
-    if entropy(y) - min(after) <= (np.log2(len(y) - 1) + delta) / len(y):
+    if entropy(y) - min(after) <= (np.log2(len(cuts)) + delta) / len(y):
         return [y]
     return textbook_bins(x[low], y[low]) + textbook_bins(x[~low], y[~low])
 
