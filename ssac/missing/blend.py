@@ -1,0 +1,66 @@
+"""Decides, from validation errors, how far each column trusts each source of guesses."""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from ssac.core.types import Floats
+
+# The sources: the median or mode, the linear model of the column's cluster, that of all its mates, and the
+# nearest rows.
+TYPICAL, CLUSTER, WIDE, NEAREST = range(4)
+# Every way to share four quarters among them. The first trusts the typical value alone.
+BLENDS = np.array([np.bincount(picks, minlength=4) for picks in combinations_with_replacement(range(4), 4)]) / 4
+_TEMPER = 0.5  # Validation cells share their models, so each is worth less than an independent one.
+_LEAST_SHARE = 0.04
+
+
+@dataclass
+class Opinions:
+    """What each source says of some cells of one column.
+
+    For a numeric column `scores` is cells by sources, and holds values. For a nominal one it is cells by options
+    by sources, and `options` holds the levels scored.
+    """
+
+    scores: Floats
+    options: Floats | None = None
+
+    def decide(self, blends: Floats) -> Floats:
+        """Cells by blends."""
+        blended = self.scores @ blends.T
+        if self.options is None:
+            return blended
+        return np.take_along_axis(self.options, blended.argmax(axis=1), axis=1)
+
+    def errors(self, values: Floats, truth: Floats) -> Floats:
+        """Absolute for a number; 0 or 1 for a level."""
+        return abs(values - truth[:, None]) if self.options is None else 1.0 * (values != truth[:, None])
+
+
+def evidence(errors: Floats) -> Floats:
+    """The likelihood of each of `BLENDS`, from its errors as if they were Laplace, up to a factor."""
+    totals = errors.sum(axis=0)
+    totals += totals[0] / len(errors) ** 2 + 1e-300
+    return (totals.min() / totals) ** (_TEMPER * len(errors))
+
+
+def choose_blends(likelihoods: Floats) -> Floats:
+    """Columns by sources: each column's mean blend, under a prior that is learnt from all the columns."""
+    prior = np.ones(len(BLENDS))
+    for _ in range(6):
+        posterior = likelihoods * prior
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        prior = posterior.sum(axis=0) + 1 / len(BLENDS)
+    shares = posterior @ BLENDS
+    shares[shares < _LEAST_SHARE] = 0  # Not worth a search.
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def gain_score(errors: Floats, baseline: Floats) -> float:
+    """How many standard errors the errors lie below the baseline's."""
+    gains = baseline - errors
+    total = gains.sum()
+    gains = gains / (abs(gains).max() or 1)
+    return float(gains.sum() / np.sqrt(gains @ gains)) if total else 0.0

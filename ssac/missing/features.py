@@ -1,0 +1,88 @@
+"""Turns columns into features that a linear model suits, and back."""
+
+import numpy as np
+
+from ssac.core.types import Floats, Ints
+
+MOST_INDICATORS = 12
+_N_QUANTILES = 128
+_OFFSETS = np.array([100, 3, 1, 0.3, 0.1])  # Of the logarithm, in standard deviations: the first changes nothing.
+_MOST_SKEW = 0.8
+_FENCE = 10  # A value is an outlier this many times the central nine tenths' width beyond them.
+
+
+class Features:
+    """A numeric column gives one standardised feature, through the mildest logarithm that takes out its skew.
+
+    A nominal column gives an indicator for each of its commonest levels but one. `starts` bounds each column's.
+    Every column needs a known cell.
+    """
+
+    def __init__(self, X: Floats, n_levels: Ints) -> None:
+        in_order, last = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0) - 1
+        self.typical = np.take_along_axis(in_order, np.array([last // 2, (last + 1) // 2]), axis=0).T @ [0.5, 0.5]
+        ranks = (np.linspace(0, 1, _N_QUANTILES)[:, None] * last).round().astype(np.intp)
+        self._fit_numbers(np.take_along_axis(in_order, ranks, axis=0))
+        self.levels: dict[int, Floats] = {}
+        self.shares: dict[int, Floats] = {}
+        widths = np.ones(X.shape[1], dtype=np.intp)
+        for j in np.flatnonzero(n_levels).tolist():
+            levels, counts = np.unique(in_order[: last[j] + 1, j], return_counts=True)
+            commonest = np.argsort(-counts, kind="stable")[: MOST_INDICATORS + 1]
+            self.levels[j], self.shares[j] = levels[commonest], counts[commonest] / counts.sum()
+            self.typical[j], widths[j] = self.levels[j][0], max(1, len(commonest) - 1)
+        self.starts = np.concatenate([[0], widths.cumsum()])
+
+    def encode(self, X: Floats) -> Floats:
+        """Rows by features, with NaN for gaps. A constant feature of 1 comes last."""
+        Z = np.ones((len(X), self.starts[-1] + 1))
+        units = (X.clip(self.lows, self.highs) - self._origins) / self._steps
+        Z[:, self.starts[:-1]] = (np.log(units + self._offsets) - self._centres) / self._scales
+        for j, levels in self.levels.items():
+            shares, width = self.shares[j], self.starts[j + 1] - self.starts[j]
+            indicators = ((X[:, [j]] == levels[:width]) - shares[:width]) / _indicator_scale(shares)
+            Z[:, self.starts[j] : self.starts[j + 1]] = np.where(np.isnan(X[:, [j]]), np.nan, indicators)
+        return Z
+
+    def numbers(self, Z: Floats) -> Floats:
+        """Undo `encode`, for the numeric columns."""
+        logs = np.minimum(Z[:, self.starts[:-1]] * self._scales + self._centres, 10)
+        return ((np.exp(logs) - self._offsets) * self._steps + self._origins).clip(self.lows, self.highs)
+
+    def level_scores(self, Z: Floats, j: int) -> Floats:
+        """Undo `encode` for a nominal column: something like a probability for each of its `levels`."""
+        shares = self.shares[j]
+        shifts = Z[:, self.starts[j] : self.starts[j] + len(shares) - 1] * _indicator_scale(shares)
+        return shares + np.column_stack([shifts, -shifts.sum(axis=1) * shares[-1] / (1 - shares[:-1].sum())])
+
+    def _fit_numbers(self, quantiles: Floats) -> None:
+        low, high = quantiles[[_N_QUANTILES // 20, -1 - _N_QUANTILES // 20]]
+        reach = np.where(high > low, _FENCE * (high - low), np.inf)
+        self.lows, self.highs = np.maximum(quantiles[0], low - reach), np.minimum(quantiles[-1], high + reach)
+        spans = _or_one(self.highs - self.lows)
+        scaled = (quantiles.clip(self.lows, self.highs) - self.lows) / spans
+        # A column that leans left is mirrored.
+        leans_left = _skew(scaled) < -1e-9
+        self._origins = np.where(leans_left, self.highs, self.lows)
+        self._steps = np.where(leans_left, -spans, spans) * _or_one(scaled.std(axis=0))
+        logs = np.log((quantiles.clip(self.lows, self.highs) - self._origins) / self._steps + _OFFSETS[:, None, None])
+        is_enough = _skew(logs) < _MOST_SKEW
+        is_enough[-1] = True
+        mildest = is_enough.argmax(axis=0)
+        chosen = logs[mildest, :, np.arange(len(mildest))]
+        self._offsets, self._centres = _OFFSETS[mildest], chosen.mean(axis=1)
+        self._scales = np.where(self.highs > self.lows, chosen.std(axis=1), 1)
+
+
+def _indicator_scale(shares: Floats) -> float:
+    return float(np.sqrt(max(shares[0] * (1 - shares[0]), 0.04)))
+
+
+def _skew(values: Floats) -> Floats:
+    centred = values - values.mean(axis=-2, keepdims=True)
+    squares = centred * centred
+    return (squares * centred).mean(axis=-2) / _or_one(squares.mean(axis=-2)) ** 1.5
+
+
+def _or_one(values: Floats) -> Floats:
+    return np.where(values > 0, values, 1)

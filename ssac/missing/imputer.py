@@ -1,0 +1,126 @@
+"""What every imputer shares: only gaps change, and the table comes back in the form it came in."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+
+from ssac.core.columns import new_matrix
+from ssac.core.estimator import Estimator
+from ssac.core.types import Floats, Ints, Matrix
+from ssac.missing.summary import Summary, summarise
+
+_CELLS_AT_ONCE = 1 << 21
+
+
+class EmptyColumnWarning(UserWarning):
+    """A column has no known cell, so its gaps stay."""
+
+
+class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
+    """A subclass learns from the encoded matrix and fills dense blocks of it."""
+
+    @abstractmethod
+    def _fit(self, X: Matrix, y: Ints, summary: Summary) -> None:
+        """`y` holds class codes, and -1 for no label."""
+
+    @abstractmethod
+    def _fill(self, block: Floats, y: Ints) -> Floats:
+        """The block with its gaps filled, but for those of an empty column."""
+
+    def _uses_labels(self) -> bool:
+        return False
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from the known cells of `X`."""
+        self._learn(X, y)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """A copy of `X` with its gaps filled. It needs no labels."""
+        matrix = new_matrix(self, X)
+        return self._complete(X, matrix, np.full(matrix.shape[0], -1))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from `X` and fill its gaps. Only here can a concept method use the class of the row it fills."""
+        return self._complete(X, *self._learn(X, y))
+
+    def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
+        matrix = self._fit_matrix(X)
+        n_rows = matrix.shape[0]
+        codes = self._fit_labels(y, n_rows) if y is not None and self._uses_labels() else np.full(n_rows, -1)
+        summary = summarise(matrix)
+        self.empty_columns_ = np.flatnonzero(summary.n_known == 0)
+        self.n_filled_ = np.where(summary.n_known, n_rows - summary.n_known, 0)
+        if len(self.empty_columns_):
+            names = self.get_feature_names_out()[self.empty_columns_].tolist()
+            listed = ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+            warnings.warn(f"No cell is known in {listed}, so those gaps stay.", EmptyColumnWarning, stacklevel=3)
+        self._fit(matrix, codes, summary)
+        return matrix, codes
+
+    def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
+        filled = fill_gaps(matrix, lambda block, rows: self._fill(block, y[rows]))
+        if isinstance(X, pd.DataFrame):
+            return _fill_frame(X, filled, self.columns_.levels)
+        if self.columns_.levels:
+            return _fill_frame(pd.DataFrame(X), filled, self.columns_.levels).to_numpy()
+        if sparse.issparse(X):
+            return type(X)(filled, dtype=X.dtype)
+        if isinstance(X, np.ndarray) and X.dtype.kind in "iub":
+            return np.array(X)  # It can hold no gap, and floats would round its largest numbers.
+        return filled.astype(X.dtype, copy=False) if isinstance(X, np.ndarray) and X.dtype.kind == "f" else filled
+
+
+def fill_gaps(X: Matrix, fill: Callable[[Floats, Ints], Floats]) -> Matrix:
+    """A copy of `X` in which `fill(block, rows)` has replaced the rows with gaps, a few thousand at a time."""
+    filled, rows = X.copy(), rows_with_gaps(X)
+    step = max(16, _CELLS_AT_ONCE // X.shape[1])
+    for first in range(0, len(rows), step):
+        some = rows[first : first + step]
+        if not sparse.issparse(X):
+            filled[some] = fill(X[some], some)
+            continue
+        block = X[some].toarray()
+        stored = filled.data[X.indptr[some[0]] : X.indptr[some[-1] + 1]]
+        stored[np.isnan(stored)] = fill(block, some)[np.isnan(block)]
+    return filled
+
+
+def rows_with_gaps(X: Matrix) -> Ints:
+    if sparse.issparse(X):
+        return np.unique(np.searchsorted(X.indptr, np.flatnonzero(np.isnan(X.data)), "right") - 1)
+    return np.flatnonzero(np.isnan(X).any(axis=1))
+
+
+def _fill_frame(frame: pd.DataFrame, filled: Floats, levels: dict[int, list[Any]]) -> pd.DataFrame:
+    if not levels and (frame.dtypes == np.float64).all():
+        return pd.DataFrame(filled, frame.index, frame.columns, copy=False)
+    columns = [_fill_column(column, filled[:, j], levels.get(j)) for j, (_, column) in enumerate(frame.items())]
+    return pd.concat(columns, axis=1).set_axis(frame.columns, axis=1)
+
+
+def _fill_column(column: pd.Series, filled: Floats, levels: list[Any] | None) -> pd.Series:
+    # An unseen level is encoded as a gap too, but it is a known cell and stays.
+    gaps = column.isna().to_numpy() & ~np.isnan(filled)
+    if not gaps.any():
+        return column
+    values: Any = filled[gaps]
+    if levels:
+        values = pd.Index(levels, tupleize_cols=False)[values.astype(np.intp)]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.cat.add_categories(values.difference(column.cat.categories, sort=False))
+        elif column.dtype.kind in "iuf" and values.dtype.kind not in "iuf":
+            column = column.astype(object)  # All gaps in this batch, which pandas reads as numbers.
+    elif column.dtype.kind in "iuf":
+        values = pd.array(values if column.dtype.kind == "f" else values.round(), dtype=column.dtype)
+    else:
+        column = column.astype(object)
+    column = column.copy()
+    column.iloc[np.flatnonzero(gaps)] = values
+    return column

@@ -1,0 +1,108 @@
+"""Finds the rows nearest to a gap, as judged by the mates of the gap's column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ssac.core.compiled import compiled
+from ssac.core.threads import in_parts
+from ssac.core.types import Floats, Ints
+
+N_NEIGHBOURS = 12
+N_MATES = 20
+LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
+_GUIDE_WEIGHT = 0.3  # Beside a total of 1 for the mates.
+_WINDOW = 1024
+
+
+@dataclass
+class Neighbours:
+    """The rows in which one column is known, in the order of their `guides`: the linear guess at that column.
+
+    A search looks only at the window of donors whose guide is nearest, so its cost does not grow with the rows.
+    """
+
+    donors: Ints
+    guides: np.ndarray
+    mates: Ints
+    weights: np.ndarray
+    caps: np.ndarray
+
+    def find(self, reference: np.ndarray, places: np.ndarray, guides: Floats, own: Ints) -> tuple[Ints, Floats]:
+        """Each query's nearest donors but its `own` row, and their votes, which sum to 1.
+
+        `reference` is columns by donor rows. `places` is queries by columns, with NaN for a mate to pass over.
+        """
+        guides = guides.astype(np.float32)
+        size = min(_WINDOW, len(self.donors))
+        firsts = (self.guides.searchsorted(guides) - size // 2).clip(0, len(self.donors) - size)
+        order = firsts.argsort()  # Queries with the same window share it in the processor's cache.
+        span = slice(firsts[order[0]], firsts[order[-1]] + size)
+        donors = self.donors[span]
+        table = reference[self.mates].take(donors, axis=1)
+        search = table, self.guides[span], donors, self.weights, self.caps, size
+        queries = places.take(self.mates, axis=1), guides, own, firsts - span.start
+        rows, votes = np.empty((len(order), N_NEIGHBOURS), np.intp), np.empty((len(order), N_NEIGHBOURS))
+        in_parts(lambda part: _search(*search, *queries, order[part], rows, votes), len(order), len(order) * size // 8)
+        return rows, votes
+
+
+@compiled
+def _search(
+    table: np.ndarray,
+    donor_guides: np.ndarray,
+    donors: Ints,
+    weights: np.ndarray,
+    caps: np.ndarray,
+    size: int,
+    places: np.ndarray,
+    guides: np.ndarray,
+    own: Ints,
+    firsts: Ints,
+    order: Ints,
+    rows: Ints,
+    votes: Floats,
+) -> None:
+    distances, nearest = np.empty(size, np.float32), np.empty(N_NEIGHBOURS, np.float32)
+    for query in order:
+        first, guide = np.uintp(firsts[query]), guides[query]
+        for at in range(np.uintp(size)):
+            distances[at] = abs(donor_guides[first + at] - guide) * np.float32(_GUIDE_WEIGHT)
+        for mate in range(len(weights)):
+            place, weight, cap = places[query, mate], weights[mate], caps[mate]
+            if not np.isnan(place):
+                for at in range(np.uintp(size)):
+                    apart = abs(table[mate, first + at] - place)
+                    distances[at] += (apart if apart < cap else cap) * weight
+        for rank in range(N_NEIGHBOURS):
+            nearest[rank], rows[query, rank] = np.inf, donors[0]
+        furthest = np.float32(np.inf)
+        for step in range(size):
+            # From the middle on, where the nearest are likely to be, so that few others get in.
+            at = np.uintp(step + size // 2 - (size if step + size // 2 >= size else 0))
+            if distances[at] < furthest and donors[first + at] != own[query]:
+                rank = N_NEIGHBOURS - 1
+                while rank and nearest[rank - 1] > distances[at]:
+                    nearest[rank], rows[query, rank] = nearest[rank - 1], rows[query, rank - 1]
+                    rank -= 1
+                nearest[rank], rows[query, rank] = distances[at], donors[first + at]
+                furthest = nearest[-1]
+        total = 1e-300
+        for rank in range(N_NEIGHBOURS):
+            votes[query, rank] = 1 / (nearest[rank] + 1e-4) ** 2
+            total += votes[query, rank]
+        for rank in range(N_NEIGHBOURS):
+            votes[query, rank] /= total
+
+
+@compiled
+def weighted_medians(values: Floats, votes: Floats) -> Floats:
+    medians = np.empty(len(values))
+    for row in range(len(values)):
+        medians[row] = np.inf
+        for candidate in values[row]:
+            below = 0.0
+            for other in range(values.shape[1]):
+                below += votes[row, other] * (values[row, other] <= candidate)
+            medians[row] = min(medians[row], candidate if below >= 0.5 else np.inf)
+    return medians
