@@ -1,0 +1,70 @@
+"""The options that the commands on a user's file share."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _stack(*decorators: Decorator) -> Decorator:
+    def decorate(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+reading_options = _stack(
+    click.option("--gap", multiple=True, metavar="CODE", help="A code, such as -99, that means a gap. Repeatable."),
+    click.option("--encoding", default="utf-8", metavar="NAME", help="Such as cp1252. [default: utf-8]"),
+    click.option("--separator", metavar="CHARACTER", help="Such as ; or tab. [default: detected]"),
+    click.option("--decimal", metavar="MARK", help="A point or a comma. [default: detected]"),
+    click.option("--sheet", metavar="NAME", help="The sheet of an xlsx file."),
+)
+_LAYOUT = [
+    click.option("--transpose", is_flag=True, help="The attributes, such as genes, are in rows."),
+    click.option("--no-header", is_flag=True, help="The first row is data. Columns are then V1, V2 and so on."),
+    click.option("--id", metavar="COLUMN", help="The column that names the rows."),
+]
+_KINDS = [
+    click.option("--numeric", multiple=True, metavar="COLUMNS", help="Take these as numbers: a,b,c."),
+    click.option("--nominal", multiple=True, metavar="COLUMNS", help="Take these as categories."),
+    click.option("--text", multiple=True, metavar="COLUMNS", help="Take these as free text."),
+    click.option("--ignore", multiple=True, metavar="COLUMNS", help="Do not use these."),
+    click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these."),
+]
+
+report_option = click.option("--report", type=FILE, metavar="PAGE.html", help="Write a page with tables and plots.")
+
+
+def source_options(kinds: bool = True) -> Decorator:
+    """The argument FILE and the options for reading it, which the command gets as one `source`."""
+
+    def decorate(function: Any) -> Any:
+        @wraps(function)
+        def with_source(**options: Any) -> Any:
+            from ssac.workflows.source import Source
+
+            own = {field.name: options.pop(field.name) for field in fields(Source) if field.name in options}
+            return function(source=Source(**own), **options)
+
+        file = click.argument("path", metavar="FILE", type=FILE)
+        return _stack(file, *(_KINDS if kinds else []), *_LAYOUT, reading_options)(with_source)
+
+    return decorate
+
+
+def output_options(required: bool = True, holds: str = "The table to write") -> Decorator:
+    """`out` and `force`."""
+    formats = f"{holds}: .csv, .tsv, .xlsx, .parquet, .arff or .ris."
+    return _stack(
+        click.option("-o", "--out", type=FILE, metavar="OUT", required=required, help=formats),
+        click.option("--force", is_flag=True, help="Replace files that exist."),
+    )

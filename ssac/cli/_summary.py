@@ -1,0 +1,73 @@
+"""What the commands on a user's file show in the terminal: their progress, and then a summary."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ssac.cli._terminal import printable, say, show
+
+if TYPE_CHECKING:
+    from ssac.reports.summary import Summary
+
+QUIET_SECONDS = 2.0
+LOG_SECONDS = 15
+_CELL_WIDTH = 80
+
+
+def show_summary(summary: "Summary", written: Iterable[Path] = (), most_rows: int = 10) -> None:
+    from ssac.reports.summary import cut, first_rows
+
+    for line in [summary.title, *(f"  {line}" for line in summary.columns), "", *summary.findings, ""]:
+        click.echo(printable(line))
+    for grid in (first_rows(grid, most_rows) for grid in summary.tables):
+        show(replace(grid, rows=[[cut(cell, _CELL_WIDTH) for cell in row] for row in grid.rows]))
+    for path in written:
+        click.echo(printable(f"Wrote {path}"))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Yields a function that names the step under way. Quick work shows nothing."""
+    steps, done = ["Starting"], threading.Event()
+    watcher = threading.Thread(target=_watch, args=(steps, done), daemon=True)
+    watcher.start()
+    try:
+        yield steps.append
+    finally:
+        done.set()
+        watcher.join()
+
+
+def _watch(steps: list[str], done: threading.Event) -> None:
+    """On a terminal, one line that ticks. In a log, a line for each step, and again now and then."""
+    start, on_terminal = time.monotonic(), sys.stderr.isatty()
+    said, said_at, width = "", start, 0
+    done.wait(QUIET_SECONDS)
+    while not done.is_set():
+        now = time.monotonic()
+        step = printable(steps[-1]) + (", and compiling (first run only)" if _is_compiling() else "")
+        line = f"{step}... {now - start:.0f} s"
+        if on_terminal:
+            click.echo(f"\r{line:{width}}", err=True, nl=False)
+            width = max(width, len(line))
+        elif not said.startswith(step) or now - said_at > LOG_SECONDS:
+            say(line)
+            said, said_at = step, now
+        done.wait(0.25)
+    if width:
+        click.echo(f"\r{'':{width}}\r", err=True, nl=False)
+
+
+def _is_compiling() -> bool:
+    """Whether the main thread is in Numba's compiler. Asking Numba would mean importing it for every job."""
+    frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    while frame and frame.f_code.co_name != "compile_extra":
+        frame = frame.f_back
+    return frame is not None

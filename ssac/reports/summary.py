@@ -1,0 +1,49 @@
+"""What a command found in a user's file. The terminal and the page both show this one record."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ssac.reports.grid import Grid
+
+Picture = tuple[str, bytes]
+"""A caption and a PNG."""
+
+_PAGE_ROWS = 2000
+
+
+@dataclass
+class Summary:
+    title: str
+    columns: list[str]
+    """How the columns were taken."""
+    findings: list[str] = field(default_factory=list)
+    tables: list[Grid] = field(default_factory=list)
+    pictures: Callable[[], list[Picture]] = list
+    """Drawn only for the page."""
+
+    def page(self) -> bytes:
+        """Self-contained HTML."""
+        from ssac.reports.pages import render
+
+        tables = [first_rows(grid, _PAGE_ROWS) for grid in self.tables]
+        return render("summary.html", title=self.title, summary=self, tables=tables).encode()
+
+
+def first_rows(grid: Grid, most: int) -> Grid:
+    if len(grid.rows) <= most:
+        return grid
+    return replace(grid, caption=f"{grid.caption} (the first {most:,} of {len(grid.rows):,})", rows=grid.rows[:most])
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    """The first names, and how many more there are."""
+    shown = ", ".join(cut(name, 40) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
