@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs a built wheel, then the git URL, into a clean environment outside the checkout, and uses each there.
+# Usage: check_install.sh PYTHON [highest|lowest-direct]
+set -euo pipefail
+python=$1 resolution=${2:-highest} uv=${UV:-uv}
+checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+scratch=$(mktemp -d)
+trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+[ -z "${SSAC_DATA:-}" ] || export SSAC_DATA=$(realpath "$SSAC_DATA")
+export SSAC_CACHE=$scratch/cache
+cd "$scratch"
+
+use() {
+    "$1/bin/ssac" run demo --offline --fresh --out "$1-out" >/dev/null
+    test -s "$1-out/demo/report.html"
+    if [ -n "${SSAC_DATA:-}" ]; then
+        "$1/bin/ssac" run benchmark --offline --out "$1-out" >/dev/null
+        test -s "$1-out/benchmark/table.csv"
+    fi
+}
+
+"$uv" build --quiet --wheel --out-dir dist "$checkout"
+"$uv" pip compile --quiet "$checkout/pyproject.toml" --extra dask --python "$python" --resolution "$resolution" -o pins >/dev/null
+
+echo "== The wheel on $("$python" --version), $resolution versions: the tests"
+"$uv" venv --quiet --python "$python" wheel
+"$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[dask]" pytest pytest-xdist psutil
+git -C "$checkout" archive HEAD tests scripts docs README.md pyproject.toml | tar -x --one-top-level=suite
+# Other versions of our dependencies warn about each other, which is no fault of ours.
+(cd suite && env -u SSAC_DATA ../wheel/bin/pytest --quiet --numprocesses 2 --override-ini filterwarnings=ignore)
+use wheel
+
+echo "== The git URL, installed read-only"
+"$uv" venv --quiet --python "$python" git
+"$uv" pip install --quiet --compile-bytecode --link-mode copy --python git --constraint pins "ssac @ git+file://$checkout"
+chmod -R a-w git
+before=$(find git | wc -l)
+export XDG_CACHE_HOME=$scratch/user-cache
+if [ "$(id -u)" = 0 ]; then
+    # Root writes anywhere, unless it gives up the right.
+    setpriv --bounding-set -dac_override bash -ec "$(declare -f use); use git"
+else
+    use git
+fi
+test "$(find git | wc -l)" = "$before"
+echo "Both installs work."
