@@ -120,6 +120,11 @@ def test_names_may_be_numbers(header, saved):
     assert read_table(saved(f"{header}\n7,1,3\n2,9,4\n")).names == header.split(",")
 
 
+@pytest.mark.parametrize("header", [",101,205", "101,205"])
+def test_numbered_samples_beside_row_names(header, saved):
+    assert read_table(saved(f"{header}\nTP53,1,3\nMYC,9,4\n")).names == ["row", "101", "205"]
+
+
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
 def test_compressed(suffix, module, saved, tmp_path):
     table = read_table(saved(module.compress(CLEAN.encode()), f"in.CSV.{suffix}"))

@@ -1,6 +1,7 @@
 """One column of a table, as its file held it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -33,11 +34,11 @@ class Column:
         column = cls(header, cells.cast(pa.string()) if is_text else cells)
         return replace(column, cells=column.cells.fill_null("")) if column.is_text else column
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         return self.cells.type == pa.string()
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type)
 
@@ -49,17 +50,18 @@ class Column:
         cells = pa.chunked_array([*self.cells.chunks, pa.array([omitted])])
         return replace(self, cells=cells.take(places), rows=None)
 
-    def spelt(self, decimal: str = ".") -> pa.ChunkedArray:
-        """The cells as text, with blanks as empty text."""
+    def spelt(self, decimal: str = ".", start: int = 0, length: int | None = None) -> pa.ChunkedArray:
+        """The cells, or a stretch of them, as text. A blank is empty text."""
+        cells = self.cells if length is None else self.cells.slice(start, length)
         if self.is_text:
-            return self.cells.fill_null("") if self.cells.null_count else self.cells
+            return cells.fill_null("") if cells.null_count else cells
         try:
-            text = self.cells.cast(pa.string())
+            text = cells.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and raw bytes.
-            text = pa.chunked_array([[v if v is None else str(v) for v in self.cells.to_pylist()]], pa.string())
-        if pa.types.is_floating(self.cells.type):
-            text = pc.if_else(pc.is_nan(self.cells), "", text)
-        if decimal != "." and (self.is_number or pa.types.is_decimal(self.cells.type)):
+            text = pa.chunked_array([[v if v is None else str(v) for v in cells.to_pylist()]], pa.string())
+        if pa.types.is_floating(cells.type):
+            text = pc.if_else(pc.is_nan(cells), "", text)
+        if decimal != "." and (self.is_number or pa.types.is_decimal(cells.type)):
             text = pc.replace_substring(text, ".", decimal)
         return text.fill_null("")
 

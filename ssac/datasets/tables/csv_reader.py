@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from ssac.core.types import Ints
 from ssac.datasets.tables.column import Column
-from ssac.datasets.tables.grid import HEAD_ROWS, Head, Row, extent, find_header, tidy
+from ssac.datasets.tables.grid import HEAD_ROWS, Head, Row, extent, split_head, tidy
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
@@ -48,9 +48,10 @@ class _Text:
         line = 1
         try:
             for row in reader:
-                check_shape(1, len(row))
-                if any(map(str.strip, row)):
-                    yield line, row
+                if row:
+                    check_shape(1, len(row))
+                    if any(map(str.strip, row)):
+                        yield line, row
                 line = reader.line_num + 1
         except csv.Error:
             raise TableError(
@@ -68,28 +69,25 @@ class _Text:
 
 
 def read(data: bytes, dialect: Dialect) -> Table:
+    n_lines = data.count(b"\n") or data.count(b"\r")
+    check_shape(n_lines, 1)
     text = _delimited(data, dialect)
-    head = text.head()
-    start = find_header(head) if dialect.header or not head else 0
-    line, header = head[start]
-    body = head[start + 1 :]
+    header_line, header, body = split_head(text.head(), dialect.header)
     short = dialect.header and _lacks_first_name(header, body)
-    if not dialect.header:
-        header, line = ["V"] * extent(header), line - 1
-    elif short:
-        header = ["", *header]
-    first_line = body[0][0] if body and dialect.header else line + 1
-    cells, row_numbers = _cells(text, header, first_line) if body or not dialect.header else ([], np.arange(0))
-    columns = list(map(Column, header, cells or [pa.chunked_array([], pa.string())] * len(header)))
-    del cells
-    newline = "\r\n" if b"\r\n" in data[: _offset(data, 2)] else "\n"
-    quotes_text = dialect.header and text.standard and _quotes_text(text, line, first_line)
-    found = {"separator": text.separator, "newline": newline, "quotes_text": quotes_text}
-    table = tidy(columns, row_numbers, replace(dialect, short_header=short, **found))  # type: ignore[arg-type]
+    first_line = body[0][0]
+    columns, row_numbers = _columns(text, ["", *header] if short else header, first_line, n_lines)
+    dialect = replace(
+        dialect,
+        separator=text.separator,
+        newline="\r\n" if b"\r\n" in data[: _offset(data, 2)] else "\n",
+        short_header=short,
+        quotes_text=dialect.header and text.standard and _quotes_text(text, header_line, first_line),
+    )
+    table = tidy(columns, row_numbers, dialect)
     if short:
         _check_row_names(table)
     # R quotes all text, and so its bare NA is a gap. A region called NA would be quoted.
-    return replace(table, gaps=("NA",)) if quotes_text and b'"NA"' not in data else table
+    return replace(table, gaps=("NA",)) if dialect.quotes_text and b'"NA"' not in data else table
 
 
 def _delimited(data: bytes, dialect: Dialect) -> _Text:
@@ -166,20 +164,19 @@ def _offset(data: bytes, line: int) -> int:
     return line_end.end() if line_end else len(data)
 
 
-def _cells(text: _Text, header: Row, first_line: int) -> tuple[list[pa.ChunkedArray], Ints]:
+def _columns(text: _Text, header: Row, first_line: int, n_lines: int) -> tuple[list[Column], Ints]:
     """The columns under the header, and the number of each row."""
-    n_lines = text.data.count(b"\n") or text.data.count(b"\r")
     mostly_empty_lines = n_lines * len(header) > 2 * len(text.data)  # Arrow would give each a full row.
     check_shape(n_lines, len(header), 0 if mostly_empty_lines else None)
     if text.standard and not mostly_empty_lines:
         try:
             body = pa.py_buffer(text.data).slice(_offset(text.data, first_line))
-            cells = _parse(body, text.separator, len(header), quoted=b'"' in text.data)
-            return cells, first_line + np.arange(len(cells[0]))
+            columns = _parse(body, text.separator, header, quoted=b'"' in text.data)
+            return columns, first_line + np.arange(len(columns[0].cells))
         except pa.ArrowInvalid:
-            pass
+            pass  # Some row has another length.
     body, lines = _mended(text, header, first_line)
-    return _parse(pa.py_buffer(body), ",", len(header), quoted=True, block_size=len(body)), lines
+    return _parse(pa.py_buffer(body), ",", header, quoted=True, block_size=len(body)), lines
 
 
 def _mended(text: _Text, header: Row, first_line: int) -> tuple[bytes, Ints]:
@@ -200,10 +197,10 @@ def _mended(text: _Text, header: Row, first_line: int) -> tuple[bytes, Ints]:
     return out.getvalue().encode(), np.array(lines)
 
 
-def _parse(body: pa.Buffer, separator: str, width: int, quoted: bool, block_size: int = 0) -> list[pa.ChunkedArray]:
-    names = list(map(str, range(width)))
-    block_size = min(max(block_size, 2**22, 4096 * width), 2**30)
-    return pyarrow.csv.read_csv(
+def _parse(body: pa.Buffer, separator: str, header: Row, quoted: bool, block_size: int = 0) -> list[Column]:
+    names = list(map(str, range(len(header))))
+    block_size = min(max(block_size, 2**22, 4096 * len(header)), 2**30)
+    content = pyarrow.csv.read_csv(
         pa.BufferReader(body),
         pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
@@ -214,4 +211,5 @@ def _parse(body: pa.Buffer, separator: str, width: int, quoted: bool, block_size
             true_values=[],
             false_values=[],
         ),
-    ).columns
+    )
+    return list(map(Column, header, content.columns))

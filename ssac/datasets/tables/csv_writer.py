@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ssac.datasets.tables.table import Table
 
-_BATCH_CELLS = 2**20
+_BATCH_BYTES = 2**23
 
 
 def write(table: Table, stream: IO[bytes], extension: str) -> None:
@@ -19,13 +19,14 @@ def write(table: Table, stream: IO[bytes], extension: str) -> None:
         del names[0]
     header = pa.chunked_array([names], pa.string())
     header = _quote(header) if dialect.quotes_text else _quote_special(header, separator)
-    columns = [_quoted_cells(table, j, separator) for j in range(len(table.columns))]
+    size = sum(column.cells.nbytes for column in table.columns[:100]) * max(1, len(table.columns) // 100)
+    step = max(1000, _BATCH_BYTES * table.n_rows // (size + 1))
     with io.TextIOWrapper(stream, dialect.encoding, newline="") as out:
         out.write(separator.join(header.to_pylist()) + dialect.newline)
-        step = max(_BATCH_CELLS // len(columns), 256)
         for start in range(0, table.n_rows, step):
-            lines = pc.binary_join_element_wise(*(cells.slice(start, step) for cells in columns), separator)
-            out.write(dialect.newline.join(lines.to_pylist()) + dialect.newline)
+            columns = [_quoted(table, c.spelt(table.decimal, start, step), separator) for c in table.columns]
+            lines = pc.binary_join_element_wise(*columns, separator)
+            out.write(dialect.newline.join([*lines.to_pylist(), ""]))
 
 
 def _separator(table: Table, extension: str) -> str:
@@ -37,8 +38,7 @@ def _separator(table: Table, extension: str) -> str:
     return "\t"
 
 
-def _quoted_cells(table: Table, j: int, separator: str) -> pa.ChunkedArray:
-    cells = table.spelt(j)
+def _quoted(table: Table, cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
     if table.dialect.quotes_text:
         bare_gap = "|NA" if "NA" in table.gaps else ""
         is_bare = pc.match_substring_regex(cells, rf"^(?:|-?\d+(?:[{table.decimal}]\d+)?(?:e[+-]?\d+)?{bare_gap})$")
@@ -51,14 +51,18 @@ def _quoted_cells(table: Table, j: int, separator: str) -> pa.ChunkedArray:
 
 
 def _quote_special(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
-    special = f'{separator}"\r\n'.encode()
-    # Most columns need no quotes, and a look at their raw bytes shows that many times faster.
-    contents = (pa.concat_arrays([chunk]).buffers()[2].to_pybytes() for chunk in cells.chunks)
-    if not any(byte in content for content in contents for byte in special):
+    if not (found := _found(cells, f'{separator}"\r\n')):
         return cells
-    pattern = "".join(f"\\x{byte:02x}" for byte in special)
+    pattern = "".join(f"\\x{byte:02x}" for byte in found)
     return pc.if_else(pc.match_substring_regex(cells, f"[{pattern}]"), _quote(cells), cells)
 
 
 def _quote(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    doubled = pc.replace_substring(cells, '"', '""') if _found(cells, '"') else cells
+    return pc.binary_join_element_wise('"', doubled, '"', "")
+
+
+def _found(cells: pa.ChunkedArray, characters: str) -> list[int]:
+    """Those of the characters that any cell holds. The raw bytes tell that far faster than the cells do."""
+    content = pa.concat_arrays(cells.chunks).buffers()[2].to_pybytes()
+    return [byte for byte in characters.encode() if byte in content]

@@ -26,16 +26,21 @@ def extent(row: Row) -> int:
     return next((j + 1 for j in reversed(range(len(row))) if row[j].strip()), 0)
 
 
-def find_header(head: Head) -> int:
-    """The index in `head` of the row of names. What stands above it is a title."""
+def split_head(head: Head, has_header: bool) -> tuple[int, Row, Head]:
+    """The header's number, its names, and the rows under it. What stands above it is a title."""
     if not head:
         raise TableError("it is empty. Give a table with a row of column names and rows of data.")
+    if not has_header:
+        return 0, [f"V{j + 1}" for j in range(max(extent(row) for _, row in head))], head
     lower = [row for _, row in head[len(head) // 2 :]]
     width = max(median_high(map(extent, lower)), min(2, median_high(map(len, lower))))
     found = next((i for i in range(len(head)) if not _is_title(head[i : i + 3], width)), 0)
-    if _holds_data(head[found][1], [row for _, row in head[found + 1 :]]):
-        raise TableError(f"row {head[found][0]} holds data, but must name the columns. Add a row of names.")
-    return found
+    (number, names), *body = head[found:]
+    if _holds_data(names, [row for _, row in body]):
+        raise TableError(f"row {number} holds data, but must name the columns. Add a row of names.")
+    if not body:
+        raise TableError(f"it has column names in row {number}, but is empty of data. Add the rows.")
+    return number, names, body
 
 
 def _is_title(rows: Head, width: int) -> bool:
@@ -58,6 +63,8 @@ def _has_number(row: Row) -> bool:
 
 def _holds_data(row: Row, below: list[Row]) -> bool:
     """Whether the row has numbers, and no word but those that its column repeats."""
+    if not row[0] or (below and len(row) < len(below[0])):
+        return False  # The corner above row names is blank or absent.
     for j, cell in enumerate(row):
         is_word = cell.strip().lower() not in NO_NUMBER and not looks_numeric(cell)
         if is_word and not any(other[j : j + 1] == [cell] for other in below):
@@ -82,8 +89,6 @@ def tidy(columns: list[Column], row_numbers: Ints, dialect: Dialect) -> Table:
             columns[j] = columns[j].take(kept)
     if len(row_numbers) > 2:
         _refuse_totals(columns[:2], row_numbers)
-    if not dialect.header:
-        columns = [replace(column, header=f"V{j + 1}") for j, column in enumerate(columns)]
     return Table(columns, row_numbers, dialect=replace(dialect, decimal=_decimal(columns, dialect)))
 
 

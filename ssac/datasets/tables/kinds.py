@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats
 from ssac.datasets.tables.column import Column, joined
+from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
 
 KINDS = ("numeric", "nominal", "text", "date", "identifier", "empty")
 MAX_LEVELS = 1000
+_FEW_VALUES = 10
 
 _ID_NAME = re.compile(
     r"(?i:^(?:row|index|pmid|pmcid|doi|url|issn|isbn|uuid|unnamed: 0|__index_level_\d+__)$"
@@ -42,7 +44,9 @@ def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> li
             raise SsacError(f"{kind!r} is not a kind of column. {did_you_mean(kind, KINDS)}")
         kinds[table.find(name)] = kind
     unknown = [j for j in range(len(table.columns)) if j not in kinds]
-    for j, values, unread in table.parsed(_maybe_numeric(table, unknown)):
+    numeric, doubtful = _first_look(table, unknown)
+    kinds |= dict.fromkeys(numeric, "numeric")
+    for j, values, unread in table.parsed(doubtful):
         if found := _kind_of_numbers(table, j, values, unread):
             kinds[j] = found
     return [kinds.get(j) or _kind_of_words(table, j) for j in range(len(table.columns))]
@@ -53,18 +57,26 @@ def _may_be_id(column: Column) -> bool:
     return column.kind == "numeric" and column.rows is None and bool(_ID_NAME.search(column.header))
 
 
-def _maybe_numeric(table: Table, js: list[int]) -> list[int]:
-    """The columns whose first rows hold neither mostly words nor a code such as 01003."""
-    texts = [j for j in js if not table.columns[j].is_number]
-    if not texts or not table.n_rows:
-        return js
-    n_rows = min(table.n_rows, 1000, max(20, 500_000 // len(texts)))
-    starts = [replace(table.columns[j], cells=table.columns[j].cells.slice(0, n_rows)) for j in texts]
-    head = replace(table, columns=starts, row_numbers=table.row_numbers[:n_rows])
-    padded = pc.match_substring_regex(joined([column.spelt() for column in starts]), r"^ *0\d+ *$")
-    ruled_out = {texts[k] for k in np.flatnonzero(padded.to_numpy()) // n_rows}
-    ruled_out |= {texts[k] for k, _, unread in head.parsed(range(len(texts))) if unread.sum() > n_rows / 2}
-    return [j for j in js if j not in ruled_out]
+def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
+    """The columns that their first rows prove numeric, and those that may be.
+
+    The rest start with mostly words, or with a code such as 01003.
+    """
+    if not js or not table.n_rows:
+        return [], js
+    n_rows = min(table.n_rows, 1000, max(25, 200_000 // len(js)))
+    cells = joined([table.spelt(j, n_rows) for j in js])
+    values, unread = (part.reshape(-1, n_rows) for part in parse_numbers(cells, table.decimal, table.gaps))
+    padded = pc.match_substring_regex(cells, r"^ *0\d+ *$").to_numpy().reshape(-1, n_rows)
+    possible = ~padded.any(axis=1) & (unread.sum(axis=1) <= n_rows / 2)
+    values = np.sort(np.where(unread, np.nan, values))
+    varied = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) >= _FEW_VALUES
+    proven = possible & varied & ~unread.any(axis=1) & ~np.array([_may_count_rows(table, j) for j in js])
+    return list(compress(js, proven)), list(compress(js, possible & ~proven))
+
+
+def _may_count_rows(table: Table, j: int) -> bool:
+    return j == 0 or bool(_ID_NAME.search(table.names[j]) or _SERIAL_NAME.search(table.names[j]))
 
 
 def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> str | None:
@@ -72,19 +84,18 @@ def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> str
     known, name = values[~np.isnan(values)], table.names[j]
     if n_words := np.count_nonzero(unread):
         # A few words among many values are slips, which `numbers` points out. Among few values, they are levels.
-        few_values = len(np.unique(known)) <= min(10, len(known) / 2)
+        few_values = len(np.unique(known)) <= min(_FEW_VALUES, len(known) / 2)
         if n_words > len(known) / 3 or few_values or _ID_NAME.search(name):
             return None
     if not len(known):
         return "empty"
-    named_id, named_serial = _ID_NAME.search(name), _SERIAL_NAME.search(name)
-    if not (named_id or named_serial or j == 0) or (known != known.round()).any():
+    if not _may_count_rows(table, j) or (known != known.round()).any():
         return "numeric"
     n_values = len(np.unique(known))
-    if named_id:
+    if _ID_NAME.search(name):
         return _kind_of_ids(n_values, len(known))
     counts_rows = n_values >= 10 and np.ptp(known) == n_values - 1 and known.min() in (0, 1)
-    return "identifier" if n_values == table.n_rows and (named_serial or counts_rows) else "numeric"
+    return "identifier" if n_values == table.n_rows and (_SERIAL_NAME.search(name) or counts_rows) else "numeric"
 
 
 def _kind_of_words(table: Table, j: int) -> str:

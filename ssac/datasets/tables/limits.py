@@ -5,7 +5,7 @@ from ssac.core.errors import SsacError
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 500_000
 MAX_CELLS = 250_000_000
-MAX_BYTES = 4 * 2**30
+MAX_BYTES = 2 * 2**30
 MAX_EXPANSION = 200
 ANY_EXPANSION_UP_TO = 32 * 2**20
 

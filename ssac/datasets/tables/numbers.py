@@ -39,43 +39,42 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str] = 
 
 
 def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> tuple[Floats, Bools]:
-    """Tidy the text in steps of rising cost, and stop as soon as all of it is numbers."""
-    unread = np.zeros(len(cells), bool)
+    """Arrow casts the cells that end in a digit, if it can. The others, mostly gaps, are tidied first."""
+    if not len(cells):
+        return np.empty(0), np.empty(0, bool)
+    _, offsets, text = pa.concat_arrays(cells.chunks).buffers()
     if decimal == ",":
-        cells = _swap_marks(cells)
+        text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
         gaps = [gap.translate(_SWAP_MARKS) for gap in (*NO_NUMBER, *gaps)]
-    if (values := _cast(cells)) is not None:
-        return values, unread
-    cells = pc.utf8_trim_whitespace(cells)
-    words = pa.array([*NO_NUMBER, *(gap.lower() for gap in gaps)])
-    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), words), "nan", cells)
-    if (values := _cast(cells)) is not None:
-        return values, unread
-    scale = np.where(pc.ends_with(cells, "%").to_numpy(), 100, 1)
-    cells = _undress(cells)
-    readable = pc.match_substring_regex(cells, f"^(?:{PLAIN}|nan)$")
-    return pc.if_else(readable, cells, "nan").cast(pa.float64()).to_numpy() / scale, ~readable.to_numpy()
-
-
-def _cast(cells: pa.ChunkedArray) -> Floats | None:
+    bounds = np.frombuffer(offsets, np.int32, len(cells) + 1)
+    last = np.frombuffer(text or b" ", np.uint8)[bounds[1:] - 1]
+    is_plain = (last >= ord("0")) & (last <= ord("9")) & (bounds[1:] > bounds[:-1])
+    plain = pa.Array.from_buffers(pa.string(), len(cells), [pa.array(is_plain).buffers()[1], offsets, text])
+    values, unread = np.empty(len(cells)), np.zeros(len(cells), bool)
     try:
-        cells[:100].cast(pa.float64())  # Arrow is slow to fail on many cells.
-        return cells.cast(pa.float64()).to_numpy()
+        plain[:100].cast(pa.float64())  # Arrow is slow to fail on many cells.
+        values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     except pa.ArrowInvalid:
-        return None
+        is_plain[:] = False
+    if len(others := np.flatnonzero(~is_plain)):
+        spellings = pa.Array.from_buffers(pa.string(), len(cells), [None, offsets, text]).take(others)
+        coded = spellings.dictionary_encode()
+        values[others], unread[others] = (part[coded.indices] for part in _parse_untidy(coded.dictionary, gaps))
+    return values, unread
 
 
-def _swap_marks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    chunks = []
-    for chunk in cells.chunks:
-        compact = pa.concat_arrays([chunk])  # A slice would bring its parent's whole buffer.
-        valid, offsets, text = compact.buffers()
-        swapped = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
-        chunks.append(pa.Array.from_buffers(pa.string(), len(compact), [valid, offsets, swapped]))
-    return pa.chunked_array(chunks, pa.string())
+def _parse_untidy(cells: pa.Array, gaps: Collection[str]) -> tuple[Floats, Bools]:
+    cells = pc.utf8_trim_whitespace(cells)
+    is_gap = pc.is_in(pc.utf8_lower(cells), pa.array([*NO_NUMBER, *(gap.lower() for gap in gaps)]))
+    scale = np.where(pc.ends_with(cells, "%"), 100, 1)
+    if not pc.all(pc.or_(is_gap, is_number := pc.match_substring_regex(cells, f"^{PLAIN}$"))).as_py():
+        cells = _undress(cells)
+        is_number = pc.match_substring_regex(cells, f"^{PLAIN}$")
+    values = pc.if_else(pc.and_not(is_number, is_gap), cells, "nan").cast(pa.float64()).to_numpy()
+    return values / scale, ~np.asarray(pc.or_(is_number, is_gap))
 
 
-def _undress(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def _undress(cells: pa.Array) -> pa.Array:
     """Remove currency and per cent signs and thousands marks, and spell the minus plainly."""
     signs = f"[{_SPACES}]?[{_CURRENCY}][{_SPACES}]?|[{_SPACES}]?%$|^\\+"
     cells = pc.replace_substring_regex(cells, signs, "")

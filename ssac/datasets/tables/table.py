@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -95,9 +96,9 @@ class Table:
         unit = "line" if self.dialect.extension in (".arff", ".ris") else "row"
         return f"{unit} {self.row_numbers[row]}, column {self.names[j]!r}"
 
-    def spelt(self, j: int) -> pa.ChunkedArray:
-        """The column's cells exactly as they are written."""
-        return self.columns[j].dense(self.n_rows).spelt(self.decimal)
+    def spelt(self, j: int, n_rows: int | None = None) -> pa.ChunkedArray:
+        """The column's cells exactly as they are written: all, or the first `n_rows`."""
+        return self.columns[j].dense(self.n_rows).spelt(self.decimal, 0, n_rows)
 
     def trimmed(self, j: int) -> pa.ChunkedArray:
         """The column's text without outer spaces, and empty at a gap."""
@@ -165,8 +166,9 @@ class Table:
         if any(self.columns[j].rows is not None for j in js):
             return self._sparse_numbers(js)
         matrix = np.empty((self.n_rows, len(js)))
-        for position, values in enumerate(self._checked_numbers(js)):
-            matrix[:, position] = values
+        columns = self._checked_numbers(js)
+        for start in range(0, len(js), 8):  # Eight floats fill a cache line.
+            matrix[:, start : start + 8] = np.array(list(islice(columns, 8))).T
         return matrix
 
     def _sparse_numbers(self, js: Sequence[int]) -> Matrix:

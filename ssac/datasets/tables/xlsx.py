@@ -19,7 +19,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from ssac.datasets.tables.column import Column
-from ssac.datasets.tables.grid import HEAD_ROWS, find_header, tidy
+from ssac.datasets.tables.grid import HEAD_ROWS, split_head, tidy
 from ssac.datasets.tables.limits import TableError, check_expansion
 from ssac.datasets.tables.table import Dialect, Table
 
@@ -45,8 +45,8 @@ def read(data: bytes, dialect: Dialect) -> Table:
 def _table(rows: list[tuple[int, list[Cell]]], dialect: Dialect) -> Table:
     decimal = dialect.decimal or "."
     head = [(number, [_spell(cell, decimal) for cell in row]) for number, row in rows[:HEAD_ROWS]]
-    start = find_header(head) if dialect.header or not head else 0
-    header, body = (head[start][1], rows[start + 1 :]) if dialect.header else ([], rows)
+    header_number, header, _ = split_head(head, dialect.header)
+    body = [(number, row) for number, row in rows if number > header_number]
     _check_size(len(body), max(len(row) for _, row in rows))
     by_column = zip_longest(*(row for _, row in body), fillvalue=_BLANK)
     columns = [
