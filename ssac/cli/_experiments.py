@@ -82,6 +82,11 @@ def run_all(
     return reports
 
 
+def refuse_failures(reports: Sequence["Report"]) -> None:
+    if failed := sum(failure["fits"] for report in reports for failure in report.result.failures):
+        raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")
+
+
 def say(message: str) -> None:
     click.echo(_printable(message), err=True)
 
@@ -98,7 +103,8 @@ def show(grid: "Grid") -> None:
         table.add_column(Text(_printable(name)), justify="left" if place < grid.labels else "right")
     for place, row in enumerate(grid.rows):
         table.add_row(*(Text(_printable(cell)) for cell in row), end_section=place + 1 in grid.rules)
-    click.echo(_printable(grid.caption))
+    if grid.caption:
+        click.echo(_printable(grid.caption))
     Console(width=100_000).print(table)
     click.echo()
 

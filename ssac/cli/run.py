@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ssac.cli._experiments import run_all, run_options, show
+from ssac.cli._experiments import refuse_failures, run_all, run_options, show
 from ssac.core.errors import SsacError
 
 
@@ -32,5 +32,4 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
             click.echo(f"Report: {out / result.name / 'report.html'}")
     if empty := [report.result.name for report in reports if report.result.scores.empty]:
         raise SsacError(f"Nothing of {', '.join(empty)} could be run. The lines above give the remedy.")
-    if failed := sum(failure["fits"] for report in reports for failure in report.result.failures):
-        raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")
+    refuse_failures(reports)

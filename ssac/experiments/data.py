@@ -1,5 +1,6 @@
 """A data set of a config: one of the catalogue's, or the researcher's own file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,12 @@ class Data(BaseModel):
     dataset: str | None = None
     file: str | None = None
     target: str | None = None
+    # How to read the file, where it can't be told from the file.
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    gaps: list[str | int] | None = None
     _path: Path | None = PrivateAttr(None)
 
     @classmethod
@@ -37,7 +44,7 @@ class Data(BaseModel):
 
     def located(self, folder: Path) -> Self:
         """Check the entry, and find its file, whose path starts at the config's folder."""
-        if (self.dataset is None) == (self.file is None) or (self.dataset and self.target):
+        if (self.dataset is None) == (self.file is None) or (self.dataset and self.reading):
             raise SsacError("give either `file` and its `target` column, or a `dataset` of the catalogue.")
         if self.dataset is not None:
             catalogue.find(self.dataset)
@@ -54,9 +61,15 @@ class Data(BaseModel):
         return self
 
     @property
+    def reading(self) -> dict[str, Any]:
+        """What, beside its bytes, decides the rows that a file gives."""
+        given = self.model_dump(exclude={"name", "dataset", "file"}, exclude_none=True)
+        return given | ({"gaps": list(map(str, self.gaps))} if self.gaps else {})
+
+    @property
     def identity(self) -> tuple[Any, ...]:
         """The same for entries of different configs that mean the same rows and draws."""
-        return self.name, self.dataset, self._path, self.target
+        return self.name, self.dataset, self._path, repr(self.reading)
 
     def as_entry(self) -> str | dict[str, Any]:
         is_plain = self.dataset and self.name == catalogue.printed_name(self.dataset)
@@ -66,8 +79,16 @@ class Data(BaseModel):
         return file_checksum(self._path) if self._path else store.checksum(str(self.dataset))
 
     def load(self, store: Store) -> "Dataset":
-        dataset = load_file(self._path, self.target) if self._path else store.load(str(self.dataset))
-        return replace(dataset, name=self.name)
+        if self._path is None:
+            return replace(store.load(str(self.dataset)), name=self.name)
+        try:
+            return replace(load_file(self._path, **self.reading), name=self.name)
+        except SsacError as error:
+            # The reader names a command's options, which a config gives as keys of the entry.
+            message = re.sub(
+                r"--(encoding|separator|decimal|sheet|gaps)", r"the key `\1`", str(error).replace("--gap", "--gaps")
+            )
+            raise SsacError(message) from None
 
 
 def rejoined(entries: list[Any]) -> Iterator[tuple[int, Any]]:

@@ -71,7 +71,7 @@ class Runner:
         for data, users in wanted.values():
             try:
                 checksum = data.checksum(self.store)
-                key = key_of("facts", checksum, data.target, readers)
+                key = key_of("facts", checksum, data.reading, readers)
                 facts = self.cache.remember(key, partial(self._measure, data))
             except DataUnavailable as error:
                 self._unavailable[data.identity] = str(error)
@@ -100,7 +100,7 @@ class Runner:
 
     def _fits(self, experiment: Experiment, data: Data) -> Iterator[Fit]:
         methods = [method for method in experiment.methods if not method.missing_packages()]
-        source = self._facts[data.identity]["checksum"], data.target
+        source = self._facts[data.identity]["checksum"], data.reading
         for index, settings in enumerate(experiment.settings):
             stems = [key_of(source, self._identity(experiment, settings, method)) for method in methods]
             for repeat, fold in product(range(experiment.common.repeats), range(settings.n_folds)):

@@ -21,12 +21,12 @@ class Split:
 def draw_split(y: Ints, folds: int, labels: int | None, draw: Draw) -> Split:
     """One stratified fold, with `labels` of its training rows labelled, or all for None."""
     train, test = stratified_fold(y, folds, draw)
-    return Split(train, test, y[train] >= 0 if labels is None else first_labels(y[train], labels))
+    return Split(train, test, first_labels(y[train], len(train) if labels is None else labels))
 
 
 def stratified_fold(y: Ints, folds: int, draw: Draw) -> tuple[Ints, Ints]:
-    """The training and test rows of `draw`. A row with no label in the data set is always trained on."""
-    counts = np.bincount(y[y >= 0], minlength=2)
+    """The training and test rows of `draw`."""
+    counts = np.bincount(y, minlength=2)
     if counts.min() < 2 or np.sort(counts)[-2] < folds:
         raise SsacError(
             f"{folds} folds need two classes of at least {folds} rows, and 2 rows of every class; "
@@ -37,15 +37,15 @@ def stratified_fold(y: Ints, folds: int, draw: Draw) -> tuple[Ints, Ints]:
     tested = np.zeros(len(y), dtype=bool)
     tested[by_class[draw.fold :: folds]] = True
     order = draw.rng("row order").permutation(len(y))
-    tested = (tested & (y >= 0))[order]
-    return order[~tested], order[tested]
+    return order[~tested[order]], order[tested[order]]
 
 
 def first_labels(y: Ints, labels: int) -> Bools:
     """Mark the first rows of each class: `labels` in all, in the classes' proportions, one each at least."""
-    counts = np.bincount(y[y >= 0])
-    labels = min(labels, counts.sum())
-    quota = labels * counts / counts.sum()
+    counts = np.bincount(y)
+    if labels >= len(y):
+        return np.ones(len(y), dtype=bool)
+    quota = labels * counts / len(y)
     taken = np.minimum(counts, 1)
     for _ in range(labels - taken.sum()):
         taken[np.argmax(quota - taken)] += 1

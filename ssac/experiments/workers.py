@@ -60,7 +60,8 @@ def execute(batches: Iterator[Batch], pool: Pool | None) -> Generator[list[Outco
                     yield future.result()
                 except WorkerLost:
                     queue.retry(batch)
-            yield queue.abandoned()
+            if abandoned := queue.abandoned():
+                yield abandoned
     finally:
         pool.close()
         threads.shutdown()

@@ -14,7 +14,7 @@ MAX_BYTES = 200_000
 MAX_DEPTH = 40
 MAX_VALUES = 50_000  # With every alias written out.
 # As a number, table 5.10 would become 5.1.
-TEXT_KEYS = ("name", "title", "compare_with", "target")
+TEXT_KEYS = ("name", "title", "compare_with", "target", "sheet")
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ def read_yaml(path: Path) -> YamlFile:
         raise SsacError(f"{path}{line}: {_one_line(cause)}. Mend the YAML.") from None
     except yaml.YAMLError:
         raise SsacError(f"{path}: this is not plain UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, OverflowError):  # PyYAML's scanner lets these out for an escape such as "\UFFFFFFFF".
+        raise SsacError(f"{path}, line {loader.line + 1}: this is no valid character. Mend the YAML.") from None
     if root is None or not isinstance(content, dict):
         raise SsacError(f"{path}: a config is a list of `key: value` lines, with `datasets` and `methods`.")
     return YamlFile(path, content, root)

@@ -12,6 +12,9 @@ from ssac.stats import MIN_DATASETS, compare
 # The thesis tests these two groups apart.
 TEST_GROUPS = (("Simple", "Random", "Entropy", "Co-Style", "Ours"), ("UnSup", "Self", "Ours", "Ideal"))
 RIVALS = ("Simple", "Random", "Entropy", "Co-Style", "UnSup", "Self")
+# A rank test on few data sets can miss a wide gap, so "close to Ideal" is also judged by its size.
+# The printed averages of Ours and Ideal differ by 0.006 at most.
+CLOSE = 0.02
 
 
 def claims(result: Result) -> list[Claim]:
@@ -35,7 +38,7 @@ def notes(result: Result) -> list[str]:
     most, share = max(result.values("labels")), 1 - 1 / min(result.values("folds"))
     if small := [name for name, facts in result.datasets.items() if facts["rows"] * share <= most]:
         found.append(f"With {most} labels, a whole training fold is labelled in: {', '.join(small)}.")
-    return found
+    return found + _inverted_fits(result)
 
 
 def _rankings(result: Result, protocol: str) -> list[Claim]:
@@ -48,7 +51,36 @@ def _rankings(result: Result, protocol: str) -> list[Claim]:
             p = together.pairwise.loc["Ours", rival]
             claim = replace(claim, evidence=f"{claim.evidence} Among all 8 methods, p = {p:.2g}.")
         found.append(claim)
-    return found
+    return [*found, _closeness(result, protocol)]
+
+
+def _closeness(result: Result, protocol: str) -> Claim:
+    statement = f"Ours is within {CLOSE} AUC of Ideal"
+    table = result.table("auc", protocol=protocol).reindex(columns=["Ours", "Ideal"]).dropna()
+    if table.empty:
+        return Claim(statement, None, "Needs the scores of both.", protocol)
+    gap = (table["Ideal"] - table["Ours"]).mean()
+    return Claim(statement, bool(gap <= CLOSE), f"Ideal leads by {gap:.3f} over {len(table)} data sets.", protocol)
+
+
+def _inverted_fits(result: Result) -> list[str]:
+    """Where many fits rank the classes backwards, show what an AUC that picks its own direction would print."""
+    if result.printed is None or result.headline != "auc" or len(result.points) > 2:
+        return []
+    table, fits = result.like_rows(), result.scores
+    for key, value in result.points[0].items():
+        fits = fits[fits[key] == value]
+    methods = [name for name in ("Ours", *RIVALS) if name in table and name in result.printed]
+    fits = fits[fits["method"].isin(methods) & fits["dataset"].isin(table.index.intersection(result.printed.index))]
+    share = (fits["auc"] < 0.5).groupby(fits["dataset"], sort=False).mean()
+    if not (rows := list(share.index[share > 0.05])):
+        return []
+    auc = fits.loc[fits["dataset"].isin(rows), "auc"]
+    return [
+        f"On {', '.join(rows)}, {(auc < 0.5).mean():.0%} of the few-label fits score below 0.5. They average "
+        f"{auc.mean():.3f}, against {result.printed.loc[rows, methods].mean(axis=None):.3f} in print. Taking the "
+        f"larger of AUC and 1 - AUC in each fit would give {auc.where(auc > 0.5, 1 - auc).mean():.3f}; no table does."
+    ]
 
 
 def _steadiness(result: Result, protocol: str) -> list[Claim]:

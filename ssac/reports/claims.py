@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ssac.reports.grid import figure
 from ssac.reports.result import Claim, Result
 from ssac.stats import MIN_DATASETS, Comparison
 
@@ -53,11 +54,12 @@ def _judge(
     a, b = pair
     if tests is None or not {a, b} <= set(tests.ranks.index):
         return Claim(statement, None, f"Needs scores on at least {MIN_DATASETS} data sets.", setting)
-    means = result.table(metric, **point)[tests.ranks.index].dropna().mean()
+    table, about = result.table(metric, **point)[tests.ranks.index].dropna(), result.metrics[metric or result.headline]
+    means, lead = table.mean(), (table[a] - table[b]).round(10) * (1 if about.higher_is_better else -1)
     evidence = (
-        f"{result.metrics[metric or result.headline].title} {means[a]:.3f} against {means[b]:.3f}; "
-        f"mean rank {tests.ranks[a]:.2f} against {tests.ranks[b]:.2f}; "
+        f"{about.title} {figure(means[a])} against {figure(means[b])}; "
+        f"better on {(lead > 0).sum()} data sets, worse on {(lead < 0).sum()}; "
         f"Nemenyi p = {tests.pairwise.loc[a, b]:.2g}, Friedman p = {tests.friedman_p:.2g} "
-        f"({len(tests.ranks)} methods, {tests.n_datasets} data sets)."
+        f"({len(tests.ranks)} methods)."
     )
     return Claim(statement, holds(tests), evidence, setting)

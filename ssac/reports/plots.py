@@ -37,7 +37,7 @@ def png(figure: "Figure") -> bytes:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(drawn, format="png", dpi=120, bbox_inches="tight", pil_kwargs={"compress_level": 0})
-    Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(packed, format="png")
+    Image.open(drawn).convert("RGB").quantize(96).save(packed, format="png")
     return packed.getvalue()
 
 

@@ -7,7 +7,8 @@ from ssac.core.files import bundled
 
 def printed_numbers() -> list[str]:
     """The numbers of the tables on record, such as "4.2"."""
-    return sorted(path.stem.removeprefix("table-") for path in (bundled("data") / "published").glob("table-*"))
+    numbers = [path.stem.removeprefix("table-") for path in (bundled("data") / "published").glob("table-*")]
+    return sorted(numbers, key=lambda number: (number[0], int(number[2:])))
 
 
 def printed_table(number: str) -> pd.DataFrame:

@@ -1,0 +1,55 @@
+"""`ssac compare`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ssac.cli._experiments import FOLDER, say, show
+from ssac.core.errors import SsacError
+
+
+@click.command("compare")
+@click.argument("scores", type=click.Path(path_type=Path))
+@click.option("--lower-is-better", is_flag=True, help="For errors and times.")
+@click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
+@click.option("--encoding", default="utf-8", show_default=True)
+@click.option("--separator", help="Found from the file unless given.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="Found from the file unless given.")
+@click.option("--sheet", help="The sheet of a workbook.")
+def command(scores: Path, lower_is_better: bool, out: Path, **reading: Any) -> None:
+    """Rank tests and plots for any table of scores.
+
+    SCORES has a row for each data set, named in the first column, and a column for each method. A row called
+    Average is left out.
+    """
+    import pandas as pd
+
+    from ssac.datasets.store import file_checksum
+    from ssac.experiments.folder import FORMAT_VERSION, write_folder
+    from ssac.experiments.score_file import read_scores
+    from ssac.reports import plots
+    from ssac.reports.grid import csv_text
+    from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
+    from ssac.stats import compare
+
+    table = read_scores(scores, **reading)
+    try:
+        tests = compare(table, higher_is_better=not lower_is_better)
+    except SsacError as error:
+        raise SsacError(f"{scores}: {error}") from None
+    grid = rank_grid(f"{'Lower' if lower_is_better else 'Higher'} is better", tests)
+    show(grid)
+    files: dict[str, str | bytes] = {
+        "tests.csv": csv_text(pd.DataFrame(rank_rows(tests), columns=COLUMNS)),
+        "tests.md": grid.markdown(),
+        "tests.tex": grid.latex(),
+        "parallel-coordinates.png": plots.parallel_coordinates({"": table}, "score"),
+        "critical-difference.png": plots.critical_difference({"": tests}),
+    }
+    record = {"format": FORMAT_VERSION, "data": {scores.name: file_checksum(scores)}, "incomplete": []}
+    folder = out / f"compare-{re.sub(r'[.][a-zA-Z]+([.]gz)?$', '', scores.name)}"
+    if aside := write_folder(folder, files, {"lower_is_better": lower_is_better, "record": record}):
+        say(f"An earlier comparison of that name is now in {aside}.")
+    click.echo(f"Tests and plots: {folder}")

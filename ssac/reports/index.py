@@ -1,0 +1,64 @@
+"""The verdict page over many experiments, as Markdown and as HTML."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ssac.reports.experiment import Report, listing
+from ssac.reports.grid import Grid, markdown_text
+from ssac.reports.oddities import oddities
+from ssac.reports.pages import render
+from ssac.reports.tables import average_grid
+
+TITLE = "Verdicts on the thesis's claims"
+INTRODUCTION = (
+    "`make reproduce-tables` computes this page. One method beats another if Friedman's test and then Nemenyi's "
+    "find its rank better at 0.05, and is level with it unless they find its rank worse. A claim that does not hold "
+    "was not shown on the data that could be had, which is weaker than being refuted."
+)
+
+
+def index_files(reports: Sequence[Report]) -> dict[str, str]:
+    values = {
+        "title": TITLE,
+        "introduction": INTRODUCTION,
+        "glances": _glances(reports),
+        "entries": [(report, _remarks(report), _averages(report)) for report in reports],
+        "oddities": oddities(),
+    }
+    return {"index.html": render("index.html", **values), "README.md": render("index.md", md=markdown_text, **values)}
+
+
+def tally(report: Report) -> str:
+    """Such as "hold: 9, do not hold: 5"."""
+    counts = Counter(claim.holds for claim in report.claims)
+    words = {True: "hold", False: "do not hold", None: "not run"}
+    return ", ".join(f"{word}: {counts[holds]}" for holds, word in words.items() if counts[holds])
+
+
+def _glances(reports: Sequence[Report]) -> list[Grid]:
+    """One grid of verdicts for each set of statements, shared by the experiments that test it."""
+    grids: dict[tuple[str, ...], Grid] = {}
+    for report in reports:
+        if not (statements := tuple(dict.fromkeys(claim.statement for claim in report.claims))):
+            continue
+        grid = grids.setdefault(statements, Grid("", ["experiment", "setting", *statements], labels=2))
+        verdicts = {(claim.setting, claim.statement): claim.verdict for claim in report.claims}
+        grid.add_block(
+            [report.result.name, setting, *(verdicts.get((setting, statement), "") for statement in statements)]
+            for setting in dict.fromkeys(claim.setting for claim in report.claims)
+        )
+    return list(grids.values())
+
+
+def _remarks(report: Report) -> list[str]:
+    gaps = list(report.result.not_run)
+    absent = [f"Not run: {listing(gaps)}. The report gives the remedy."] if gaps else []
+    return [*absent, *report.failures, *report.notes]
+
+
+def _averages(report: Report) -> Grid | None:
+    """Timings stay on their own page, so that this one changes only when a score does."""
+    result = report.result
+    if not report.ran or result.metrics[result.headline].timing:
+        return None
+    return average_grid(result, result.headline, spread=False)
