@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,9 @@ def parse(entry: Entry, paths: list[Path]) -> Dataset:
         raise SsacError(f"{entry.name} can't be read ({type(error).__name__}).") from error
 
 
-def parse_file(path: Path, target: str | None) -> Dataset:
+def parse_file(path: Path, target: str | None, **reading: Any) -> Dataset:
     """A user's table: its numeric and nominal columns, or the words of its free text if it has any."""
-    table = read_table(path)
+    table = read_table(path, **reading)
     j = table.find(target) if target else len(table.columns) - 1
     kinds = column_kinds(table)
     name = inner_name(path).stem

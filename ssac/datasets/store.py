@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ssac.core.errors import SsacError
 from ssac.core.files import cache_dir
@@ -110,11 +110,11 @@ class Store:
         return self._digests[path]
 
 
-def load_file(path: str | Path, target: str | None = None) -> "Dataset":
-    """A researcher's own table, with the class in `target`, or else in the last column."""
+def load_file(path: str | Path, target: str | None = None, **reading: Any) -> "Dataset":
+    """A researcher's own table, with the class in `target` or else last. `reading` goes to `read_table`."""
     from ssac.datasets.layouts import parse_file
 
-    return replace(parse_file(Path(path), target), checksum=file_checksum(path))
+    return replace(parse_file(Path(path), target, **reading), checksum=file_checksum(path))
 
 
 def file_checksum(path: str | Path) -> str:
@@ -153,7 +153,7 @@ def _check_shape(entry: Entry, file: File, path: Path) -> "Dataset | None":
 
 @cache
 def _parser_version() -> str:
-    sources = sorted(Path(__file__).parent.glob("layouts.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
     return _hash([source.read_bytes() for source in sources], version("scikit-learn"))
 
 

@@ -121,6 +121,7 @@ def test_sparse_arff_stays_sparse_and_an_omitted_class_is_the_first(saved, meani
     [
         ("", "is empty"),
         (SPARSE.replace("{1 1}", "{99999999999999999999 1}"), "line 7 does not have the 3 declared"),
+        (SPARSE.replace("{1 1}", "{3 ?}"), "line 7 does not have the 3 declared"),
         (SPARSE.replace("{1 1}", "1,1,x"), "line 7: sparse and dense"),
         (SPARSE.replace("2 y", "2 z"), "line 6, column 'class': 'z' is not a declared level"),
         (SPARSE.replace("{1 1}", "{0 x}"), "line 7, column 'a': 'x' is not a number"),

@@ -69,10 +69,10 @@ def sample(saved, tmp_path):
 
 
 @pytest.mark.parametrize("extension", [*OUTPUTS, "sparse.arff", "txt", "csv.gz", "csv.xz", "csv.zip"])
-def test_fuzzed_files(extension, sample, saved, meaning, tmp_path, rounds=120):
+def test_fuzzed_files(extension, sample, saved, meaning, tmp_path):
     original, rng = SPARSE.encode() if extension == "sparse.arff" else sample(extension), random.Random(extension)
     n_refused = 0
-    for i in range(rounds):
+    for i in range(120):
         inside = extension == "xlsx" and i % 4
         data = with_sheet(original, lambda xml: mutated(xml, rng)) if inside else mutated(original, rng)
         path, out = saved(data, f"fuzzed.{extension}"), tmp_path / f"out.{OUTPUTS[i % len(OUTPUTS)]}"
@@ -83,6 +83,18 @@ def test_fuzzed_files(extension, sample, saved, meaning, tmp_path, rounds=120):
             assert str(error).startswith((str(path), str(out))) and "\n" not in str(error), data
             n_refused += 1
     assert n_refused
+
+
+def test_parquet_with_any_one_byte_zeroed_never_aborts(saved):
+    out = io.BytesIO()
+    pq.write_table(pa.table({"a": [1, None]}), out, store_schema=False)
+    data, outcomes = out.getvalue(), set()
+    for place in range(len(data)):
+        try:
+            outcomes.add(read_table(saved(data[:place] + b"\0" + data[place + 1 :], "a.parquet")).n_rows)
+        except SsacError:
+            outcomes.add("refused")
+    assert {2, "refused"} <= outcomes
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")

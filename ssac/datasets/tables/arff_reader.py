@@ -48,7 +48,7 @@ def _content_lines(data: bytes) -> Lines:
 
 
 def _read_header(lines: Lines) -> list[Column]:
-    columns = []
+    columns: list[Column] = []
     for number, line in lines:
         keyword = line.split(None, 1)[0].lower()
         if keyword == "@data" and columns:
@@ -95,8 +95,12 @@ def _decode(lines: Lines, width: int, is_sparse: bool, numbers: list[int]) -> It
 
     # Declared as text, no cell is rounded or respelt.
     header = ["@relation r", *(f"@attribute a{j} string" for j in range(width)), "@data"]
+    form = arff.LOD_GEN if is_sparse else arff.DENSE_GEN
     try:
-        yield from arff.load(chain(header, rows()), return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN)["data"]
+        for row in arff.load(chain(header, rows()), return_type=form)["data"]:
+            if is_sparse and max(row, default=0) >= width:  # liac-arff lets this pass if the value is a gap.
+                raise arff.BadDataFormat("")
+            yield row
     except TableError:
         raise
     except arff.BadDataFormat:

@@ -30,12 +30,16 @@ def read(data: bytes, dialect: Dialect) -> Table:
 
 def _load(data: bytes) -> pa.Table:
     """The content, once its declared size and the size of its repeated text are within the limits."""
-    file = pq.ParquetFile(pa.BufferReader(data))
+    file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=True)
     metadata = file.metadata
     check_shape(metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
-    parts = [group.column(j) for group in groups for j in range(group.num_columns)]
-    check_expansion(len(data), sum(part.total_uncompressed_size + 2 * part.num_values for part in parts))
+    check_expansion(len(data), sum(group.total_byte_size for group in groups))
+    # Reading raises on damaged column metadata, where `group.column` would abort the process.
+    if next(file.iter_batches(batch_size=1), None) is None:
+        return file.schema_arrow.empty_table()
+    n_values = sum(group.column(j).num_values for group in groups for j in range(metadata.num_columns))
+    check_expansion(len(data), 2 * n_values)
     texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
     content = pq.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=texts).read()
     content.validate(full=True)
@@ -44,9 +48,12 @@ def _load(data: bytes) -> pa.Table:
 
 
 def _text_size(cells: pa.Array) -> int:
-    if not pa.types.is_dictionary(cells.type) or not pa.types.is_binary(cells.type.value_type) | pa.types.is_string(
-        cells.type.value_type
-    ):
+    """The bytes that dictionary-coded text takes once it is spelt out."""
+    if pa.types.is_struct(cells.type):
+        return sum(map(_text_size, cells.flatten()))
+    if hasattr(cells, "values"):
+        return _text_size(cells.values)
+    if not pa.types.is_dictionary(cells.type) or pa.types.is_primitive(cells.type.value_type):
         return 0
     return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices), min_count=0).as_py()
 

@@ -101,7 +101,7 @@ def _fields(table: Table, j: int) -> list[str]:
         if originals is not None and originals[row]:
             lines = [line for field in originals[row] for line in field]
         else:
-            lines = _new_lines(name, " ".join(cell.split()), first=row == 0)
+            lines = _new_lines(name, re.sub(r"[\r\n]+", " ", cell), first=row == 0)
         fields.append("".join(f"{line}\n" for line in lines))
     return fields
 

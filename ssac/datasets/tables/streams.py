@@ -49,7 +49,9 @@ def read_bytes(path: Path) -> tuple[bytes, str]:
 
 
 def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [m for m in archive.infolist() if not m.is_dir() and not Path(m.filename).name.startswith(".")]
+    members = [
+        m for m in archive.infolist() if not m.filename.endswith("/") and not Path(m.filename).name.startswith(".")
+    ]
     if len(members) != 1:
         raise TableError(f"the archive holds {len(members)} files. Unpack the one with the table.")
     if members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
