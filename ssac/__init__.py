@@ -4,22 +4,23 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that `ssac --help` loads nothing heavy.
-_ESTIMATORS = {
+_NAMES = {
     "AttributeClusterer": "ssac.learning.attribute_clusterer",
     "ClosestFitImputer": "ssac.missing.closest_fit",
     "ClusterImputer": "ssac.missing.cluster_imputer",
     "FewLabelClassifier": "ssac.learning.few_label",
+    "LabeledKFold": "ssac.learning.splitter",
     "MultiViewClassifier": "ssac.learning.multi_view",
     "ReducedFeatureClassifier": "ssac.missing.reduced_feature",
 }
 _PACKAGES = ("attributes", "classifiers", "constrained", "datasets", "learning", "missing", "stats")
 
-__all__ = [*_ESTIMATORS]
+__all__ = [*_NAMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _ESTIMATORS:
-        return getattr(import_module(_ESTIMATORS[name]), name)
+    if name in _NAMES:
+        return getattr(import_module(_NAMES[name]), name)
     if name in _PACKAGES:
         return import_module(f"ssac.{name}")
     if name == "__version__":
@@ -28,4 +29,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_ESTIMATORS, *_PACKAGES, "__version__"]
+    return [*_NAMES, *_PACKAGES, "__version__"]

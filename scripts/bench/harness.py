@@ -51,7 +51,7 @@ class Process:
             raise subprocess.CalledProcessError(process.returncode, self.arguments)
 
 
-def seconds(job: Job, budget: float = 1.0) -> float:
+def seconds(job: Job, budget: float = 0.5) -> float:
     """The best of as many runs as fit in the budget. A quick job always gets a second, warm run."""
     runs: list[float] = []
     while sum(runs) < budget or (len(runs) == 1 and runs[0] < 5 * budget):

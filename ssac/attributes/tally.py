@@ -146,7 +146,7 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
     guide[: n_slices + 2] = 0
     guide[0] = first
     for slot in range(first, end):
-        guide[np.uintp((values[slot] - low) * scale) + np.uintp(1)] += 1
+        guide[np.uint32((values[slot] - low) * scale) + np.uint32(1)] += 1
     for part in range(n_slices + 1):
         guide[part + 1] += guide[part]
     for i in range(len(cells)):
@@ -154,7 +154,7 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
         if np.isnan(value):
             slots[i] = end
             continue
-        part = np.uintp((value - low) * scale)
+        part = np.uintp(np.uint32((value - low) * scale))
         slot = np.uintp(guide[part])
         size = guide[part + np.uintp(1)] - slot
         while size > 4:

@@ -12,10 +12,18 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class TieBreaker:
-    """Keys for rows and columns that use no label, no position and no unit. Computed only if a tie occurs."""
+    """Keys that depend on no position and no unit. Computed only if a tie occurs."""
 
     def __init__(self, X: Matrix) -> None:
         self._X = X
+
+    def class_order(self, y: Ints) -> Ints:
+        """The classes, largest first, in an order that their names do not affect."""
+        rows = np.flatnonzero(y >= 0)
+        sizes = np.bincount(y[rows])
+        if len(set(sizes.tolist())) == len(sizes):
+            return np.argsort(-sizes)
+        return np.lexsort((np.bincount(y[rows], TieBreaker(self._X[rows]).row_keys).round(7), -sizes))
 
     @cached_property
     def _moments(self) -> Floats:

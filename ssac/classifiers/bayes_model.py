@@ -95,8 +95,7 @@ def _fit(
             _fit_levels(values, counts, first, end, level_logs[level_starts[i] : level_starts[i + 1]])
             continue
         precisions[i] = _precision(values, counts, first, end)
-        for c in range(len(counts)):
-            means[i, c], deviations[i, c] = _fit_normal(values[first:end], counts[c, first:end], precisions[i])
+        _fit_normals(values[first:end], counts, first, precisions[i], means[i], deviations[i])
 
 
 @compiled
@@ -107,9 +106,9 @@ def _precision(values: Floats, counts: Ints, first: int, end: int) -> float:
         class_counts = counts[c, first:end]
         for slot in range(len(seen)):
             seen[slot] |= class_counts[slot] > 0
-    n_distinct, lowest, highest = 0, 0, len(seen) - 1
+    n_distinct, lowest, highest = np.int32(0), 0, len(seen) - 1
     for slot in range(len(seen)):
-        n_distinct += seen[slot]
+        n_distinct = np.int32(n_distinct + seen[slot])  # Narrow sums vectorise wider.
     if n_distinct < 2:
         return _CONSTANT_PRECISION
     while not seen[lowest]:
@@ -131,14 +130,27 @@ def _fit_levels(values: Floats, counts: Ints, first: int, end: int, logs: Floats
 
 
 @vectorized
-def _fit_normal(values: Floats, counts: Ints, precision: float) -> tuple[float, float]:
+def _fit_normals(values: Floats, counts: Ints, first: int, precision: float, means: Floats, deviations: Floats) -> None:
+    """Two classes share each pass, and so the division, which is most of its cost."""
     origin = np.rint(values[len(values) // 2] / precision) if len(values) else 0.0
-    size = total = squares = 0.0
-    for slot in range(len(values)):
-        step = np.rint(values[slot] / precision) - origin
-        size += counts[slot]
-        total += counts[slot] * step
-        squares += counts[slot] * step * step
+    for c in range(0, len(counts), 2):
+        other = min(c + 1, len(counts) - 1)
+        own_counts, other_counts = counts[c, first:], counts[other, first:]
+        size = total = squares = other_size = other_total = other_squares = 0.0
+        for slot in range(len(values)):
+            step = np.rint(values[slot] / precision) - origin
+            size += own_counts[slot]
+            total += own_counts[slot] * step
+            squares += own_counts[slot] * step * step
+            other_size += other_counts[slot]
+            other_total += other_counts[slot] * step
+            other_squares += other_counts[slot] * step * step
+        means[c], deviations[c] = _normal(origin, size, total, squares)
+        means[other], deviations[other] = _normal(origin, other_size, other_total, other_squares)
+
+
+@compiled
+def _normal(origin: float, size: float, total: float, squares: float) -> tuple[float, float]:
     if not size:
         return 0.0, _LEAST_DEVIATION
     return origin + total / size, np.sqrt(max(squares / size - (total / size) ** 2, _LEAST_DEVIATION**2))

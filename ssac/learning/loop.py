@@ -44,7 +44,8 @@ def grow_labels(strategy: Strategy, y: Ints, ties: TieBreaker, max_iter: int = 1
     labels, rounds = y.astype(np.intp), np.where(y < 0, -1, 0)
     given, pool = np.flatnonzero(y >= 0), np.flatnonzero(y < 0)
     strategy.learn(given, labels[given], np.full(len(given), GIVEN))
-    shares = np.bincount(labels[given]) / len(given)
+    classes = ties.class_order(y)
+    shares = np.bincount(labels[given])[classes] / len(given)
     step = -(-len(pool) // max(1, max_iter))
     dealt, least_odds = np.zeros(len(shares), dtype=np.intp), logit(threshold)
     for done in range(max_iter):
@@ -52,14 +53,14 @@ def grow_labels(strategy: Strategy, y: Ints, ties: TieBreaker, max_iter: int = 1
             return Growth(labels, rounds, done, "all_labeled")
         if strategy.has_settled():
             return Growth(labels, rounds, done, "settled")
-        proposals = strategy.propose(pool)
+        proposals = strategy.propose(pool).take(classes, axis=1)
         quotas = _deal_quotas(min(step, len(pool)), shares, dealt, len(proposals))
         chosen, teachers = _choose(proposals, pool, quotas, least_odds, ties)
         taken = chosen >= 0
         rows, pool = pool[taken], pool[~taken]
         if not len(rows):
             return Growth(labels, rounds, done, "no_change")
-        labels[rows], rounds[rows] = chosen[taken], done + 1
+        labels[rows], rounds[rows] = classes[chosen[taken]], done + 1
         strategy.learn(rows, labels[rows], teachers[taken])
     return Growth(labels, rounds, max_iter, "max_iter" if len(pool) else "all_labeled")
 

@@ -49,6 +49,13 @@ def test_the_order_of_rows_and_columns_changes_nothing(method, base, seed):
 
 
 @pytest.mark.parametrize("method", METHODS, ids=repr)
+def test_the_names_of_equally_large_classes_change_nothing(method):
+    X, y, _ = counts(rate=0.1, n_rows=290)
+    swapped = clone(method).fit(X, np.where(y < 0, y, 1 - y))
+    assert swapped.decision_function(X) == pytest.approx(-clone(method).fit(X, y).decision_function(X), abs=1e-6)
+
+
+@pytest.mark.parametrize("method", METHODS, ids=repr)
 def test_sparse_input_gives_the_dense_result(method):
     X, y, _ = counts(rate=0.2)
     expected = clone(method).fit(X, y).decision_function(X)

@@ -1,0 +1,37 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from ssac.core.columns import Columns
+from ssac.core.errors import SsacError
+
+
+def test_a_mixed_frame_becomes_numbers_and_level_codes():
+    frame = pd.DataFrame(
+        {
+            "count": pd.array([1, None], dtype="Int64"),
+            "size": pd.Categorical(["small", "large"], ["small", "medium", "large"]),
+            "town": ["NA", None],
+            "member": [True, False],
+            "boxed": np.array([2.5, None], dtype=object),
+        }
+    )
+    columns = Columns.of(frame, 5)
+    assert columns.n_levels.tolist() == [0, 3, 1, 2, 0]
+    np.testing.assert_array_equal(columns.encode(frame), [[1, 0, 0, 1, 2.5], [np.nan, 2, np.nan, 0, np.nan]])
+    reordered = frame.assign(size=pd.Categorical(["huge", "large"], ["large", "huge"]))
+    np.testing.assert_array_equal(columns.encode(reordered)[:, 1], [np.nan, 2])
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, pd.DataFrame])
+def test_infinity_is_refused_with_its_column(form):
+    with pytest.raises(SsacError, match="Column 2 of X holds infinity"):
+        Columns(3, {}).encode(form([[0, 1.0, 0], [0, 0, -np.inf]]))
+
+
+def test_dates_and_stray_text_are_refused_by_name():
+    with pytest.raises(SsacError, match="'when' holds dates"):
+        Columns.of(pd.DataFrame({"when": pd.to_datetime(["2020-01-01"])}), 1)
+    with pytest.raises(SsacError, match="'age' held no text"):
+        Columns(1, {}).encode(pd.DataFrame({"age": ["old"]}))
