@@ -8,7 +8,7 @@ labels: 10
 attributes: 50
 classifier: naive-bayes
 folds: 5
-repeats: 5
+repeats: 10
 seed: 0
 compare_with: "4.3"
 families:

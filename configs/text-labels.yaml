@@ -8,5 +8,5 @@ labels: [5, 3, 10]
 attributes: 50
 classifier: naive-bayes
 folds: 5
-repeats: 5
+repeats: 10
 seed: 0

@@ -1,0 +1,58 @@
+"""Experiments, as whole processes"""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from scripts.bench.harness import Job, Process, Race
+from ssac.experiments.config import bundled_configs
+
+# The benchmark has 10 repeats, which take the plain script many minutes. Fewer favour the script, since
+# ssac spends longer on starting up and on its report.
+REPEATS = int(os.environ.get("SSAC_BENCH_REPEATS", "2"))
+
+
+@dataclass
+class Run(Process):
+    """`ssac run` on the benchmark. A cold one starts with an empty cache, so it also parses the data."""
+
+    scratch: TemporaryDirectory[str] | None = None
+    is_cold: bool = True
+
+    def __call__(self) -> None:
+        with TemporaryDirectory() as empty:
+            cache = empty if self.is_cold or self.scratch is None else self.scratch.name
+            self.environment = {**os.environ, "SSAC_CACHE": cache}
+            super().__call__()
+
+
+def run(repeats: int, is_cold: bool = True) -> Run:
+    scratch = TemporaryDirectory()
+    config = Path(scratch.name) / "benchmark.yaml"
+    config.write_text(yaml.safe_dump(yaml.safe_load(bundled_configs()["benchmark"].read_text()) | {"repeats": repeats}))
+    arguments = [sys.executable, "-m", "ssac", "run", str(config), "--offline", "--out", scratch.name]
+    return Run(arguments, scratch=scratch, is_cold=is_cold)
+
+
+def against_a_script() -> dict[str, Job]:
+    script = [sys.executable, "-m", "scripts.bench._plain_benchmark", os.environ["SSAC_DATA"], str(REPEATS)]
+    return {"ssac": run(REPEATS), "plain script on scikit-learn and sslearn": Process(script)}
+
+
+def against_a_cold_run() -> dict[str, Job]:
+    cached = run(10, is_cold=False)
+    cached()
+    return {"ssac": cached, "the same run, cold": run(10)}
+
+
+def races() -> list[Race]:
+    if not os.environ.get("SSAC_DATA"):
+        return []
+    return [
+        Race("ssac run, cold", f"the benchmark, {REPEATS} repeats", against_a_script, target=5),
+        Race("ssac run, cached", "the benchmark, 10 repeats", against_a_cold_run, target=10),
+    ]
