@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ssac.cli._terminal import printable, say
 from ssac.core.errors import SsacError
 
 if TYPE_CHECKING:
     from ssac.experiments.config import Experiment
     from ssac.experiments.runner import Progress
     from ssac.reports.experiment import Report
-    from ssac.reports.grid import Grid
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 LOG_SECONDS = 15
@@ -87,28 +87,6 @@ def refuse_failures(reports: Sequence["Report"]) -> None:
         raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")
 
 
-def say(message: str) -> None:
-    click.echo(_printable(message), err=True)
-
-
-def show(grid: "Grid") -> None:
-    """Print a table at its full width, since a cut figure would mislead."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for place, name in enumerate(grid.header):
-        table.add_column(Text(_printable(name)), justify="left" if place < grid.labels else "right")
-    for place, row in enumerate(grid.rows):
-        table.add_row(*(Text(_printable(cell)) for cell in row), end_section=place + 1 in grid.rules)
-    if grid.caption:
-        click.echo(_printable(grid.caption))
-    Console(width=100_000).print(table)
-    click.echo()
-
-
 def _say_gaps(report: "Report") -> None:
     from ssac.reports.experiment import listing
 
@@ -123,10 +101,6 @@ def _say_gaps(report: "Report") -> None:
         say(f"{result.name}: not run either: {listing([name for _, names in gaps[3:] for name in names], 50)}.")
     for line in report.failures:
         say(f"{result.name}: {line}")
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 @contextmanager
@@ -150,4 +124,4 @@ def _progress() -> Iterator["Progress"]:
     columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), text
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Finding the data", total=None)
-        yield lambda name, done, total: bar.update(task, description=_printable(name), completed=done, total=total)
+        yield lambda name, done, total: bar.update(task, description=printable(name), completed=done, total=total)

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from ssac.cli._experiments import FOLDER, say, show
+from ssac.cli._experiments import FOLDER
+from ssac.cli._options import reading_options
+from ssac.cli._terminal import say, show
 from ssac.core.errors import SsacError
 
 
@@ -14,11 +16,8 @@ from ssac.core.errors import SsacError
 @click.argument("scores", type=click.Path(path_type=Path))
 @click.option("--lower-is-better", is_flag=True, help="For errors and times.")
 @click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
-@click.option("--encoding", default="utf-8", show_default=True)
-@click.option("--separator", help="Found from the file unless given.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="Found from the file unless given.")
-@click.option("--sheet", help="The sheet of a workbook.")
-def command(scores: Path, lower_is_better: bool, out: Path, **reading: Any) -> None:
+@reading_options
+def command(scores: Path, lower_is_better: bool, out: Path, gap: tuple[str, ...], **reading: Any) -> None:
     """Rank tests and plots for any table of scores.
 
     SCORES has a row for each data set, named in the first column, and a column for each method. A row called
@@ -34,7 +33,7 @@ def command(scores: Path, lower_is_better: bool, out: Path, **reading: Any) -> N
     from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
     from ssac.stats import compare
 
-    table = read_scores(scores, **reading)
+    table = read_scores(scores, gaps=gap, **reading)
     try:
         tests = compare(table, higher_is_better=not lower_is_better)
     except SsacError as error:

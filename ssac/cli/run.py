@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ssac.cli._experiments import refuse_failures, run_all, run_options, show
+from ssac.cli._experiments import refuse_failures, run_all, run_options
+from ssac.cli._terminal import show
 from ssac.core.errors import SsacError
 
 

@@ -184,7 +184,7 @@ def _methods(task: type[Task], common: Common, file: YamlFile) -> list[Method]:
 
 def _method_keys(task: type[Task], entry: Any) -> dict[str, Any]:
     """An entry's keys, laid over those of the built-in method that it names, if any."""
-    keys = dict(entry) if isinstance(entry, dict) else {"estimator": str(entry)}
+    keys: dict[str, Any] = dict(entry) if isinstance(entry, dict) else {"estimator": str(entry)}
     target = keys.get("estimator")
     if isinstance(target, str) and (target in task.methods or not {".", ":"} & set(target)):
         keys["builtin"] = keys.pop("estimator")

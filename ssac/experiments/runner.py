@@ -57,7 +57,7 @@ class Runner:
 
     def code(self, experiment: Experiment) -> Code:
         """All the code that the experiment's fits run."""
-        parts = [*experiment.settings, *experiment.methods]
+        parts: list[Settings | Method] = [*experiment.settings, *experiment.methods]
         paths = [path for part in parts for path in part.import_paths()]
         return self._finder.code([experiment.task.__module__, *paths])
 

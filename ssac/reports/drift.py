@@ -38,7 +38,7 @@ def _scores(path: Path) -> dict[tuple[str, ...], float]:
     """Each score by its row's keys and its method."""
     try:
         text = pd.read_csv(path, dtype=str, keep_default_na=False)
-        rows = text.set_index(list(text.loc[:, :"dataset"].columns)).iterrows()  # type: ignore[misc]
+        rows = text.set_index(list(text.loc[:, :"dataset"].columns)).iterrows()
         return {
             (*np.atleast_1d(keys).tolist(), method): float(cell)
             for keys, row in rows

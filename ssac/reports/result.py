@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -141,8 +140,8 @@ class Result:
         """Data sets by methods by repeats, and the methods, of which each completed some data set."""
         place = list(self.points).index({key: point.get(key, first) for key, first in self.points[0].items()})
         repeats = self._cube[place, ..., list(self.metrics).index(metric or self.headline)]
-        kept = ~np.isnan(repeats).any(axis=2).all(axis=0)
-        return repeats[:, kept], list(compress(self.methods, kept))
+        kept = np.flatnonzero(~np.isnan(repeats).any(axis=2).all(axis=0))
+        return repeats[:, kept], [self.methods[j] for j in kept]
 
     def _frame(self, values: Floats, methods: list[str]) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(list(self.datasets), name="dataset", dtype=object), methods)
