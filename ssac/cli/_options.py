@@ -42,6 +42,9 @@ _KINDS = [
 ]
 
 report_option = click.option("--report", type=FILE, metavar="PAGE.html", help="Write a page with tables and plots.")
+labels_option = click.option(
+    "--labels", "labels_file", type=FILE, metavar="FILE", help="A second table that holds the target, joined by id."
+)
 
 
 def source_options(kinds: bool = True) -> Decorator:

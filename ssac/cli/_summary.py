@@ -1,5 +1,6 @@
 """What the commands on a user's file show in the terminal: their progress, and then a summary."""
 
+import shutil
 import sys
 import threading
 import time
@@ -16,20 +17,22 @@ from ssac.cli._terminal import printable, say, show
 if TYPE_CHECKING:
     from ssac.reports.summary import Summary
 
-QUIET_SECONDS = 2.0
+QUIET_SECONDS = 1.5
 LOG_SECONDS = 15
-_CELL_WIDTH = 80
 
 
-def show_summary(summary: "Summary", written: Iterable[Path] = (), most_rows: int = 10) -> None:
+def show_summary(
+    summary: "Summary", written: Iterable[Path] = (), most_rows: int = 10, drawing: Iterable[str] = ()
+) -> None:
     from ssac.reports.summary import cut, first_rows
 
     for line in [summary.title, *(f"  {line}" for line in summary.columns), "", *summary.findings, ""]:
         click.echo(printable(line))
+    width = max(44, shutil.get_terminal_size((110, 24)).columns - 36)
     for grid in (first_rows(grid, most_rows) for grid in summary.tables):
-        show(replace(grid, rows=[[cut(cell, _CELL_WIDTH) for cell in row] for row in grid.rows]))
-    for path in written:
-        click.echo(printable(f"Wrote {path}"))
+        show(replace(grid, rows=[[cut(cell, width) for cell in row] for row in grid.rows]))
+    for line in [*drawing, *(f"Wrote {path}" for path in written)]:
+        click.echo(printable(line))
 
 
 @contextmanager
@@ -49,7 +52,7 @@ def _watch(steps: list[str], done: threading.Event) -> None:
     """On a terminal, one line that ticks. In a log, a line for each step, and again now and then."""
     start, on_terminal = time.monotonic(), sys.stderr.isatty()
     said, said_at, width = "", start, 0
-    done.wait(QUIET_SECONDS)
+    done.wait(QUIET_SECONDS if on_terminal else 2 * QUIET_SECONDS)
     while not done.is_set():
         now = time.monotonic()
         step = printable(steps[-1]) + (", and compiling (first run only)" if _is_compiling() else "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import SupportsInt
 
 from ssac.reports.grid import Grid
 
@@ -20,6 +21,10 @@ class Summary:
     tables: list[Grid] = field(default_factory=list)
     pictures: Callable[[], list[Picture]] = list
     """Drawn only for the page."""
+
+    def add_pictures(self, draw: Callable[[], list[Picture]]) -> None:
+        earlier = self.pictures
+        self.pictures = lambda: [*earlier(), *draw()]
 
     def page(self) -> bytes:
         """Self-contained HTML."""
@@ -45,5 +50,5 @@ def cut(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+def counted(n: SupportsInt, noun: str) -> str:
+    return f"{int(n):,} {noun}{'' if n == 1 else 's'}"

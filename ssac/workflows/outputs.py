@@ -9,7 +9,7 @@ from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
 from ssac.datasets.tables import Table, check_writable, write_table
 
-Content = Table | Callable[[], bytes]
+Content = Table | Callable[[], Table | bytes]
 
 
 @dataclass
@@ -36,13 +36,18 @@ class Outputs:
         """One content for each of `others`. A function is called only if its file was asked for."""
         with ExitStack() as unfinished:
             for path, content in zip(self.others, others, strict=True):
-                if path and isinstance(content, Table):
-                    write_table(content, unfinished.enter_context(atomic_path(path)))
-                elif path and callable(content):
-                    unfinished.enter_context(atomic_path(path)).write_bytes(content())
+                if path:
+                    _write(
+                        content() if callable(content) else content, path, unfinished.enter_context(atomic_path(path))
+                    )
             self._check()  # The work may have taken minutes.
             if self.out and table:
                 write_table(table, self.out)
+
+    def spare(self, path: Path) -> None:
+        """For a table that holds only part of the file that it was made from."""
+        if self.out and self.out.resolve() == path.resolve():
+            raise SsacError(f"{self.out}: it is an input, and would be lost. Choose another name.")
 
     def _check(self) -> None:
         read = {path.resolve() for path in self.inputs if path}
@@ -56,3 +61,13 @@ class Outputs:
                 raise SsacError(f"{path}: it is not a plain file. Choose another name.")
             if path.exists() and not self.force:
                 raise SsacError(f"{path}: it exists already. Choose another name, or add --force to replace it.")
+
+
+def _write(content: Table | bytes, path: Path, scratch: Path) -> None:
+    try:
+        if isinstance(content, bytes):
+            scratch.write_bytes(content)
+        else:
+            write_table(content, scratch)
+    except SsacError as error:
+        raise SsacError(str(error).replace(str(scratch), str(path))) from None

@@ -9,6 +9,7 @@ import numpy as np
 from ssac.core.types import Floats, Ints
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.table import _level_key as level_key
+from ssac.workflows.source import Source
 
 NAMES = ("predicted", "confidence", "label_next")
 _KEPT = " (input)"
@@ -51,3 +52,10 @@ def _without_results(table: Table, classes: Sequence[str]) -> Table:
         return table.without(own)
     columns = [replace(c, header=c.header.strip() + _KEPT) if j in own else c for j, c in enumerate(table.columns)]
     return replace(table, columns=columns)
+
+
+def result_rows(table: Table, source: Source, target: str) -> Table:
+    """The rows that get the results. Of a transposed file, they are the ids and labels without all the genes."""
+    if not source.turned_columns:
+        return table
+    return table.without(j for j, name in enumerate(table.names) if j and name.casefold() != target.casefold())

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ssac.core.errors import SsacError
 from ssac.datasets.tables import Table, column_kinds, read_table
 from ssac.reports.summary import some
 
@@ -30,6 +31,8 @@ class Source:
     use: Names = ()
     notes: list[str] = field(default_factory=list, init=False)
     """What was done to the file on the way in."""
+    turned_columns: list[int] = field(default_factory=list, init=False)
+    """The columns of the file that became rows, if it was transposed."""
 
     def read(self) -> Table:
         """The table with one row for each case."""
@@ -50,6 +53,9 @@ class Source:
         self.notes.append("Transposed: each column of the file is taken as a row.")
         if dropped:
             self.notes.append(f"Not taken as rows: {some([table.names[j] for j in sorted(dropped)])}")
+        self.turned_columns = [j for j in range(1, len(table.columns)) if j not in dropped]
+        if not self.turned_columns:
+            raise SsacError(f"{self.path}: it has no column of values to transpose. Leave out --transpose.")
         return table.without(dropped).transposed()
 
     def kinds(self, table: Table) -> dict[int, str]:

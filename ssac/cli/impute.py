@@ -1,0 +1,36 @@
+"""`ssac impute`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ssac.cli._options import FILE, output_options, report_option, source_options
+from ssac.cli._summary import progress, show_summary
+
+if TYPE_CHECKING:
+    from ssac.workflows.source import Source
+
+
+@click.command("impute")
+@output_options()
+@click.option("--columns", multiple=True, metavar="COLUMNS", help="Fill only these: a,b,c. The rest still inform them.")
+@click.option("--mask", type=FILE, metavar="TABLE", help="Write a table with 1 for each filled cell, and 0 elsewhere.")
+@report_option
+@source_options()
+def command(
+    source: "Source", out: Path, force: bool, columns: tuple[str, ...], mask: Path | None, report: Path | None
+) -> None:
+    """Fill the gaps of numeric and nominal columns, and report the error to expect.
+
+    A gap is a blank, a ?, a code named with --gap, or NA among numbers. Every other cell stays as it is.
+    """
+    with progress() as step:
+        from ssac.workflows.impute import impute
+        from ssac.workflows.outputs import Outputs
+
+        outputs = Outputs(out, [report, mask], force, [source.path])
+        result = impute(source, columns, step)
+        step(f"Writing {out}")
+        outputs.write(result.table, result.summary.page, result.mask)
+    show_summary(result.summary, outputs.paths, most_rows=100)

@@ -1,0 +1,55 @@
+"""`ssac label`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
+from ssac.cli._summary import progress, show_summary
+
+if TYPE_CHECKING:
+    from ssac.workflows.source import Source
+
+
+@click.command("label")
+@click.option("--target", required=True, metavar="COLUMN", help="The column of labels. A blank or ? is no label.")
+@output_options()
+@labels_option
+@click.option("--positive", metavar="CLASS", help="Screening: suggest first the rows likeliest to be of this class.")
+@click.option("--keywords", multiple=True, metavar="TEXT", help="Phrases that order the rows until one is found: a,b.")
+@click.option("--save-model", type=FILE, metavar="MODEL", help="Save the model, for `ssac predict`.")
+@click.option("--clusters", type=FILE, metavar="TABLE", help="Write the attribute clusters behind each class.")
+@report_option
+@source_options()
+def command(
+    source: "Source",
+    target: str,
+    out: Path,
+    force: bool,
+    labels_file: Path | None,
+    positive: str | None,
+    keywords: tuple[str, ...],
+    save_model: Path | None,
+    clusters: Path | None,
+    report: Path | None,
+) -> None:
+    """Predict the blank labels of a table, from the few that are filled in.
+
+    OUT holds FILE's rows, in order, plus predicted, confidence, p_CLASS for each class, and label_next, the order
+    in which to label more. Fill those in, and run it again on OUT.
+    """
+    with progress() as step:
+        from ssac.workflows.label import label
+        from ssac.workflows.outputs import Outputs
+
+        outputs = Outputs(out, [report, save_model, clusters], force, [source.path, labels_file])
+        result = label(source, target, labels_file, positive, keywords, step)
+        if source.turned_columns:
+            outputs.spare(source.path)
+        if not result.classifier and (save_model or clusters):
+            result.summary.findings.append("There is no model yet, so none is saved, and no clusters.")
+            outputs.others = [report, None, None]
+        step(f"Writing {out}")
+        outputs.write(result.table, result.summary.page, result.model, result.clusters)
+    show_summary(result.summary, outputs.paths)

@@ -1,0 +1,37 @@
+"""`ssac predict`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ssac.cli._options import FILE, output_options, report_option, source_options
+from ssac.cli._summary import progress, show_summary
+
+if TYPE_CHECKING:
+    from ssac.workflows.source import Source
+
+
+@click.command("predict")
+@click.argument("model", type=FILE)
+@output_options()
+@report_option
+@source_options(kinds=False)
+def command(model: Path, source: "Source", out: Path, force: bool, report: Path | None) -> None:
+    """Apply a model that `ssac label --save-model` wrote to new rows.
+
+    Columns are matched by name, in any order, and up to half may be missing. OUT holds FILE's rows, in order, plus
+    predicted, confidence and p_CLASS for each class.
+    """
+    with progress() as step:
+        from ssac.workflows.outputs import Outputs
+        from ssac.workflows.predict import predict
+
+        outputs = Outputs(out, [report], force, [model, source.path])
+        outputs.spare(model)
+        table, summary = predict(model, source, step)
+        if source.turned_columns:
+            outputs.spare(source.path)
+        step(f"Writing {out}")
+        outputs.write(table, summary.page)
+    show_summary(summary, outputs.paths)

@@ -1,0 +1,108 @@
+"""Pictures of a table's attributes, and of the predictions made from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list
+
+from ssac.attributes.dendrogram import MOST_LEAVES
+from ssac.attributes.similarity import similarity
+from ssac.core.columns import new_matrix
+from ssac.core.types import Floats, Ints
+from ssac.learning.attribute_clusterer import AttributeClusterer
+from ssac.reports.plots import canvas, png
+from ssac.reports.summary import Picture, cut
+
+_MOST_CLASSES = 9
+_MOST_ROWS = 50_000
+_TEXT_LEAVES, _TEXT_WIDTH = 30, 44
+
+
+def related_attributes(X: Any, columns: list[int], names: Sequence[str]) -> list[Picture]:
+    """How these columns go together. `names` are those of all the columns."""
+    if len(columns) < 2 or X.shape[0] < 3:
+        return []
+    part = getattr(X, "iloc", X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
+    return tree_and_heat_map(AttributeClusterer().fit(part), part, [names[j] for j in columns])
+
+
+def tree_and_heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> list[Picture]:
+    """`X` is what the clusterer was fitted to."""
+    return [dendrogram(clusterer, names), _heat_map(clusterer, X, names)] if len(clusterer.landmarks_) > 1 else []
+
+
+def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
+    n_leaves = len(clusterer.landmarks_)
+    caption = "Dendrogram. Attributes that join further left are more alike, and each cluster has a colour."
+    if n_leaves > MOST_LEAVES:
+        caption += f" The tree holds {n_leaves:,} attributes; +n marks a folded branch."
+    with canvas(7.5, 1 + 0.16 * min(n_leaves, MOST_LEAVES)) as figure:
+        clusterer.plot_dendrogram(figure.gca(), names)
+        return caption, png(figure)
+
+
+def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Picture:
+    leaves = leaves_list(clusterer.linkage_)[::-1]
+    columns = clusterer.landmarks_[leaves[leaves < MOST_LEAVES]]
+    matrix = new_matrix(clusterer, X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
+    correlations = similarity(matrix, n_levels=clusterer.columns_.n_levels[columns], signed=True)
+    caption = (
+        "Correlation heat map. In the dendrogram's order. A nominal attribute shows its strongest level, unsigned."
+    )
+    if len(columns) < len(leaves):
+        caption += f" {len(columns)} of the attributes are shown."
+    side, shown = 3.5 + 0.11 * len(columns), [cut(names[j], 30) for j in columns]
+    with canvas(side + 1, side) as figure:
+        axes = figure.gca()
+        image = axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1)
+        axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=7)
+        axes.set_yticks(range(len(shown)), shown, fontsize=7)
+        figure.colorbar(image, shrink=0.5, label="correlation")
+        return caption, png(figure)
+
+
+def confidence_spread(confidence: Floats, predicted: Ints, classes: Sequence[str]) -> Picture:
+    groups = [confidence] if len(classes) > _MOST_CLASSES else [confidence[predicted == c] for c in range(len(classes))]
+    with canvas(7.5, 3) as figure:
+        axes = figure.gca()
+        axes.hist(groups, np.linspace(1 / len(classes) - 1e-9, 1, 26), stacked=True, edgecolor="white")
+        axes.set(xlabel="confidence", ylabel="rows")
+        axes.yaxis.get_major_locator().set_params(integer=True)
+        if groups[1:]:
+            names = [f" {cut(name, 30)}" for name in classes]  # Matplotlib would hide a name that starts with _.
+            figure.legend(axes.containers, names, title="predicted", loc="outside right upper", frameon=False)
+        return "Spread of confidence. The probability of each predicted row's class.", png(figure)
+
+
+def text_dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> list[str]:
+    """For the terminal. Each line starts with its cluster's number, and the lowest branches of a large tree fold."""
+    linkage, landmarks = clusterer.linkage_, clusterer.landmarks_
+    members = {leaf: [leaf] for leaf in range(len(landmarks))}
+    drawn = {leaf: [""] for leaf in members}
+    heads = {leaf: [[leaf]] for leaf in members}
+    for step, (a, b, height, _) in enumerate(linkage):
+        node, (a, b) = len(landmarks) + step, sorted((int(a), int(b)), key=lambda child: members[child][0])
+        members[node] = members[a] + members[b]
+        if step < len(landmarks) - _TEXT_LEAVES:
+            drawn[node], heads[node] = [""], [members[node]]
+        else:
+            place = round(_TEXT_WIDTH * height / (linkage[-1, 2] or 1))
+            drawn[node], heads[node] = _join(drawn[a], drawn[b], place), heads[a] + heads[b]
+    root, titles = max(members), []
+    for leaves in heads[root]:
+        clusters = set(clusterer.labels_[landmarks[leaves]] + 1)
+        name = cut(names[landmarks[leaves[0]]], 28) + f" +{len(leaves) - 1}" * (len(leaves) > 1)
+        titles.append(f"{clusters.pop() if len(clusters) == 1 else '':>3} {name} ")
+    width = max(map(len, titles))
+    return [f"{title:-<{width}}{line}".rstrip() for title, line in zip(titles, drawn[root], strict=True)]
+
+
+def _join(upper: list[str], lower: list[str], place: int) -> list[str]:
+    """A branch leaves from its first line."""
+
+    def ended(line: str, filler: str, mark: str) -> str:
+        return line if len(line) > place else line.ljust(place, filler) + mark
+
+    between = [ended(line, " ", "|") for line in upper[1:]]
+    return [ended(upper[0], "-", "+"), *between, ended(lower[0], "-", "+"), *lower[1:]]

@@ -1,0 +1,113 @@
+"""Puts a classifier's results into words, tables and pictures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+import numpy as np
+
+from ssac.core.types import Floats, Ints
+from ssac.datasets.tables import Table
+from ssac.learning.few_label import Driver, FewLabelClassifier
+from ssac.reports.grid import Grid
+from ssac.reports.summary import Picture, Summary, counted, cut, some
+from ssac.workflows.encoding import Encoding
+from ssac.workflows.labels import Labels
+from ssac.workflows.roles import Roles
+
+CLUSTERS_A_CLASS = 3
+_N_NEXT = 10
+_MOST_DRAWN = 40
+
+
+def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[str], codes: Ints | None = None) -> None:
+    """`codes` are the given labels, whose rows count as no prediction."""
+    predicted = probabilities if codes is None else probabilities[codes < 0]
+    best, confidence = predicted.argmax(axis=1), predicted.max(axis=1)
+    grid = Grid("Classes", ["class", *["given"] * (codes is not None), "predicted", "median confidence"])
+    for code, name in enumerate(classes):
+        given = [] if codes is None else [f"{np.count_nonzero(codes == code):,}"]
+        own = confidence[best == code]
+        grid.rows.append([name, *given, f"{len(own):,}", f"{np.median(own):.2f}" if len(own) else ""])
+    summary.tables.append(grid)
+    summary.findings.append(f"Predicted {counted(len(predicted), 'row')}." if len(predicted) else "No label is blank.")
+
+    def draw() -> list[Picture]:
+        from ssac.reports.attributes import confidence_spread
+
+        return [confidence_spread(confidence, best, classes)] if len(best) else []
+
+    summary.add_pictures(draw)
+
+
+def add_explanations(
+    summary: Summary, classifier: FewLabelClassifier, classes: Sequence[str], encoding: Encoding, X: Any
+) -> None:
+    names, drivers = encoding.attributes, classifier.drivers(CLUSTERS_A_CLASS)
+    grid = Grid(
+        "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
+    )
+    for number, driver in _numbered(drivers):
+        members = [
+            f"{'+' if sign > 0 else '-'}{names[j]}" for j, sign in zip(driver.columns, driver.signs, strict=True)
+        ]
+        grid.rows.append([classes[driver.label], str(number), some(members, 10)])
+    summary.tables.append(grid)
+
+    def draw() -> list[Picture]:
+        from ssac.reports.attributes import related_attributes
+
+        in_turn = chain.from_iterable(zip_longest(*(driver.columns for driver in drivers)))
+        top = [j for j in dict.fromkeys(in_turn) if j is not None][:_MOST_DRAWN]
+        return related_attributes(X, top if len(names) > _MOST_DRAWN else list(range(len(names))), names)
+
+    summary.add_pictures(draw)
+
+
+def cluster_members(classifier: FewLabelClassifier, classes: Sequence[str], encoding: Encoding) -> Table:
+    """A row for each attribute of the clusters that the summary shows."""
+    names = encoding.attributes
+    rows = [
+        (classes[driver.label], number, round(driver.weight, 4), names[j], "high" if sign > 0 else "low")
+        for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
+        for j, sign in zip(driver.columns, driver.signs, strict=True)
+    ]
+    header = ("class", "cluster", "weight", "attribute", "direction")
+    return Table.of({name: [row[place] for row in rows] for place, name in enumerate(header)})
+
+
+def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:
+    seen = Counter[int]()
+    for driver in drivers:
+        seen[driver.label] += 1
+        yield seen[driver.label], driver
+
+
+def add_next(
+    summary: Summary, roles: Roles, order: Ints, probabilities: Floats, labels: Labels, sought: int | None
+) -> None:
+    rows, table = order[:_N_NEXT], roles.table
+    if not len(rows):
+        return
+    columns = {"label_next": [str(rank + 1) for rank in range(len(rows))], "row": roles.row_names(rows)}
+    if texts := roles.of_kind("text"):
+        j = min(texts, key=lambda j: "title" not in table.names[j].casefold())
+        columns["text"] = [cut(" ".join(cell.split()), 200) for cell in table.trimmed(j).take(rows).to_pylist()]
+    n_texts, shares = len(columns), probabilities[rows]
+    if shares.size and not np.isnan(shares).any():
+        if sought is None:
+            n_texts += 1
+            columns["predicted"] = [labels.classes[code] for code in shares.argmax(axis=1)]
+        name = "confidence" if sought is None else f"p_{labels.classes[sought]}"
+        columns[name] = [f"{p:.2f}" for p in (shares.max(axis=1) if sought is None else shares[:, sought])]
+    summary.tables.append(
+        Grid("Label next", list(columns), list(map(list, zip(*columns.values(), strict=True))), n_texts)
+    )
+    summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again with that file.")
+
+
+def add_novelty(summary: Summary, roles: Roles, rows: Ints) -> None:
+    if len(rows):
+        names = some(roles.row_names(rows[:8])) + " and others" * (len(rows) > 8)
+        summary.findings.append(f"{counted(len(rows), 'row')} may belong to none of the classes: {names}")

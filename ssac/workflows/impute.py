@@ -1,0 +1,143 @@
+"""`ssac impute`: fills the gaps of a table, and leaves every other cell as it was."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssac.core.columns import dense
+from ssac.core.errors import SsacError
+from ssac.core.types import Floats, Ints
+from ssac.datasets.tables import Table
+from ssac.missing.cluster_imputer import ClusterImputer
+from ssac.missing.imputer import EmptyColumnWarning
+from ssac.reports.grid import Grid
+from ssac.reports.summary import Picture, Summary, counted, some
+from ssac.workflows.gap_codes import hide_likely_codes
+from ssac.workflows.roles import Roles
+from ssac.workflows.source import Source, find_all
+
+Fills = dict[int, tuple[Ints, Any]]
+"""For each column, the rows that get a value, and those values."""
+
+_MOST_DECIMALS = 6
+_MOST_DRAWN = 60
+
+
+@dataclass
+class Imputed:
+    table: Table
+    summary: Summary
+    fills: Fills
+
+    def mask(self) -> Table:
+        """The table's shape and names, with 1 for each cell that was filled."""
+        columns = {name: np.zeros(self.table.n_rows, np.int8) for name in self.table.names}
+        for j, (rows, _) in self.fills.items():
+            columns[self.table.names[j]][rows] = 1
+        return Table.of(columns)
+
+
+def impute(source: Source, columns: Sequence[str] = (), step: Callable[[str], None] = lambda name: None) -> Imputed:
+    """Only `columns` are filled, if any are named. The others still inform the fills."""
+    step(f"Reading {source.path}")
+    saved = source.read_as_saved()
+    table = source.turned(saved) if source.transpose else saved
+    roles = Roles.of(table, source)
+    roles.set_aside(roles.of_kind("text"), "free text")
+    js, wanted = roles.of_kind("numeric", "nominal"), _wanted(roles, columns)
+    X = table.frame(js, roles.kinds)
+    step(f"Filling the gaps of {counted(table.n_rows, 'row')}")
+    imputer, names = ClusterImputer(), [table.names[j] for j in js]
+    trusted, doubts = hide_likely_codes(X, names)
+    with warnings.catch_warnings(action="ignore", category=EmptyColumnWarning):
+        whole = imputer.fit_transform(trusted)
+    fills = dict(_fills(X, whole, {place: j for place, j in enumerate(js) if j in wanted and imputer.n_filled_[place]}))
+
+    summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", roles.describe())
+    _describe(summary, roles, js, imputer, fills)
+    summary.findings += doubts
+    summary.add_pictures(lambda: _pictures(trusted, imputer, names))
+    if source.transpose:
+        fills = _turned_back(table.filled(fills), fills, source.turned_columns)
+    return Imputed(saved.filled(fills), summary, fills)
+
+
+def _wanted(roles: Roles, columns: Sequence[str]) -> set[int]:
+    table, usable = roles.table, roles.of_kind("numeric", "nominal")
+    if not usable:
+        raise SsacError(f"{table.path}: no column is numeric or nominal. Name some with --numeric or --nominal.")
+    for j in (wanted := find_all(table, columns)):
+        if j in roles.reasons:
+            raise SsacError(
+                f"{table.path}: column {table.names[j]!r} cannot be filled ({roles.reasons[j]}). "
+                "Leave it out of --columns, or name its kind with --numeric or --nominal."
+            )
+    return set(wanted or usable)
+
+
+def _fills(X: Any, whole: Any, js: dict[int, int]) -> Iterator[tuple[int, tuple[Ints, Any]]]:
+    for place, j in js.items():
+        before, after = _column(X, place), _column(whole, place)
+        gaps = pd.isna(before)
+        values = np.asarray(after[gaps])
+        if len(values):
+            yield j, (np.flatnonzero(gaps), _rounded(values, before[~gaps]) if values.dtype.kind == "f" else values)
+
+
+def _column(X: Any, place: int) -> Any:
+    if not isinstance(X, pd.DataFrame):
+        return X[:, place] if isinstance(X, np.ndarray) else dense(X[:, [place]])[:, 0]
+    column = X.iloc[:, place]
+    return column.to_numpy() if column.dtype.kind == "f" else column.array
+
+
+def _rounded(values: Floats, known: Floats) -> Any:
+    """To as many decimals as the known cells have, so that a fill claims no more precision than they do."""
+    known = known[:: len(known) // 5000 + 1]
+    magnitude = int(np.floor(np.log10(np.abs(known).max() or 1)))
+    for decimals in range(max(0, _MOST_DECIMALS - min(magnitude, 0)) + 1):
+        if np.allclose(known.round(decimals), known, rtol=1e-12, atol=0):
+            break
+    return values.round().astype(np.int64) if decimals == 0 and magnitude < 18 else values.round(decimals) + 0.0
+
+
+def _turned_back(table: Table, fills: Fills, columns: list[int]) -> Fills:
+    """The same fills for the file as it was saved, in which each of `table`'s rows is one of `columns`."""
+    by_row: dict[int, list[tuple[int, str]]] = {}
+    for j, (rows, _) in fills.items():
+        for row, cell in zip(rows, table.spelt(j).take(rows).to_pylist(), strict=True):
+            by_row.setdefault(row, []).append((j - 1, cell))
+    return {columns[row]: (np.array([r for r, _ in cells]), [c for _, c in cells]) for row, cells in by_row.items()}
+
+
+def _describe(summary: Summary, roles: Roles, js: list[int], imputer: ClusterImputer, fills: Fills) -> None:
+    n_cells = sum(len(rows) for rows, _ in fills.values())
+    summary.findings.append(f"Filled {counted(n_cells, 'gap')} in {counted(len(fills), 'column')}.")
+    empty = [j for j, reason in roles.reasons.items() if reason == "empty"] + [js[p] for p in imputer.empty_columns_]
+    if empty:
+        summary.findings.append(f"Left blank, with no value to go by: {some([roles.table.names[j] for j in empty])}")
+    if not fills:
+        return
+    summary.findings.append("The error is that on known cells, filled as if they were gaps, in the column's own unit.")
+    grid = Grid("Filled", ["column", "kind", "filled", "expected error", "with the median or mode"], labels=2)
+    for place, j in enumerate(js):
+        if j in fills:
+            errors = (_error(e[place], roles.kinds[j]) for e in (imputer.expected_error_, imputer.baseline_error_))
+            grid.rows.append([roles.table.names[j], roles.kinds[j], f"{len(fills[j][0]):,}", *errors])
+    summary.tables.append(grid)
+
+
+def _error(error: float, kind: str) -> str:
+    if np.isnan(error):
+        return "unknown"
+    return f"{error:.0%} wrong" if kind == "nominal" else f"{error:,.0f}" if error >= 100 else f"{error:.3g}"
+
+
+def _pictures(X: Any, imputer: ClusterImputer, names: list[str]) -> list[Picture]:
+    from ssac.reports.attributes import related_attributes
+
+    return related_attributes(X, np.argsort(-imputer.n_filled_, kind="stable")[:_MOST_DRAWN].tolist(), names)

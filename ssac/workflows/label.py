@@ -1,0 +1,135 @@
+"""`ssac label`: predicts the blank labels of a table, and says which rows to label next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+import numpy as np
+
+from ssac.core.errors import SsacError, did_you_mean
+from ssac.core.types import Floats, Ints
+from ssac.datasets.tables import Table
+from ssac.datasets.tables.table import _level_key as level_key
+from ssac.learning.few_label import FewLabelClassifier, suggest_rows
+from ssac.reports.summary import Summary, counted
+from ssac.workflows import findings
+from ssac.workflows.encoding import Encoding
+from ssac.workflows.inputs import Inputs, read_inputs
+from ssac.workflows.keywords import keyword_scores
+from ssac.workflows.labels import Labels, read_labels
+from ssac.workflows.model import Header, Model
+from ssac.workflows.results import own_columns, result_rows, with_results
+from ssac.workflows.scale import Scale
+from ssac.workflows.source import Source
+
+N_SUGGESTED = 20
+
+
+@dataclass
+class Labelled:
+    """With fewer than two classes there is no classifier, and nothing is predicted."""
+
+    table: Table
+    summary: Summary
+    labels: Labels
+    inputs: Inputs
+    classifier: FewLabelClassifier | None = None
+
+    def model(self) -> bytes:
+        assert self.classifier
+        header = Header(self.labels.name, self.labels.classes, self.inputs.encoding)
+        return Model(header, Scale.of(self.inputs.numbers), self.classifier).to_bytes()
+
+    def clusters(self) -> Table:
+        assert self.classifier
+        return findings.cluster_members(self.classifier, self.labels.classes, self.inputs.encoding)
+
+
+def label(
+    source: Source,
+    target: str,
+    labels_file: Path | None = None,
+    positive: str | None = None,
+    keywords: Sequence[str] = (),
+    step: Callable[[str], None] = lambda name: None,
+) -> Labelled:
+    step(f"Reading {source.path}")
+    labels = read_labels(source, target, labels_file)
+    table, sought = labels.table, _find_class(labels, positive, keywords)
+    step(f"Encoding {counted(table.n_rows, 'row')}")
+    reserved = dict.fromkeys(own_columns(table, labels.classes), "results of ssac") | {labels.column: "the target"}
+    inputs = read_inputs(table, source, reserved, labels.codes >= 0)
+    title = f"{source.path}: {counted(table.n_rows, 'row')}, {np.count_nonzero(labels.codes >= 0):,} with a label"
+    summary = Summary(title, inputs.roles.describe(), [*labels.notes])
+    step("Learning")
+    if len(labels.classes) < 2 or (positive and sought is None):
+        classifier, probabilities = None, np.full((table.n_rows, len(labels.classes)), np.nan)
+        order = _first_rows(inputs, labels, positive if sought is None else None, keywords, summary)
+    else:
+        classifier = fit(inputs.X, inputs.encoding, labels.codes)
+        probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
+        findings.add_predictions(summary, probabilities, labels.classes, labels.codes)
+        findings.add_novelty(summary, inputs.roles, np.flatnonzero(classifier.is_novel(inputs.X) & (labels.codes < 0)))
+        findings.add_explanations(summary, classifier, labels.classes, inputs.encoding, inputs.X)
+        if keywords:
+            summary.findings.append("The keywords were not needed: the labels now give the order.")
+    findings.add_next(summary, inputs.roles, order, probabilities, labels, sought)
+    results = with_results(result_rows(table, source, labels.name), labels.classes, probabilities, order)
+    return Labelled(results, summary, labels, inputs, classifier)
+
+
+def fit(X: object, encoding: Encoding, codes: Ints) -> FewLabelClassifier:
+    return FewLabelClassifier(count_columns=encoding.count_columns).fit(X, codes)
+
+
+def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -> Ints:
+    """Every unlabelled row: the likeliest of the class sought first, or else the most informative."""
+    free, probabilities = np.flatnonzero(codes < 0), classifier.label_distributions_
+    if sought is not None:
+        # The other classes' sum tells apart rows whose own probability has rounded to 1.
+        others = np.delete(probabilities[free], sought, axis=1).sum(axis=1)
+        return free[np.lexsort((others, -probabilities[free, sought]))]
+    first = classifier.suggest(N_SUGGESTED) if len(free) else free
+    rest = np.setdiff1d(free, first, assume_unique=True)
+    return np.concatenate([first, rest[probabilities[rest].max(axis=1).argsort(kind="stable")]])
+
+
+def _find_class(labels: Labels, positive: str | None, keywords: Sequence[str]) -> int | None:
+    """None if no row has it yet. Where that looks more like a slip of the keyboard, an error."""
+    if positive is None:
+        return None
+    keys, key = list(map(level_key, labels.classes)), level_key(positive)
+    if positive in labels.classes or key in keys:
+        return labels.classes.index(positive) if positive in labels.classes else keys.index(key)
+    # "Irrelevant" is near to "relevant", but no slip.
+    slip = any(other[:1] == key[:1] for other in get_close_matches(key, keys, cutoff=0.8))
+    if slip or (len(keys) > 1 and not keywords):
+        remedy = "" if slip else " If none has been found yet, add --keywords."
+        raise SsacError(
+            f"{labels.table.path}: no row of column {labels.name!r} has the label {positive!r}; it holds "
+            f"{labels.tally()}. {did_you_mean(positive, labels.classes)}{remedy}"
+        )
+    return None
+
+
+def _first_rows(inputs: Inputs, labels: Labels, absent: str | None, keywords: Sequence[str], summary: Summary) -> Ints:
+    """The rows to label when there is nothing to tell apart yet."""
+    cause = f"no row is labelled {absent!r} yet" if absent else "it takes labels of two classes"
+    summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
+    if keywords:
+        scores = _keyword_scores(inputs, keywords) * (labels.codes < 0)
+        summary.findings.append(f"The keywords match {counted(np.count_nonzero(scores), 'unlabelled row')}.")
+        if scores.any():
+            return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    elif inputs.encoding.text:
+        summary.findings.append('To steer the suggestions, add --keywords "a phrase, another".')
+    y = np.where(labels.codes < 0, np.nan, 0)
+    return suggest_rows(inputs.X, y, N_SUGGESTED, count_columns=inputs.encoding.count_columns)
+
+
+def _keyword_scores(inputs: Inputs, keywords: Sequence[str]) -> Floats:
+    table, js = inputs.roles.table, inputs.roles.of_kind("text", "nominal")
+    if not js:
+        raise SsacError(f"{table.path}: no column holds text for --keywords to search. Name one with --text.")
+    return keyword_scores(table, js, keywords)

@@ -1,0 +1,67 @@
+"""Tells whether new numbers are on the scale of those that a model learnt from."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.columns import dense
+from ssac.core.types import Bools, Floats, Matrix
+
+_SAMPLE_CELLS = 5_000_000
+_SIZE_MARGIN = 3  # Libraries of raw counts differ this much in depth; logs and counts differ more.
+_LEAST_COLUMNS = 20  # With fewer, the size of a row is that of its one largest column.
+
+
+@dataclass
+class Scale:
+    """Each column's range and mean absolute value. Sparse counts have no scale, and these are then empty."""
+
+    lows: Floats
+    highs: Floats
+    sizes: Floats
+    row_sizes: Floats
+    """The least and the greatest size of a row, as a multiple of the mean."""
+
+    @classmethod
+    def of(cls, numbers: Matrix) -> Self:
+        if sparse.issparse(numbers) or not numbers.size:
+            return cls(*np.empty((4, 0)))
+        sample = np.abs(_sample(numbers))
+        sizes = np.nansum(sample, axis=0) / np.maximum(1, np.count_nonzero(sample >= 0, axis=0))
+        rows = _row_sizes(sample, sizes)
+        return cls(np.fmin.reduce(numbers), np.fmax.reduce(numbers), sizes, np.array([rows.min(), rows.max()]))
+
+    def compare(self, numbers: Matrix) -> tuple[str | None, Bools]:
+        """What is plainly wrong with the whole table, if anything, and the columns that seem to be in other units."""
+        if not len(self.sizes):
+            return None, np.zeros(numbers.shape[1], bool)
+        sample, spans = dense(_sample(numbers)), self.highs - self.lows
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # An absent column has no median.
+            middles = np.nanmedian(sample, axis=0)
+        judged = (spans > 0) & ~np.isnan(middles)
+        beyond = np.maximum(self.lows - middles, middles - self.highs)
+        shrunk = (middles > 0) & (middles < self.lows / 10)
+        outside = judged & ((beyond > spans / 2) | shrunk)
+        problem = self._size_problem(sample) if judged.sum() >= _LEAST_COLUMNS else None
+        if outside.sum() > judged.sum() / 2:
+            problem = f"in {outside.sum():,} of {judged.sum():,} columns, values lie far outside the model's range"
+        return problem, judged & ((beyond > 3 * spans) | shrunk)
+
+    def _size_problem(self, sample: Floats) -> str | None:
+        size = np.median(_row_sizes(np.abs(sample), self.sizes))
+        if self.row_sizes[0] / _SIZE_MARGIN <= size <= self.row_sizes[1] * _SIZE_MARGIN:
+            return None
+        return f"its values are about {size:.2g} times as large as the model's"
+
+
+def _sample(numbers: Matrix) -> Matrix:
+    return numbers[:: numbers.shape[0] * numbers.shape[1] // _SAMPLE_CELLS + 1]
+
+
+def _row_sizes(magnitudes: Floats, sizes: Floats) -> Floats:
+    """Each row's sum, over what the same columns sum to in a usual row."""
+    usual = (magnitudes >= 0) @ sizes
+    return np.nansum(magnitudes, axis=1)[usual > 0] / usual[usual > 0] if usual.any() else np.ones(1)
