@@ -94,7 +94,7 @@ class Downloader:
         import requests
 
         try:
-            response = requests.get(url, timeout=self.timeout, stream=True)
+            response = requests.get(url, timeout=(self.timeout / 3, self.timeout), stream=True)
         except (requests.ConnectionError, requests.Timeout):
             raise _NoAnswer(f"{urlsplit(url).netloc} can't be reached") from None
         if response.ok:

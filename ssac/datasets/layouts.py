@@ -25,12 +25,15 @@ def parse(entry: Entry, paths: list[Path]) -> Dataset:
 
 
 def parse_file(path: Path, target: str | None, **reading: Any) -> Dataset:
-    """A user's table: its numeric and nominal columns, or the words of its free text if it has any."""
+    """A user's table: its numeric and nominal columns, or its free text if that says much more."""
     table = read_table(path, **reading)
     j = table.find(target) if target else len(table.columns) - 1
     kinds = column_kinds(table)
     name = inner_name(path).stem
-    if texts := [k for k, kind in enumerate(kinds) if kind == "text" and k != j]:
+    texts = [k for k, kind in enumerate(kinds) if kind == "text" and k != j]
+    n_words = sum(len(cell.split()) for k in texts for cell in table.text(k)) / table.n_rows
+    n_attributes = sum(kind in ("numeric", "nominal") for k, kind in enumerate(kinds) if k != j)
+    if n_words > 3 * n_attributes:
         return _word_counts(name, table, texts, _labels(table, j)).shuffled()
     return _attributes(name, table, kinds, {j}, _labels(table, j)).shuffled()
 

@@ -133,6 +133,7 @@ def test_bombs_are_refused_in_little_memory(sample, saved, tmp_path):
         "rows.parquet": (parquet(pa.nulls(5_000_000, pa.int8()), 5), "rows are more than the limit"),
         "text.parquet": (parquet(one_long_text, 1), "the limit"),
         "omitted.arff": (f"@relation r\n{attributes}@data\n" + "{}\n" * 100_000, "cells are more than the limit"),
+        "quotes.arff": (SPARSE.split("{0")[0] + "'" + "\\'" * 500_000 + " ,% \n", "not an ARFF row"),
         "tags.ris": ("".join(f"TY  - JOUR\nN1  - ssac [{j}]: x\n" for j in range(20_000)), "cells are more than"),
     }
     paths = [saved(content, name) for name, (content, _) in bombs.items()]

@@ -164,6 +164,15 @@ def test_own_file_does_not_depend_on_its_column_order(tmp_path):
     assert one.y.tolist() != sorted(one.y)
 
 
+def test_own_file_is_text_only_if_its_text_outweighs_its_columns(saved):
+    rows = [f"{i}.5,{i * i},Mr John Smith {i},{i % 2}" for i in range(30)]
+    assert sorted(load_file(saved("\n".join(["a,b,name,y", *rows]))).feature_names) == ["a", "b"]
+    rows = [f"{2000 + i},a trial of drug number {i},{i % 2}" for i in range(30)]
+    dataset = load_file(saved("\n".join(["year,title,y", *rows])))
+    assert dataset.tfidf
+    assert "drug number" in dataset.feature_names
+
+
 def test_own_file_needs_every_label(saved):
     with pytest.raises(SsacError, match="row 3, column 'y' has no class"):
         load_file(saved("x,y\n1,a\n2,\n3,b\n"))

@@ -19,7 +19,8 @@ from ssac.datasets.tables.table import Dialect, Table
 Lines = Iterator[tuple[int, str]]
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_BEFORE_COMMENT = re.compile(rf"""(?:[^'"%]++|{_QUOTED}|['"])*+""")
+_IN_QUOTES = rf"""{_QUOTED}|['"].*"""  # An open quote runs to the end, so that no line is scanned twice.
+_BEFORE_COMMENT = re.compile(rf"""(?:[^'"%]++|{_IN_QUOTES})*+""")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
 _LEVEL = re.compile(rf"{_QUOTED}|[^,\s][^,]*")
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "date": "date", "string": None}
@@ -42,7 +43,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
 def _content_lines(data: bytes) -> Lines:
     for number, line in enumerate(lines_of(data), 1):
         if "%" in line:
-            line = _BEFORE_COMMENT.findall(line)[0]
+            line = next(_BEFORE_COMMENT.finditer(line))[0]
         if line := line.strip():
             yield number, line
 
@@ -114,8 +115,8 @@ def _decode(lines: Lines, width: int, is_sparse: bool, numbers: list[int]) -> It
 def _tidy_row(line: str, width: int) -> str:
     """Without the spaces before commas and the comma at the end, which Weka allows."""
     if " ," in line or "\t," in line:
-        line = re.sub(rf"({_QUOTED})|(?<!\s)\s++(?=,)", r"\1", line)
-    if line.endswith(",") and re.sub(_QUOTED, "", line).count(",") == width:
+        line = re.sub(rf"({_IN_QUOTES})|(?<!\s)\s++(?=,)", r"\1", line)
+    if line.endswith(",") and re.sub(_IN_QUOTES, "", line).count(",") == width:
         return line[:-1]
     return line
 

@@ -16,7 +16,7 @@ import pyarrow.csv
 from ssac.core.types import Ints
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.grid import HEAD_ROWS, Head, Row, extent, split_head, tidy
-from ssac.datasets.tables.limits import TableError, check_shape
+from ssac.datasets.tables.limits import MAX_COLUMNS, TableError, check_shape
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
 
@@ -48,10 +48,10 @@ class _Text:
         line = 1
         try:
             for row in reader:
-                if row:
+                if len(row) > MAX_COLUMNS:
                     check_shape(1, len(row))
-                    if any(map(str.strip, row)):
-                        yield line, row
+                if row and any(map(str.strip, row)):
+                    yield line, row
                 line = reader.line_num + 1
         except csv.Error:
             raise TableError(
@@ -186,7 +186,7 @@ def _mended(text: _Text, header: Row, first_line: int) -> tuple[bytes, Ints]:
     for line, row in text.rows():
         if line < first_line:
             continue
-        if len(row) < n_named or extent(row) > len(header):
+        if len(row) < n_named or any(map(str.strip, row[len(header) :])):
             remedy = "Add the missing cells" if len(row) < n_named else "Quote any cell that holds the separator"
             raise TableError(
                 f"line {line} has {len(row)} cell{'s' * (len(row) != 1)}, but the header has {n_named}. "
