@@ -1,86 +1,146 @@
 """The estimator."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from itertools import islice
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from scipy.special import softmax
-from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from ssac.core.columns import dense, new_matrix
-from ssac.core.estimator import Classifier
-from ssac.core.labels import encode_labels
+from ssac.core.columns import new_matrix
+from ssac.core.errors import SsacError
+from ssac.core.estimator import Allowed, Classifier, one_of, whole
+from ssac.core.labels import UNLABELED
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
+from ssac.learning.few_label.clusters import Clusters
+from ssac.learning.few_label.drivers import Driver, class_drivers
+from ssac.learning.few_label.model import Reviewer, Survey, learn
 
-
-@dataclass(frozen=True)
-class Driver:
-    """An attribute cluster that speaks for a class."""
-
-    label: Any
-    columns: Ints
-    signs: Ints
-    weight: float
+CHUNK_CELLS = 2_000_000
+CHUNK_ROWS = 8192
 
 
 class FewLabelClassifier(Classifier):
-    """Learns from a few labelled rows and many unlabelled ones."""
+    """Learns from a few labelled rows and many unlabelled ones.
+
+    Give it raw counts or measurements: it picks a scale for each kind of column. It clusters the attributes,
+    scores every row on the clusters, and joins rows with like scores in a graph. The labels then weigh the
+    graph, the clusters and the single attributes in one regression.
+
+    Parameters
+    ----------
+    count_columns : "auto" or array-like of int or bool, default="auto"
+        The columns that count words or like events. "auto" takes the numeric columns of a wide table that
+        is mostly zeros. Name them when counts stand beside ordinary columns.
+    unlabeled : object, default=-1
+        Marks a row with no label, as None and NaN always do.
+    random_state : int, RandomState or None, default=0
+        Seeds the first attribute clusters and the anchors of the graph.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes that have a label.
+    transduction_ : ndarray of shape (n_samples,)
+        The class of each fitted row. Given labels are kept.
+    label_distributions_ : ndarray of shape (n_samples, n_classes)
+        The probabilities of each fitted row: 0 and 1 where its label was given.
+    clusters_ : ndarray of shape (n_features,)
+        The cluster of each attribute, or -1 if it varies too little to be in one.
+    predictor_ : Predictor
+        The scales, clusters, graph and weights.
+    reviewer_ : Reviewer
+        The labelled rows and a sample of the rest, for `suggest` and `stability`.
+    columns_ : Columns
+        The levels of the nominal columns.
+    n_features_in_ : int
+        The number of columns.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if X had any.
+
+    See Also
+    --------
+    MultiViewClassifier : The thesis's algorithm.
+    ssac.learning.few_label.suggest_rows : Rows to label before two classes have a label.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_wine
+    >>> from ssac import FewLabelClassifier
+    >>> X, classes = load_wine(return_X_y=True)
+    >>> y = np.where(np.arange(len(X)) % 30 == 0, classes, -1)
+    >>> model = FewLabelClassifier().fit(X, y)
+    >>> bool((model.transduction_ == classes).mean() > 0.85)
+    True
+    """
+
+    _allowed: ClassVar[Mapping[str, Allowed]] = {
+        "count_columns": one_of("auto") | Allowed("a list of positions", lambda value: np.ndim(value) == 1)
+    }
+    _cluster = staticmethod(Clusters.of)
 
     def __init__(self, count_columns: Any = "auto", unlabeled: Any = -1, random_state: Seed = 0) -> None:
         self.count_columns = count_columns
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _rows(self, X: Matrix) -> Matrix:
-        if sparse.issparse(X):
-            X = X.copy()
-            X.data = np.nan_to_num(np.arcsinh(X.data)) * self.scale_[X.indices]
-            return normalize(X)
-        return normalize(np.nan_to_num((X - self.centre_) * self.scale_))
-
-    def _fit(self, X: Matrix, y: Ints) -> None:
-        if sparse.issparse(X):
-            self.centre_ = np.zeros(X.shape[1])
-            self.scale_ = np.log((1 + X.shape[0]) / (1 + np.bincount(X.indices, minlength=X.shape[1]))) + 1
-        else:
-            masked = np.ma.masked_invalid(X)
-            self.centre_, self.scale_ = masked.mean(0).filled(0), (1 / masked.std(0)).filled(0)
-        rows = self._rows(X)
-        given = np.eye(len(self.classes_))[y[y >= 0]]
-        soft = np.zeros((len(y), len(self.classes_)))
-        for _ in range(3):
-            soft[y >= 0] = given
-            means = dense(rows.T @ (soft / soft.sum(0)))
-            self.coef_ = 10 * normalize(means, axis=0)
-            soft = softmax(rows @ self.coef_, axis=1)
-        soft[y >= 0] = given
-        self.label_distributions_ = soft
-        self.transduction_ = self.classes_[soft.argmax(1)]
-        self.unlabeled_rows_ = np.flatnonzero(y < 0)
-
-    def _log_scores(self, X: Matrix) -> Floats:
-        return self._rows(X) @ self.coef_
-
     def suggest(self, n: int = 10) -> Ints:
-        """The unlabelled rows of the fitted table that are most worth labelling, best first."""
-        return self.unlabeled_rows_[np.argsort(self.label_distributions_[self.unlabeled_rows_].max(1))[:n]]
+        """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first."""
+        return self._reviewer().suggest(self.label_distributions_, _checked(n))
 
     def is_novel(self, X: Any) -> Bools:
-        """Whether each row fits no labelled class."""
-        return self._log_scores(new_matrix(self, X)).max(1) < 0
+        """Whether each row fits no labelled class: no label reaches it, or no fitted row is like it."""
+        return self._by_chunks(new_matrix(self, X), self.predictor_.novelty.flags)
 
     def stability(self, X: Any) -> Floats:
-        """How firm each row's class is."""
-        return self.predict_proba(X).max(1)
+        """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
+        reviewer, scores = self._reviewer(), self.predictor_.log_scores
+        return self._by_chunks(new_matrix(self, X), lambda *row: reviewer.stability(*row, scores(*row)))
 
     def drivers(self, n: int = 5) -> list[Driver]:
-        """Up to `n` attribute clusters for each class, strongest first."""
-        lift = self.coef_ - self.coef_.mean(1, keepdims=True)
-        tops = np.argsort(-lift, axis=0)[:10].T
+        """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
+        check_is_fitted(self)
+        known = self.predictor_.layout.clusters, self.predictor_.scaling, self.columns_
         return [
-            Driver(c, top, np.ones(len(top), int), 1.0) for c, top in zip(self.classes_, tops, strict=True)
+            driver
+            for label, leaning in zip(self.classes_.tolist(), self.predictor_.leanings.T, strict=True)
+            for driver in islice(class_drivers(label, leaning, *known), _checked(n))
         ]
+
+    @property
+    def clusters_(self) -> Ints:
+        clusters, labels = self.predictor_.layout.clusters, np.full(self.n_features_in_, -1)
+        order = np.argsort(np.abs(clusters.loadings))  # A nominal column goes with its strongest level.
+        labels[self.predictor_.scaling.sources[clusters.members[order]]] = clusters.labels[order]
+        return labels
+
+    def _survey(self, X: Matrix) -> Survey:
+        random = check_random_state(self.random_state)
+        return Survey.of(X, self.columns_.n_levels, self.count_columns, self._cluster, random)
+
+    def _fit(self, X: Matrix, y: Ints) -> None:
+        self.predictor_, self.reviewer_, probabilities = learn(self._survey(X), y, len(self.classes_))
+        probabilities[y >= 0] = np.eye(len(self.classes_))[y[y >= 0]]
+        self.label_distributions_ = probabilities
+        self.transduction_ = self.classes_[probabilities.argmax(axis=1)]
+
+    def _log_scores(self, X: Matrix) -> Floats:
+        return self._by_chunks(X, self.predictor_.log_scores)
+
+    def _by_chunks(self, X: Matrix, answer: Callable[[Matrix, Matrix], np.ndarray]) -> np.ndarray:
+        step = CHUNK_ROWS if sparse.issparse(X) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // X.shape[1])
+        chunks = [X] if X.shape[0] <= step else (X[at : at + step] for at in range(0, X.shape[0], step))
+        return np.concatenate([answer(*self.predictor_.place(chunk)) for chunk in chunks])
+
+    def _reviewer(self) -> Reviewer:
+        check_is_fitted(self)
+        if not hasattr(self, "reviewer_"):
+            raise SsacError("A saved model holds no rows to suggest or leave out. Fit it on the table again.")
+        return self.reviewer_
 
 
 def suggest_rows(
@@ -89,9 +149,31 @@ def suggest_rows(
     n: int = 10,
     *,
     count_columns: Any = "auto",
-    unlabeled: Any = -1,
+    unlabeled: Any = UNLABELED,
     random_state: Seed = 0,
 ) -> Ints:
-    """The rows most worth labelling when no class, or only one, has a label yet."""
-    free = np.arange(X.shape[0]) if y is None else np.flatnonzero(encode_labels(y, unlabeled)[1] < 0)
-    return np.random.default_rng(0).permutation(free)[:n]
+    """The `n` rows most worth labelling while no class, or only one, has a label.
+
+    They stand for the largest groups of rows that no label reaches yet. The parameters are those of
+    `FewLabelClassifier`, whose `suggest` takes over once two classes have a label.
+    """
+    model = FewLabelClassifier(count_columns, unlabeled, random_state)
+    matrix = model._fit_matrix(X)
+    known = np.zeros(matrix.shape[0], dtype=bool) if y is None else _has_label(y, unlabeled)
+    if len(known) != matrix.shape[0]:
+        raise SsacError(f"X and y have inconsistent numbers of samples: {matrix.shape[0]} and {len(known)}.")
+    survey, codes = model._survey(matrix), np.where(known, 0, UNLABELED)
+    reviewer = Reviewer(survey.space, survey.process(codes, 1), survey.pool(codes), np.flatnonzero(~known), 1)
+    return reviewer.suggest(np.zeros((len(known), 1)), _checked(n))
+
+
+def _has_label(y: Any, unlabeled: Any) -> Bools:
+    """Here -1 beside one other value is no doubtful marker: one class is what is expected."""
+    values = np.asarray(y, dtype=object).ravel()
+    return ~pd.isna(values) & (np.where(pd.isna(values), None, values) != unlabeled)
+
+
+def _checked(n: int) -> int:
+    if not whole(0).accepts(n):
+        raise SsacError(f"n must be a whole number from 0 up, not {n!r}.")
+    return n

@@ -1,0 +1,60 @@
+"""The attribute clusters that speak for each class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ssac.core.columns import Columns
+from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.blocks import reciprocal, take
+from ssac.learning.few_label.clusters import Clusters
+from ssac.learning.few_label.scaling import Scaling
+
+
+@dataclass(frozen=True)
+class Driver:
+    """An attribute cluster that speaks for a class.
+
+    Attributes
+    ----------
+    label : object
+        The class.
+    columns : ndarray of int
+        Positions in X of the cluster's attributes, most telling first.
+    signs : ndarray of int
+        For each, 1 if a high value speaks for the class and -1 if a low one does.
+    weight : float
+        The cluster's share of all that speaks for the class, from 0 to 1.
+    levels : tuple
+        For each nominal attribute the level that speaks for the class, and None for the others.
+    """
+
+    label: Any
+    columns: Ints
+    signs: Ints
+    weight: float
+    levels: tuple[Any, ...]
+
+
+def leanings(sample: Matrix, clusters: Clusters, probabilities: Floats) -> Floats:
+    """Members by classes: how each clustered attribute varies with each class's probability."""
+    return take(sample, clusters.members).T @ (probabilities - probabilities.mean(axis=0)) / sample.shape[0]
+
+
+def class_drivers(
+    label: Any, leaning: Floats, clusters: Clusters, scaling: Scaling, columns: Columns
+) -> Iterator[Driver]:
+    """Strongest first. A word or level speaks for a class by its presence only."""
+    sources, levels = scaling.sources[clusters.members], scaling.levels[clusters.members]
+    by_presence = (clusters.members < len(scaling.counts.columns)) | (levels >= 0)
+    strength = np.where(by_presence & (leaning < 0), 0, leaning**2)
+    shares = np.bincount(clusters.labels, strength) * reciprocal(strength.sum())
+    order = np.argsort(-strength)[: np.count_nonzero(strength)]
+    for cluster in np.argsort(-shares)[: np.count_nonzero(shares)]:
+        members = order[clusters.labels[order] == cluster]
+        members = members[np.sort(np.unique(sources[members], return_index=True)[1])]
+        named = tuple(columns.levels[sources[j]][levels[j]] if levels[j] >= 0 else None for j in members)
+        signs = np.sign(leaning[members]).astype(int)
+        yield Driver(label, sources[members], signs, float(shares[cluster]), named)

@@ -1,0 +1,81 @@
+"""A small graph of anchor points, along which labels spread to the rows near them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.types import Floats, Matrix
+from ssac.learning.few_label.blocks import reciprocal, squared_lengths
+from ssac.learning.few_label.clusters import TINY, leading, unit
+
+MOST_ANCHORS = 256
+NEIGHBOURS = 5
+MOST_MODES = 48
+# The chance that a walk along the graph stops at each step.
+STOP = 0.01
+CHUNK = 512
+LIFT = 1.0
+
+
+@dataclass
+class Graph:
+    """Anchors among the rows' coordinates. Two with like `positions` are joined by many short paths."""
+
+    anchors: Floats
+    positions: Floats
+
+    @classmethod
+    def of(cls, points: Floats, random: np.random.RandomState) -> tuple[Self, Matrix]:
+        """The graph of `points`, whose mean squared length is about 1, and their links to it."""
+        graph = cls(_anchors(_on_sphere(points), random), np.zeros((0, 0)))
+        links = graph.links(points)
+        degrees = links.sum(axis=0)
+        scale = reciprocal(np.sqrt(degrees))
+        walk = (links.T @ links).toarray() * np.outer(scale, scale)
+        walk -= np.sqrt(np.outer(degrees, degrees)) / degrees.sum()  # The constant mode parts no rows.
+        values, vectors = leading(walk, MOST_MODES)
+        graph.positions = unit(vectors / (1 + STOP - values))
+        return graph, links
+
+    def links(self, points: Floats) -> Matrix:
+        """Rows by anchors: weights that sum to one, and fall to zero at the first anchor left out."""
+        count = min(NEIGHBOURS + 1, len(self.anchors))
+        nearest, cosines = _nearest(_on_sphere(points), self.anchors, count)
+        distances = np.sqrt(np.maximum(1 - cosines, 0) + TINY)
+        weights = np.sqrt(distances[:, -1:] - distances + 1e-4) - 1e-2 + TINY
+        weights /= weights.sum(axis=1, keepdims=True)
+        starts = np.arange(0, weights.size + 1, count)
+        return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), (len(points), len(self.anchors)))
+
+
+def _on_sphere(points: Floats) -> Floats:
+    """Far points then differ by their angle, and those near the centre by their distance."""
+    lifted = np.column_stack([points, np.full(len(points), LIFT)])
+    lifted /= np.sqrt(squared_lengths(lifted))[:, None]
+    return lifted
+
+
+def _anchors(points: Floats, random: np.random.RandomState) -> Floats:
+    """Distinct points drawn at random, each moved to the mean of those nearest to it."""
+    drawn = points[random.permutation(len(points))[: 2 * MOST_ANCHORS]]
+    drawn = drawn[~np.triu(drawn @ drawn.T > 1 - TINY, 1).any(axis=0)][:MOST_ANCHORS]
+    nearest = _nearest(points, drawn, 1)[0].ravel()
+    owners = sparse.csc_array((np.ones(len(points)), nearest, np.arange(len(points) + 1)))
+    return unit(owners @ points)
+
+
+def _nearest(points: Floats, anchors: Floats, count: int) -> tuple[np.ndarray, Floats]:
+    """Repeated maxima over a chunk that stays in the cache beat a partial sort."""
+    nearest, cosines = np.empty((len(points), count), dtype=np.int32), np.empty((len(points), count))
+    for start in range(0, len(points), CHUNK):
+        chunk = slice(start, start + CHUNK)
+        table = points[chunk] @ anchors.T
+        cells, offsets = table.ravel(), np.arange(0, table.size, len(anchors))
+        for rank in range(count):
+            nearest[chunk, rank] = best = table.argmax(axis=1)
+            best += offsets
+            cosines[chunk, rank] = cells[best]
+            cells[best] = -np.inf
+    return nearest, cosines

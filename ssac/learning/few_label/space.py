@@ -1,0 +1,116 @@
+"""What the unlabelled rows teach: features made from attribute clusters and the graph over them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.columns import dense
+from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.blocks import reciprocal, take
+from ssac.learning.few_label.clusters import Clusters, leading, variances
+from ssac.learning.few_label.graph import Graph
+from ssac.learning.few_label.regression import Features
+
+MOST_SAMPLED = 3000
+DIMENSIONS = 32
+# How far each group of features may move a score, as a share of its prior variance.
+ATTRIBUTES, THEMES, GRAPH, TYPICALITY = 1.5, 0.7, 2.5, 0.1
+
+
+@dataclass
+class Layout:
+    """Places a scaled row in the graph, by way of its scores on the attribute clusters."""
+
+    clusters: Clusters
+    axes: Floats
+    origin: Floats
+    graph: Graph
+
+    def links(self, rows: Matrix) -> Matrix:
+        return self.graph.links(take(rows, self.clusters.members) @ self.axes - self.origin)
+
+
+@dataclass
+class Space:
+    """The features of a row: itself, and a few smooth ones that are linear in it and in its links."""
+
+    layout: Layout
+    attribute_weight: float
+    typical: Floats
+    of_members: Floats
+    of_anchors: Floats
+
+    @classmethod
+    def of(cls, sample: Matrix, breadth: Floats, clusters: Clusters, random: np.random.RandomState) -> Self:
+        members, stress = take(sample, clusters.members), breadth[clusters.members]
+        axes, points = _principal(members, clusters.pooling(np.ones(len(stress))) * stress[:, None])
+        graph, links = Graph.of(points, random)
+        layout = Layout(clusters, axes, members.mean(axis=0) @ axes, graph)
+
+        # A row's few links are a noisy guide to its position. Its linear trend steadies them.
+        positions = links @ graph.positions
+        trend = points.T @ positions
+        trend *= _to_unit(points @ trend)
+        straight, own = _to_unit(positions), points @ trend
+        joint = np.sqrt(GRAPH) * _to_unit(straight * positions + own)
+
+        if (stress != 1).any():
+            themes, scores = _principal(members, clusters.pooling(reciprocal(stress)))
+        else:
+            themes, scores = axes, points
+        stretch = scores.var(axis=0) ** 0.25
+        themes = themes * stretch * np.sqrt(THEMES) * _to_unit(scores * stretch)
+
+        typical = sample.mean(axis=0) * sparse.issparse(sample)
+        typical *= np.sqrt(TYPICALITY) * _to_unit((sample @ typical)[:, None])
+        return cls(
+            layout,
+            ATTRIBUTES * float(reciprocal(variances(sample).sum())),
+            typical,
+            np.hstack([joint * axes @ trend, themes]),
+            np.hstack([joint * straight * graph.positions, np.zeros((len(graph.anchors), themes.shape[1]))]),
+        )
+
+    def smooth(self, rows: Matrix, links: Matrix) -> Floats:
+        features = take(rows, self.layout.clusters.members) @ self.of_members + links @ self.of_anchors
+        return np.column_stack([features, rows @ self.typical])
+
+    def mean_row(self, rows: Matrix, links: Matrix) -> Features:
+        row = rows.mean(axis=0)[None]
+        return Features(row, self.smooth(row, links.mean(axis=0)[None]))
+
+    def fold(self, on_rows: Floats, on_smooth: Floats) -> tuple[Floats, Floats]:
+        """Turn weights on a row and its smooth features into weights on the row and its links."""
+        on_rows = on_rows + np.outer(self.typical, on_smooth[-1])
+        on_rows[self.layout.clusters.members] += self.of_members @ on_smooth[:-1]
+        return on_rows, self.of_anchors @ on_smooth[:-1]
+
+
+def content_order(rows: Matrix) -> Ints:
+    """An order of the rows that rests on what they hold, not on where rows or columns stand."""
+    if sparse.issparse(rows):
+        skew = np.bincount(rows.indices, rows.data * np.abs(rows.data), rows.shape[1])
+    else:
+        skew = np.einsum("ij,ij,ij->j", rows, rows, rows)
+    return np.argsort(rows @ skew)
+
+
+def evenly(order: Ints, most: int) -> Ints:
+    return order[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(np.intp)]
+
+
+def _principal(members: Matrix, pooling: Matrix) -> tuple[Floats, Floats]:
+    """The main axes of the cluster scores, as weights on the members, and the rows' centred coordinates."""
+    scores = dense(members @ (pooling.tocsr() if sparse.issparse(members) else pooling.toarray()))
+    scores -= scores.mean(axis=0)
+    values, vectors = leading(scores.T @ scores / len(scores), DIMENSIONS)
+    vectors *= reciprocal(np.sqrt(values.sum()))
+    return pooling @ vectors, scores @ vectors
+
+
+def _to_unit(features: Floats) -> float:
+    """The factor that gives the features a total variance of 1, or 0 if they are constant."""
+    total = features.var(axis=0).sum()
+    return float(total**-0.5) if total > 1e-20 else 0.0
