@@ -86,7 +86,7 @@ class ClusterImputer(Imputer):
 
 
 def _sample_rows(X: Matrix, n_known: Ints) -> Ints:
-    """Rows at even steps through an order that follows from their content. Those that know a rare column come sooner."""
+    """Rows at even steps through an order that follows from their content, favouring those that know a rare column."""
     order = TieBreaker(X).row_keys.argsort(kind="stable")
     size = np.clip(_MOST_CELLS // X.shape[1], _LEAST_ROWS, _MOST_ROWS)
     if len(order) <= size:

@@ -2,7 +2,6 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -33,8 +32,11 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
     def _fill(self, block: Floats, y: Ints) -> Floats:
         """The block with its gaps filled, but for those of an empty column."""
 
-    def _uses_labels(self) -> bool:
+    def _uses_labels(self, y: Any) -> bool:
         return False
+
+    def _check_work(self, n_rows: int) -> None:
+        """Refuse to fill this many rows, if that would take too long."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the known cells of `X`."""
@@ -53,7 +55,7 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
         matrix = self._fit_matrix(X)
         n_rows = matrix.shape[0]
-        codes = self._fit_labels(y, n_rows) if y is not None and self._uses_labels() else np.full(n_rows, -1)
+        codes = self._fit_labels(y, n_rows) if y is not None and self._uses_labels(y) else np.full(n_rows, -1)
         summary = summarise(matrix)
         self.empty_columns_ = np.flatnonzero(summary.n_known == 0)
         self.n_filled_ = np.where(summary.n_known, n_rows - summary.n_known, 0)
@@ -65,7 +67,7 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
         return matrix, codes
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
-        filled = fill_gaps(matrix, lambda block, rows: self._fill(block, y[rows]))
+        filled = self._fill_rows(matrix, y)
         if isinstance(X, pd.DataFrame):
             return _fill_frame(X, filled, self.columns_.levels)
         if self.columns_.levels:
@@ -76,20 +78,20 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
             return np.array(X)  # It can hold no gap, and floats would round its largest numbers.
         return filled.astype(X.dtype, copy=False) if isinstance(X, np.ndarray) and X.dtype.kind == "f" else filled
 
-
-def fill_gaps(X: Matrix, fill: Callable[[Floats, Ints], Floats]) -> Matrix:
-    """A copy of `X` in which `fill(block, rows)` has replaced the rows with gaps, a few thousand at a time."""
-    filled, rows = X.copy(), rows_with_gaps(X)
-    step = max(16, _CELLS_AT_ONCE // X.shape[1])
-    for first in range(0, len(rows), step):
-        some = rows[first : first + step]
-        if not sparse.issparse(X):
-            filled[some] = fill(X[some], some)
-            continue
-        block = X[some].toarray()
-        stored = filled.data[X.indptr[some[0]] : X.indptr[some[-1] + 1]]
-        stored[np.isnan(stored)] = fill(block, some)[np.isnan(block)]
-    return filled
+    def _fill_rows(self, X: Matrix, y: Ints) -> Matrix:
+        """A copy of `X`, whose rows with gaps are filled a block at a time."""
+        rows = rows_with_gaps(X)
+        self._check_work(len(rows))
+        filled, step = X.copy(), max(16, _CELLS_AT_ONCE // X.shape[1])
+        for first in range(0, len(rows), step):
+            some = rows[first : first + step]
+            if not sparse.issparse(X):
+                filled[some] = self._fill(X[some], y[some])
+                continue
+            block = X[some].toarray()
+            stored = filled.data[X.indptr[some[0]] : X.indptr[some[-1] + 1]]
+            stored[np.isnan(stored)] = self._fill(block, y[some])[np.isnan(block)]
+        return filled
 
 
 def rows_with_gaps(X: Matrix) -> Ints:

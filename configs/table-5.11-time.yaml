@@ -1,0 +1,11 @@
+name: table-5.11-time
+title: "Table 5.11: time of closest fit, 10 gaps in a third of 30 rows"
+task: imputation
+datasets: [thesis-uci]
+methods: [GCF, CCF, LGCF, LCCF]
+metrics: [search-time, total-time]
+rows: 30
+gaps: 10
+repeats: 20
+seed: 0
+compare_with: "5.11"

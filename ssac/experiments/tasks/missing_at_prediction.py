@@ -1,0 +1,110 @@
+"""Gaps in the test rows: section 5.2 of the thesis."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from ssac.core.columns import dense
+from ssac.core.estimator import Estimator
+from ssac.core.types import Floats
+from ssac.experiments.gaps import gaps_in_each_row, impute
+from ssac.experiments.method import Method
+from ssac.experiments.protocol import Inputs, Protocol, Source, Trial
+from ssac.experiments.scoring import classifier_scores
+from ssac.experiments.splits import draw_split
+from ssac.experiments.task import Draw, Settings, Task
+from ssac.missing.reduced_feature import ReducedFeatureClassifier
+from ssac.reports import chapter5, model_counts
+from ssac.reports.result import Claim, Exhibit, Metric, Result
+
+if TYPE_CHECKING:
+    from ssac.datasets.dataset import Dataset
+
+
+class PredictionSettings(Settings):
+    protocol: Protocol = "strict"
+    labels: Annotated[int, Field(ge=2)] | Literal["all"] = "all"
+    attributes: int = Field(50, ge=1)
+    # In each test row.
+    gaps: int = Field(5, ge=0)
+    folds: int = Field(5, ge=2, le=100)
+
+    def companions(self) -> list[Settings]:
+        return [self.model_copy(update={"protocol": "strict"})] if self.protocol == "published" else []
+
+
+@dataclass
+class GappyTest:
+    """A split, and its test rows with gaps."""
+
+    split: Trial
+    test: Floats
+
+    @cached_property
+    def model(self) -> ReducedFeatureClassifier:
+        """The one multi-view learner that Ideal, Reduced and every imputer hand their rows to."""
+        return ReducedFeatureClassifier().fit(self.split.chosen.framed()[0], self.split.y_train)
+
+
+class MissingAtPrediction(Task[PredictionSettings, Method, GappyTest]):
+    """A method of the user's is an imputer, or a classifier that takes gaps."""
+
+    settings_model = PredictionSettings
+    methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
+        "Central": {"estimator": "ssac.missing.common_value.CommonValueImputer"},
+        "KNN": {"estimator": "sklearn.impute.KNNImputer"},
+        "ClusterImputer": {"estimator": "ssac.missing.cluster_imputer.ClusterImputer"},
+        "Reduced": {},
+        "Ideal": {},
+    }
+    metrics: ClassVar[Mapping[str, Metric]] = {
+        "auc": Metric("AUC"),
+        "balanced-accuracy": Metric("Balanced accuracy"),
+        "brier": Metric("Brier score", higher_is_better=False),
+    }
+    test_groups = (chapter5.AT_PREDICTION,)
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.dataset)
+
+    def prepare(self, settings: PredictionSettings, draw: Draw) -> GappyTest:
+        split = draw_split(self.dataset.y, settings.folds, None if settings.labels == "all" else settings.labels, draw)
+        trial = Trial(self.source, split, settings.protocol, settings.attributes)
+        test = dense(trial.chosen.test)
+        hidden = gaps_in_each_row(test.shape, np.arange(test.shape[1]), settings.gaps, draw.rng("gaps"))
+        return GappyTest(trial, np.where(hidden, np.nan, test))
+
+    def score(self, trial: GappyTest, method: Method, seed: int) -> dict[str, float]:
+        chosen, y = trial.split.chosen, trial.split.y_train
+        train, n_levels = chosen.train, chosen.n_levels
+        own = method.build(seed) if method.estimator else None
+        test = chosen.test if method.builtin == "Ideal" else trial.test
+        if own is not None and hasattr(own, "predict"):
+            inputs = Inputs(train.copy(), test.copy(), n_levels)
+            train, test = inputs.framed() if isinstance(own, Estimator) else inputs.one_hot()
+            rows = slice(None) if isinstance(own, Estimator) else y >= 0
+            return classifier_scores(own.fit(train[rows], y[rows]), test, trial.split.y_test, len(self.dataset.classes))
+        if own is not None:
+            test = impute(own, train, y, n_levels, new=test)
+        test = Inputs(test, test, n_levels).framed()[1]
+        return classifier_scores(trial.model, test, trial.split.y_test, len(self.dataset.classes))
+
+    @classmethod
+    def claims(cls, result: Result) -> list[Claim]:
+        return chapter5.prediction_claims(result) + (model_counts.claims() if result.compare_with == "5.14" else [])
+
+    @classmethod
+    def notes(cls, result: Result) -> list[str]:
+        return model_counts.notes() if result.compare_with == "5.14" else []
+
+    @classmethod
+    def exhibits(cls, result: Result, load: Callable[[str], "Dataset"]) -> list[Exhibit]:
+        return model_counts.exhibits() if result.compare_with == "5.14" else []
+
+
+TASK = MissingAtPrediction

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.impute import KNNImputer
+from sklearn.linear_model import Ridge as ReferenceRidge
+from sklearn.preprocessing import scale
+
+from ssac import ClusterImputer
+from ssac.missing import ridge
+
+nan = np.nan
+
+
+def hide(X, share=0.1):
+    return np.where(np.random.default_rng(0).random(X.shape) < share, nan, X)
+
+
+def error(filled, X, gappy):
+    return abs(filled - X)[np.isnan(gappy)].mean()
+
+
+def test_guesses_are_those_of_a_ridge_regression_without_the_row():
+    Z = np.column_stack([np.random.default_rng(0).normal(size=(12, 5)), np.ones(12)])
+    starts, step = np.array([0, 1, 3, 4, 5]), 5
+    gappy = Z.copy()
+    gappy[0, 3] = nan
+    guesses = ridge._infer(gappy, Z, np.ones(12), ridge._precision(Z.T @ Z, step), starts, True)[1]
+    for targets, inputs in (([0], [1, 2, 4]), ([1, 2], [0, 4]), ([3], [0, 1, 2, 4])):
+        reference = ReferenceRidge(alpha=ridge._PENALTIES[step]).fit(Z[1:, inputs], Z[1:, targets])
+        assert guesses[0, targets] == pytest.approx(reference.predict(Z[:1, inputs]).ravel(), abs=1e-3)
+
+
+def test_it_beats_knn_and_knows_its_own_error():
+    X = scale(load_breast_cancer().data)
+    gappy, imputer = hide(X), ClusterImputer()
+    found = error(imputer.fit_transform(gappy), X, gappy)
+    assert found < 0.6 * error(KNNImputer().fit_transform(gappy), X, gappy)
+    assert imputer.expected_error_.mean() == pytest.approx(found, rel=0.15)
+    assert imputer.baseline_error_ == pytest.approx(abs(X - np.median(X, axis=0)).mean(axis=0), rel=0.2)
+
+
+@pytest.mark.parametrize("n_rows", [30, 1000])
+def test_independent_columns_get_their_median_or_mode(n_rows):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(hide(rng.normal(size=(n_rows, 8))))
+    frame[8] = pd.Categorical(hide(1.0 * (rng.random(n_rows) < 0.2)))
+    imputer = ClusterImputer()
+    expected = frame.fillna({**frame.iloc[:, :8].median().to_dict(), 8: 0.0})
+    pd.testing.assert_frame_equal(imputer.fit_transform(frame), expected)
+    assert (imputer.expected_error_ == imputer.baseline_error_).all()
+
+
+def test_a_relation_without_correlation_is_found():
+    x = np.linspace(-1, 1, 600)
+    X = np.column_stack([x, x**2])
+    gappy = X.copy()
+    gappy[5::10, 1] = nan
+    assert error(ClusterImputer().fit_transform(gappy), X, gappy) < 0.02
+
+
+def test_a_column_of_many_levels_follows_its_mate():
+    rng = np.random.default_rng(0)
+    district = rng.integers(120, size=1500)
+    frame = pd.DataFrame({"district": district, "town": district // 3, "noise": rng.normal(size=1500)})
+    frame = frame.astype({"district": "category", "town": "category"})
+    gappy = frame.assign(town=frame["town"].mask(rng.random(1500) < 0.1))
+    assert (ClusterImputer().fit_transform(gappy)["town"] == frame["town"])[gappy["town"].isna()].mean() > 0.9
+
+
+def test_whole_numbers_stay_whole_and_a_wild_value_harms_no_other():
+    X = np.random.default_rng(0).poisson(np.linspace(1, 100, 300)[:, None], (300, 5)).astype(float)
+    gappy = hide(X)
+    clean = ClusterImputer().fit_transform(gappy)
+    assert (clean == clean.round()).all()
+    gappy[np.nanargmax(gappy, axis=0), np.arange(5)] = 1e12
+    assert error(ClusterImputer().fit_transform(gappy), X, gappy) < 1.2 * error(clean, X, gappy)
+
+
+def test_mates_are_found_in_a_wide_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 300))[:, rng.permutation(1200) // 4] + 0.1 * rng.normal(size=(60, 1200))
+    gappy = hide(X, 0.05)
+    assert error(ClusterImputer().fit_transform(gappy), X, gappy) < 0.25
+
+
+def test_a_rare_column_is_learnt_from_a_long_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60_000, 1)) + 0.05 * rng.normal(size=(60_000, 3))
+    gappy = X.copy()
+    gappy[20:, 0] = nan
+    filled = ClusterImputer().fit(gappy).transform(gappy[:1000])
+    assert error(filled, X[:1000], gappy[:1000]) < 0.2
