@@ -82,6 +82,7 @@ def races() -> list[Race]:
     whole, read = "read CSV, make the matrix, write CSV (process)", "read, find kinds, make the matrix"
     return [
         Race(whole, "1,000,000 x 50 numbers", lambda: _processes(_numbers(1_000_000, 50))),
+        Race(whole, "100,000 x 50 numbers", lambda: _processes(_numbers(100_000, 50))),
         Race(whole, "100 x 20,000 numbers", lambda: _processes(_numbers(100, 20_000))),
         Race(whole, "100,000 abstracts", lambda: _processes(_abstracts(100_000))),
         Race(read, "CSV, 100,000 x 50", partial(_readers, 100_000, 50, "csv")),

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -166,9 +166,13 @@ class Table:
         if any(self.columns[j].rows is not None for j in js):
             return self._sparse_numbers(js)
         matrix = np.empty((self.n_rows, len(js)))
-        columns = self._checked_numbers(js)
-        for start in range(0, len(js), 8):  # Eight floats fill a cache line.
-            matrix[:, start : start + 8] = np.array(list(islice(columns, 8))).T
+        step = max(8, _BATCH_CELLS // (self.n_rows + 1))  # Eight floats fill a cache line.
+
+        def fill(start: int) -> None:
+            matrix[:, start : start + step] = np.array(list(self._checked_numbers(js[start : start + step]))).T
+
+        with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+            list(pool.map(fill, range(0, len(js), step)))
         return matrix
 
     def _sparse_numbers(self, js: Sequence[int]) -> Matrix:
