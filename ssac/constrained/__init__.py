@@ -5,6 +5,7 @@ from ssac.constrained.agglomerative import ConstrainedAgglomerative
 from ssac.constrained.ensemble import BoostedEnsemble
 from ssac.constrained.kmeans import ConstrainedKMeans, COPKMeans, SeededKMeans
 from ssac.constrained.penalised import ConstrainedKMedians, MPCKMeans, PCKMeans
+from ssac.constrained.scaling import comparable
 from ssac.constrained.selection import Choice, choose_n_clusters
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "SeededKMeans",
     "ask_pairs",
     "choose_n_clusters",
+    "comparable",
 ]

@@ -10,7 +10,7 @@ import numpy as np
 from ssac.constrained.base import generator
 from ssac.constrained.geometry import Euclidean
 from ssac.constrained.points import Encoder, Points
-from ssac.core.columns import Columns, dense
+from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.estimator import whole
 from ssac.core.types import Ints, Seed
@@ -66,10 +66,7 @@ def ask_pairs(X: Any, oracle: Oracle, n_clusters: int, n_queries: int, random_st
             raise SsacError(f"ask_pairs: {name} must be {allowed.description}, not {value!r}.")
     if not callable(oracle):
         raise SsacError("ask_pairs: oracle must be a function of two row positions.")
-    columns = Columns.of(X, 0)
-    matrix = columns.encode(X)
-    columns.count = matrix.shape[1]
-    interview = _Interview(Encoder().fit(matrix, columns.n_levels), oracle, n_clusters, n_queries)
+    interview = _Interview(Encoder().read(X), oracle, n_clusters, n_queries)
     with suppress(StopIteration):
         interview.run(generator(random_state))
     return interview.answers

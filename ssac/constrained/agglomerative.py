@@ -42,8 +42,8 @@ class ConstrainedAgglomerative(RowClusterer):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     children_ : ndarray of shape (n_samples - 1, 2)

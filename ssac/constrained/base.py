@@ -61,7 +61,9 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
             order = _order_by_seeds(labels, known, k)
             self._reorder(order)
             labels = order.argsort()[labels]
-        self.labels_, self.n_broken_ = labels, np.count_nonzero(known.pairs.broken(labels))
+        broken = known.pairs.broken(labels)
+        self.labels_ = labels
+        self.broken_pairs_ = np.array([known.pairs.first[broken], known.pairs.second[broken]]).T
         if (found := np.count_nonzero(np.bincount(labels))) < k:
             message = f"Only {found} of the {k} clusters have rows. X may hold too few distinct rows."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -11,14 +11,14 @@ MAX_NAMED = 12
 
 
 class Conflict(SsacError):
-    """`wording` holds a `{}` for each of `rows`."""
+    """`wording` holds a `{}` for each of `rows`, and `{soft}` for a method that could go on."""
 
     def __init__(self, wording: str, rows: Sequence[int] = ()) -> None:
         self.wording, self.rows = wording, [int(row) for row in rows]
         super().__init__(self.told_with(str))
 
-    def told_with(self, name: Callable[[int], str]) -> str:
-        return self.wording.format(*map(name, self.rows))
+    def told_with(self, name: Callable[[int], str], soft: str = "PCKMeans") -> str:
+        return self.wording.format(*map(name, self.rows), soft=soft)
 
 
 def contradiction(links: Graph, first: int, second: int, seeds: Ints) -> Conflict:
@@ -32,7 +32,7 @@ def contradiction(links: Graph, first: int, second: int, seeds: Ints) -> Conflic
     return Conflict(
         f"The constraints contradict each other: row {', '.join(told)}, but {{}} not with {{}}"
         f"{' (seeds of two classes)' if unlike else ''}. "
-        "Remove one of them, or use PCKMeans, which may break constraints.",
+        "Remove one of them, or use {soft}, which may break constraints.",
         [*(row for a, b, _ in steps for row in (a, b)), first, second],
     )
 
@@ -55,7 +55,7 @@ def no_colouring(rows: Ints, n_clusters: int, proved: bool) -> Conflict:
         else f"No solution was found for the cannot-links among rows {among} before the search reached "
         "its limit, though one may exist."
     )
-    return Conflict(f"{verdict} Ask for more clusters, or use PCKMeans, which may break constraints.", named)
+    return Conflict(f"{verdict} Ask for more clusters, or use {{soft}}, which may break constraints.", named)
 
 
 def _path(parent: Ints, start: int, end: int) -> list[int]:

@@ -65,12 +65,10 @@ class BoostedEnsemble(RowClusterer):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     members_ : list of Member
         Each member's `columns`, `centers` and `say` in the consensus.
-    doubted_ : ndarray of shape (n_doubted, 2)
-        The pairs whose constraint is judged more likely wrong than right.
 
     See Also
     --------
@@ -84,7 +82,7 @@ class BoostedEnsemble(RowClusterer):
     --------
     >>> X = [[0.0], [0.1], [0.2], [0.3], [9.0], [9.1], [9.2], [9.3]]
     >>> links = [(0, 1), (2, 3), (4, 5), (6, 7), (3, 4)]
-    >>> BoostedEnsemble(2, random_state=0).fit(X, must_link=links, cannot_link=[(0, 7)]).doubted_.tolist()
+    >>> BoostedEnsemble(2, random_state=0).fit(X, must_link=links, cannot_link=[(0, 7)]).broken_pairs_.tolist()
     [[3, 4]]
     """
 
@@ -122,8 +120,6 @@ class BoostedEnsemble(RowClusterer):
             # A member can pay to keep any constraint, so it is judged by its centres alone.
             votes.append(geometry.nearest(seen, centers))
             self.members_.append(Member(columns, geometry, centers, booster.hear(votes[-1])))
-        doubted = known.pairs[booster.trust == 0]
-        self.doubted_ = np.column_stack([doubted.first, doubted.second])
         rule = Penalties(known.reweighted(known.pairs.weight * booster.trust), 1.0)
         consensus = alternate(self._ballots(votes), k, Euclidean(), rule, rng)
         self.consensus_centers_ = consensus.centers

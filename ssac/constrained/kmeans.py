@@ -35,8 +35,8 @@ class SeededKMeans(KMeansBase):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     n_iter_ : int
@@ -89,8 +89,8 @@ class COPKMeans(KMeansBase):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     n_iter_ : int
@@ -145,8 +145,8 @@ class ConstrainedKMeans(COPKMeans):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     n_iter_ : int

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from ssac.constrained.geometry import Euclidean
 from ssac.constrained.points import Points
+from ssac.constrained.products import scale_columns
 from ssac.constrained.supervision import Pairs
 from ssac.constrained.tally import Tally
 from ssac.core.columns import dense
@@ -24,8 +25,8 @@ class Diagonal(Euclidean):
 
     def __init__(self, points: Points) -> None:
         # Ranges free the result from the columns' units, and unlike variances do not inflate rare pixels.
-        ranges = np.ravel(dense(points.values.max(axis=0) - points.values.min(axis=0)))
-        self._varies = (points.variance > 0) & (ranges > 0)
+        ranges = points.ranges()
+        self._varies = ranges > 0
         self._prior = np.where(self._varies, ranges, 1.0) ** 2
         self._adopt(self._shrunk(points.variance, 1.0))
 
@@ -165,13 +166,6 @@ class Cosine(Diagonal):
         if not sparse.issparse(X):
             return X * factors[:, None]
         return sparse.csr_array((X.data * factors.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
-
-
-def scale_columns(X: Matrix, factors: Floats) -> Matrix:
-    if not sparse.issparse(X):
-        return X * factors
-    X = X.tocsr()
-    return sparse.csr_array((X.data * factors[X.indices], X.indices, X.indptr), X.shape)
 
 
 def _differences(points: Points, pairs: Pairs) -> Matrix:

@@ -44,8 +44,8 @@ class PCKMeans(PenalisedKMeans):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     n_iter_ : int
@@ -102,8 +102,8 @@ class MPCKMeans(PenalisedKMeans):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     metric_ : ndarray of shape (n_columns,) or (n_columns, n_columns)
@@ -185,8 +185,8 @@ class ConstrainedKMedians(PenalisedKMeans):
         The classes among the seeds.
     n_clusters_ : int
         The number of clusters.
-    n_broken_ : int
-        The number of pairs that `labels_` breaks.
+    broken_pairs_ : ndarray of shape (n_broken, 2)
+        The pairs whose constraint `labels_` breaks.
     cluster_centers_ : ndarray of shape (n_clusters, n_columns)
         A nominal column has one entry for each level.
     n_iter_ : int

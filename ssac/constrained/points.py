@@ -1,11 +1,12 @@
 """Rows as points: nominal columns become indicators, and gaps are noted so that distances skip them."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from ssac.core.columns import Columns, dense
 from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
@@ -48,6 +49,11 @@ class Points:
         points = cls(X, None, mean, variance)
         return points._filled() if n_gaps else points
 
+    def ranges(self) -> Floats:
+        """Exactly 0 for a constant column, whatever rounding does to its variance."""
+        ranges = np.ravel(dense(self.values.max(axis=0)) - dense(self.values.min(axis=0)))
+        return np.where(ranges > 1e-14 * np.abs(self.mean), ranges, 0)
+
     def centred(self) -> Matrix:
         """The values about their mean, for precision, unless that would fill a sparse matrix."""
         return self.values if sparse.issparse(self.values) else self.values - self.mean
@@ -80,6 +86,13 @@ class Encoder:
         points = Points.of(self._with_indicators(X))
         self.mean, self.variance = points.mean, points.variance
         return points
+
+    def read(self, X: Any) -> Points:
+        """`fit`, for input that no estimator has checked."""
+        columns = Columns.of(X, 0)
+        matrix = columns.encode(X)
+        columns.count = matrix.shape[1]
+        return self.fit(matrix, columns.n_levels)
 
     def encode(self, X: Matrix) -> Points:
         return Points(self._with_indicators(X), None, self.mean, self.variance)._filled()

@@ -57,3 +57,10 @@ def least(costs: Floats) -> Ints:
 
 def squared_lengths(X: Matrix) -> Floats:
     return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
+
+
+def scale_columns(X: Matrix, factors: Floats) -> Matrix:
+    if not sparse.issparse(X):
+        return X * factors
+    X = X.tocsr()
+    return sparse.csr_array((X.data * factors[X.indices], X.indices, X.indptr), X.shape)

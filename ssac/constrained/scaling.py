@@ -1,0 +1,65 @@
+"""Puts columns on one footing, since a distance adds them up whatever their units."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from ssac.constrained.points import Points
+from ssac.constrained.products import scale_columns
+from ssac.core.columns import Columns
+from ssac.core.types import Floats, Matrix
+
+# A topic accounts for about 1% of the variance of text, so at full weight any one column would outvote it.
+BESIDE_TEXT = 0.15
+
+
+def comparable(X: Any, n_words: int | None = None) -> Any:
+    """Scale the numeric columns of an array, a frame or a sparse matrix. Gaps and nominal columns stay.
+
+    The first `n_words` columns of a sparse matrix are word counts, and become TF-IDF rows of unit length.
+    None means all of them, if the matrix holds nothing but whole numbers from 0 up.
+    """
+    if sparse.issparse(X):
+        return _sparse(sparse.csr_array(X, dtype=float), n_words)
+    if not isinstance(X, pd.DataFrame):
+        return _dense(np.asarray(X, dtype=float))
+    scaled, numeric = X.copy(), np.flatnonzero(Columns.of(X, X.shape[1]).n_levels == 0)
+    if len(numeric):
+        scaled.isetitem(numeric.tolist(), _dense(X.iloc[:, numeric].to_numpy(float, na_value=np.nan)))
+    return scaled
+
+
+def _dense(X: Floats) -> Floats:
+    """Two deviations make a unit, so a column weighs as much as a nominal one with two even levels.
+
+    Half the central range does if that is more, so that a column that is nearly constant is not blown up.
+    """
+    points = Points.of(X)
+    low, high = np.quantile(points.values, [0.01, 0.99], axis=0)
+    ranges = np.where(high > low, high - low, points.ranges())
+    scaled = X - points.mean
+    scaled *= _reciprocal(np.maximum(2 * np.sqrt(points.variance), ranges / 2))
+    return scaled
+
+
+def _sparse(X: Matrix, n_words: int | None) -> Matrix:
+    if n_words is None:
+        n_words = X.shape[1] if ((X.data >= 0) & (X.data == X.data.round())).all() else 0
+    parts = []
+    if n_words:
+        counts = X[:, :n_words]
+        counts.eliminate_zeros()
+        parts.append(sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts)))
+    if n_words < X.shape[1]:
+        others = X[:, n_words:]
+        points = Points.of(others)
+        units = np.maximum(2 * np.sqrt(points.variance), points.ranges() / 2)
+        parts.append(scale_columns(others, _reciprocal(units) * (BESIDE_TEXT if n_words else 1)))
+    return sparse.hstack(parts, format="csr")
+
+
+def _reciprocal(units: Floats) -> Floats:
+    return (units > 0) / np.where(units > 0, units, 1)
