@@ -1,0 +1,11 @@
+name: clustering-noise
+title: "Clustering rows, by the share of wrong constraints"
+task: clustering
+datasets: [medical, images, tr41]
+methods: [KMeans, PCKMeans, UMC, ESSC]
+metrics: [nmi, f]
+constraints: 200
+seeds: 5
+noise: [0.2, 0.0, 0.1, 0.3]
+repeats: 5
+seed: 0
