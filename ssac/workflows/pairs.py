@@ -1,0 +1,152 @@
+"""A user's file of must-links and cannot-links."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ssac.constrained.supervision import MAX_WEIGHT, Pairs
+from ssac.core.columns import dense
+from ssac.core.errors import SsacError
+from ssac.core.types import Floats, Ints
+from ssac.datasets.tables import Table
+from ssac.datasets.tables.table import _level_key as level_key
+from ssac.reports.summary import counted
+from ssac.workflows.roles import Roles
+from ssac.workflows.source import Source
+
+_RELATIONS = {
+    **dict.fromkeys(["must", "mustlink", "ml", "same", "together"], True),
+    **dict.fromkeys(["cannot", "cannotlink", "cl", "different", "apart"], False),
+}
+_ANSWERS = {**dict.fromkeys(["yes", "true", "1"], True), **dict.fromkeys(["no", "false", "0", "-1"], False)}
+_HEADINGS = "link|type|kind|relation|constraint|label|answer|weight"
+_FORM = "Give each pair a line with two rows and the word must or cannot, such as: a17,b4,must"
+
+
+@dataclass
+class PairFile:
+    pairs: Pairs
+    is_weighted: bool
+    id_column: int | None
+    """The table's column by which the file names rows, or None if it counts them from 1."""
+    notes: list[str]
+
+
+def read_pairs(path: Path, source: Source, roles: Roles) -> PairFile:
+    """The header is optional. A column named `weight`, or a fourth in a file with no header, holds weights."""
+    file = _read(path, source, roles)
+    ends, relation, weight = _layout(file)
+    kinds = _kinds(file, relation)
+    stated = np.flatnonzero(~np.isnan(kinds))
+    if not len(stated):
+        raise SsacError(f"{path}: it holds no pair. {_FORM}")
+    file, must = file.take(stated), kinds[stated] == 1
+    id_column, index = _index(roles, file, ends)
+    first, second = (_rows(file, j, index, roles.table, id_column) for j in ends)
+    if len(alone := np.flatnonzero((first == second) & ~must)):
+        raise SsacError(f"{path}: {file.place(alone[0], ends[1])}: a row cannot be apart from itself. Remove the pair.")
+    lines = np.column_stack([first, second, _weights(file, weight)])
+    pairs = Pairs.read(lines[must], lines[~must], roles.table.n_rows)
+    by = "by their place, counted from 1" if id_column is None else f"by {roles.table.names[id_column]!r}"
+    links = counted(int(pairs.must.sum()), "must-link"), counted(int((~pairs.must).sum()), "cannot-link")
+    notes = [f"{path} gives {' and '.join(links)}, and names rows {by}."]
+    if skipped := len(kinds) - len(stated):
+        notes.append(f"Passed over: {counted(skipped, 'pair')} with a blank for must or cannot.")
+    return PairFile(pairs, weight is not None, id_column, notes)
+
+
+def _read(path: Path, source: Source, roles: Roles) -> Table:
+    file = Source(path, source.encoding, no_header=True).read()
+    return file if _starts_with_a_pair(file, roles) else Source(path, source.encoding).read()
+
+
+def _starts_with_a_pair(file: Table, roles: Roles) -> bool:
+    if len(file.columns) < 3:
+        return False
+    third, *below = map(_word, file.text(2))
+    if third in _RELATIONS:  # A header may say `same` above yes and no.
+        return not _ANSWERS.keys() & below
+    # A pair with a misspelt link must not vanish as a header.
+    index = _index(roles, file.take(np.arange(1)), [0, 1])[1]
+    names_rows = all(level_key(file.text(j)[0]) in index for j in (0, 1))
+    return third in _ANSWERS or (names_rows and not re.search(_HEADINGS, third))
+
+
+def _layout(file: Table) -> tuple[list[int], int, int | None]:
+    """The columns of the two rows, of their relation and of the weight."""
+    js = [j for j, column in enumerate(file.columns) if j or column.header.strip() or not file.dialect.header]
+    weight = next((j for j in js if _word(file.names[j]) == "weight"), None)
+    if not file.dialect.header and len(js) > 3:
+        weight = js[3]
+    js = [j for j in js if j != weight]
+    if len(js) < 3:
+        raise SsacError(f"{file.path}: it has too few columns. {_FORM}")
+    worded = (j for j in [js[2], *js] if {_word(level) for level in file.codes(j)[1][:9]} & _RELATIONS.keys())
+    relation = next(worded, js[2])
+    return [j for j in js if j != relation][:2], relation, weight
+
+
+def _word(cell: str) -> str:
+    return re.sub(r"(?<=[a-z])[-_ ]", "", level_key(cell))
+
+
+def _kinds(file: Table, j: int) -> Floats:
+    """1 for a must-link, 0 for a cannot-link and NaN for a blank. Yes and no answer the column's name."""
+    codes, levels = file.codes(j)
+    asks_same = _RELATIONS.get(_word(file.names[j]), True)
+    meanings = _RELATIONS | {word: answer == asks_same for word, answer in _ANSWERS.items()}
+    for code in np.unique(codes[codes >= 0]):
+        if _word(levels[code]) not in meanings:
+            place = file.place(int((codes == code).argmax()), j)
+            raise SsacError(f"{file.path}: {place}: {levels[code][:40]!r} is neither must nor cannot. {_FORM}")
+    return np.array([*(meanings.get(_word(level), np.nan) for level in levels), np.nan])[codes]
+
+
+def _index(roles: Roles, file: Table, ends: list[int]) -> tuple[int | None, dict[str, list[int]]]:
+    """The rows that bear each name, in the column of ids that knows most of the file's names."""
+    table = roles.table
+    given = [j for j, kind in roles.given.items() if kind == "identifier"]
+    ids = given or [j for j, kind in enumerate(roles.kinds) if kind == "identifier"]
+    if not ids:
+        return None, {str(row + 1): [row] for row in range(table.n_rows)}
+    wanted = {level_key(name) for j in ends for name in file.text(j)}
+    indexes: dict[int, dict[str, list[int]]] = {j: {} for j in ids}
+    for j, index in indexes.items():
+        for row, name in enumerate(table.text(j)):
+            if name and (key := level_key(name)) in wanted:
+                index.setdefault(key, []).append(row)
+    return max(indexes.items(), key=lambda item: len(item[1]))
+
+
+def _rows(file: Table, j: int, index: dict[str, list[int]], table: Table, id_column: int | None) -> Ints:
+    found, names = [], None
+    for line, name in enumerate(file.text(j)):
+        rows = index.get(level_key(name), [])
+        if len(rows) > 1 and id_column is not None:  # Letter case may yet tell them apart.
+            names = table.text(id_column) if names is None else names
+            rows = [row for row in rows if names[row] == name] or rows
+        if len(rows) != 1:
+            raise SsacError(f"{file.path}: {file.place(line, j)}: {_unknown(name[:40], len(rows), table, id_column)}")
+        found.append(rows[0])
+    return np.array(found)
+
+
+def _unknown(name: str, count: int, table: Table, id_column: int | None) -> str:
+    if id_column is None:
+        return (
+            f"{name!r} is no row of {table.path}. Count its rows from 1 to {table.n_rows}, "
+            "or name its column of ids with --id."
+        )
+    return (
+        f"{count or 'no'} rows of {table.path} have {name!r} in column {table.names[id_column]!r}. "
+        "Mend the id, or name another column with --id."
+    )
+
+
+def _weights(file: Table, j: int | None) -> Floats:
+    weights = np.ones(file.n_rows) if j is None else dense(file.numbers([j]))[:, 0]
+    if j is not None and len(wrong := np.flatnonzero((weights < 0) | (weights > MAX_WEIGHT))):
+        raise SsacError(f"{file.path}: {file.place(wrong[0], j)}: a weight must lie from 0 to {MAX_WEIGHT}.")
+    return np.where(np.isnan(weights), 1, weights)

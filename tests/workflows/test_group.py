@@ -1,0 +1,150 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from sklearn.metrics import adjusted_rand_score
+
+from ssac.cli import group as command
+from ssac.cli.main import main
+from ssac.workflows import group as workflow
+
+TRUTH = np.arange(60) % 3
+
+
+@pytest.fixture(autouse=True)
+def plants(tmp_path, monkeypatch):
+    """Three kinds that show in height, width and colour. The price is noise in a far larger unit."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": [f"p{i}" for i in range(60)],
+            "height": (TRUTH + rng.normal(0, 0.1, 60)).round(2),
+            "width": ((TRUTH == 1) + rng.normal(0, 0.1, 60)).round(2),
+            "price": rng.integers(10**6, size=60),
+            "colour": np.array(["red", "green", "blue"])[TRUTH],
+            "kind": ["rose", "fern"] + [""] * 58,
+        }
+    )
+    frame.loc[7, "height"] = np.nan
+    frame.to_csv("plants.csv", index=False)
+    return frame
+
+
+def run(*options, pairs=None, file="plants.csv"):
+    if pairs is not None:
+        Path("pairs.csv").write_text(pairs)
+        options += "--pairs", "pairs.csv"
+    return CliRunner().invoke(main, ["group", file, "-o", "out.csv", "--force", *options], catch_exceptions=False)
+
+
+def groups(*options, **given):
+    result = run(*options, **given)
+    assert result.exit_code == 0, result.output
+    return pd.read_csv("out.csv", dtype=str)["ssac_group"]
+
+
+@pytest.mark.parametrize("method", command.METHODS)
+def test_seeded_groups_bear_their_names_and_the_rest_are_found(method):
+    assert groups("-k", "3", "--seeds", "kind", "--method", method).tolist() == ["rose", "fern", "new 1"] * 20
+
+
+def test_the_command_offers_every_method():
+    assert [*workflow.METHODS] == command.METHODS
+
+
+def test_the_table_stays_as_it_was_and_a_rerun_ignores_the_last_result(tmp_path):
+    assert "colour = green" in run("-k", "3", "--ignore", "kind", "--report", "page.html").output
+    first = (tmp_path / "out.csv").read_text()
+    assert [line.rpartition(",")[0] for line in first.splitlines()] == (tmp_path / "plants.csv").read_text().split()
+    assert "colour = green" in (tmp_path / "page.html").read_text()
+    assert "Not used (results of ssac): ssac_group" in run("-k", "3", "--ignore", "kind", file="out.csv").output
+    assert (tmp_path / "out.csv").read_text() == first
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        "first,second,link\np0,p1,must\np3,p6,cannot\n",
+        "p0,p1,must\np3,p6,cannot\n",
+        "a;b;type\nP0; P1 ;Must-Link\np3;p6;CANNOT_LINK\np8;p9;\n",
+        "a,b,same\np0,p1,yes\np3,p6,no\n",
+        "a,b,cannot link\np0,p1,0\np3,p6,1\n",
+        "p0,p1,1\np3,p6,-1\n",
+        "link,a,b,note\nsame,p0,p1,seen\ndifferent,p3,p6,\n",
+        ",a,b,link\n0,p0,p1,ML\n1,p3,p6,CL\n",
+    ],
+)
+def test_pairs_as_people_write_them_are_all_kept(pairs):
+    found = groups("-k", "3", pairs=pairs)
+    assert found[0] == found[1]
+    assert found[3] != found[6]
+
+
+def test_one_pair_with_no_header():
+    found = groups("-k", "3", pairs="p0,p1,must\n")
+    assert found[0] == found[1]
+
+
+def test_without_ids_rows_count_from_one(plants):
+    plants.drop(columns="id").to_csv("plants.csv", index=False)
+    found = groups("-k", "3", pairs="59,60,must\n1,2,cannot\n")
+    assert found[58] == found[59]
+    assert (
+        "'0' is no row of plants.csv. Count its rows from 1 to 60" in run("-k", "3", pairs="0,1,must\n2,3,must").output
+    )
+
+
+def test_weights_make_pairs_soft_and_the_broken_are_listed():
+    result = run("-k", "3", pairs="a,b,link,weight\np0,p1,must,0.01\np4,p5,must,50\n")
+    assert "Pairs kept: 1 of 2" in result.output
+    assert result.output.split("not kept")[1].split()[-5:-2] == ["p0", "p1", "must"]
+
+
+def test_auto_finds_the_number_of_groups():
+    lines = (f"p{i},p{j},{'must' if (j - i) % 3 == 0 else 'cannot'}" for i in range(20) for j in (i + 20, i + 39))
+    assert adjusted_rand_score(groups("-k", "auto", pairs="\n".join(lines)), TRUTH) == 1
+
+
+def test_text_outweighs_an_idle_column():
+    rng = np.random.default_rng(0)
+    topics = [[f"{stem}{letter}" for letter in "abcdefghijklmnop"] for stem in ("heart", "liver", "brain")]
+    texts = [" ".join(rng.choice(topics[topic], 12)) for topic in TRUTH]
+    pd.DataFrame({"abstract": texts, "year": rng.choice([1990, 2020], 60)}).to_csv("texts.csv", index=False)
+    assert adjusted_rand_score(groups("-k", "3", file="texts.csv"), TRUTH) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "pairs", "message"),
+    [
+        ("-k 3", "p0,p1,must\np1,p2,must\np0,p2,cannot", "row p0 with p1, p1 with p2, but p0 not with p2"),
+        ("--seeds kind", "p0,p1,must", "(seeds of two classes). Remove one of them, or use --method pck"),
+        ("-k 2", "p0,p1,cannot\np1,p2,cannot\np0,p2,cannot", "No solution exists: 2 clusters"),
+        ("-k 3", "a,b,link\np0,p1,must\np0,p99,must", "row 3, column 'b': no rows of plants.csv have 'p99'"),
+        ("-k 3 --id colour", "red,blue,must", "20 rows of plants.csv have 'red'"),
+        ("-k 3", "a,b,link\np0,p1,maybe", "row 2, column 'link': 'maybe' is neither must nor cannot"),
+        ("-k 3", "p0,p1,msut\np2,p3,must", "'msut' is neither must nor cannot"),
+        ("-k 3", "a,b\np0,p1", "too few columns"),
+        ("-k 3", "a,b,link\n", "pairs.csv"),
+        ("-k 3", "p0,p0,cannot", "cannot be apart from itself"),
+        ("-k 3", "p0,p1,must,-1", "a weight must lie from 0"),
+        ("-k 61", None, "it has only 60 rows"),
+        ("-k 1 --seeds kind", None, "the seeds name 2 groups"),
+        ("-k auto", None, "needs --pairs"),
+        ("", None, "Say how many groups"),
+        ("--seeds knid", None, "Did you mean 'kind'?"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(options, pairs, message, tmp_path):
+    result = run(*options.split(), pairs=pairs)
+    (line,) = result.stderr.partition("Error: ")[2].splitlines()
+    assert result.exit_code == 1
+    assert message in line
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_pairs_are_never_replaced(tmp_path):
+    assert run("-k", "3", "-o", "pairs.csv", pairs="p0,p1,must").exit_code == 1
+    assert (tmp_path / "pairs.csv").read_text() == "p0,p1,must"
