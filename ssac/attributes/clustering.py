@@ -71,13 +71,14 @@ def cut_tree(linkage: Floats, n_clusters: int) -> Ints:
     return labels
 
 
-def best_cut(distance: Floats, linkage: Floats, always_joined: float) -> int:
-    """The number of clusters with the best mean silhouette. Merges no higher than `always_joined` stay."""
-    n_joined = np.count_nonzero(linkage[:, 2] <= always_joined)
-    if n_joined == len(linkage):
+def best_cut(distance: Floats, linkage: Floats, always_joined: float, never_joined: float) -> int:
+    """The number of clusters with the best mean silhouette, among the cuts between two heights."""
+    fewest, most = (np.count_nonzero(linkage[:, 2] > height) + 1 for height in (never_joined, always_joined))
+    if most == 1:
         return 1
-    silhouettes = _silhouettes(distance.copy(), linkage)[n_joined:].round(9)
-    return int(silhouettes[::-1].argmax()) + 2
+    fewest = max(2, fewest)
+    silhouettes = _silhouettes(distance.copy(), linkage)[::-1]  # From two clusters up.
+    return int(fewest + silhouettes[fewest - 2 : most - 1].round(9).argmax())
 
 
 @compiled

@@ -24,8 +24,9 @@ class Distance(ABC):
     X: Matrix
     y: Ints
     n_levels: Ints
-    # Attributes this close are never parted when the number of clusters is chosen.
+    # The limits within which the number of clusters is chosen.
     always_joined: ClassVar[float] = 0.3
+    never_joined: ClassVar[float] = np.inf
 
     @abstractmethod
     def to(self, few: Ints) -> DistanceTo:
@@ -40,6 +41,7 @@ class Correlation(Distance):
     """1 - |r|."""
 
     signed: ClassVar[bool] = False
+    never_joined = 0.99  # Or one factor that moves most attributes would make them a single cluster.
 
     def among(self, few: Ints) -> Floats:
         return 1 - similarity(self.X[:, few], self.y, self.n_levels[few], self.signed)

@@ -25,7 +25,8 @@ def build_hierarchy(distance: Distance, landmarks: Ints, others: Ints, n_cluster
     distances = distance.among(landmarks)
     np.fill_diagonal(distances, 0)
     linkage = complete_linkage(distances.copy())
-    clusters = cut_tree(linkage, n_clusters or best_cut(distances, linkage, distance.always_joined))
+    n_clusters = n_clusters or best_cut(distances, linkage, distance.always_joined, distance.never_joined)
+    clusters = cut_tree(linkage, n_clusters)
     by_cluster, sizes = clusters.argsort(kind="stable"), np.bincount(clusters)
 
     def to_clusters(to_sorted_landmarks: Floats) -> Floats:

@@ -75,7 +75,7 @@ def test_the_chosen_cut_has_the_best_silhouette():
         alone = np.bincount(labels)[labels] == 1
         return np.mean(silhouette_samples(distances, labels, metric="precomputed") + 0.05 * alone)
 
-    assert best_cut(distances, linkage, 0) == max(range(2, 40), key=silhouette)
+    assert best_cut(distances, linkage, 0, np.inf) == max(range(2, 40), key=silhouette)
 
 
 def test_conditional_information_matches_scikit_learn():
