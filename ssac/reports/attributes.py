@@ -43,6 +43,8 @@ def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
 
 
 def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Picture:
+    from matplotlib import colormaps
+
     leaves = leaves_list(clusterer.linkage_)[::-1]
     columns = clusterer.landmarks_[leaves[leaves < MOST_LEAVES]]
     matrix = new_matrix(clusterer, X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
@@ -55,7 +57,7 @@ def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Pi
     side, shown = 3.5 + 0.11 * len(columns), [cut(names[j], 30) for j in columns]
     with canvas(side + 1, side) as figure:
         axes = figure.gca()
-        image = axes.imshow(correlations, cmap="RdBu_r", vmin=-1, vmax=1)
+        image = axes.imshow(correlations, cmap=colormaps["RdBu_r"].resampled(21), vmin=-1, vmax=1)
         axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=7)
         axes.set_yticks(range(len(shown)), shown, fontsize=7)
         figure.colorbar(image, shrink=0.5, label="correlation")

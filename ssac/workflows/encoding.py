@@ -11,7 +11,7 @@ from scipy import sparse
 from ssac.core.columns import dense
 from ssac.core.types import Ints, Matrix
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import _level_key as level_key
+from ssac.datasets.tables.table import level_key
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Puts a classifier's results into words, tables and pictures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -18,6 +18,7 @@ from ssac.workflows.roles import Roles
 
 CLUSTERS_A_CLASS = 3
 _N_NEXT = 10
+_NOVELTY_ROWS = 20_000
 _MOST_DRAWN = 40
 
 
@@ -49,9 +50,7 @@ def add_explanations(
         "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
     )
     for number, driver in _numbered(drivers):
-        members = [
-            f"{'+' if sign > 0 else '-'}{names[j]}" for j, sign in zip(driver.columns, driver.signs, strict=True)
-        ]
+        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, names, encoding)]
         grid.rows.append([classes[driver.label], str(number), some(members, 10)])
     summary.tables.append(grid)
 
@@ -69,12 +68,17 @@ def cluster_members(classifier: FewLabelClassifier, classes: Sequence[str], enco
     """A row for each attribute of the clusters that the summary shows."""
     names = encoding.attributes
     rows = [
-        (classes[driver.label], number, round(driver.weight, 4), names[j], "high" if sign > 0 else "low")
+        (classes[driver.label], number, round(driver.weight, 4), name, "high" if high else "low")
         for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
-        for j, sign in zip(driver.columns, driver.signs, strict=True)
+        for name, high in _members(driver, names, encoding)
     ]
     header = ("class", "cluster", "weight", "attribute", "direction")
     return Table.of({name: [row[place] for row in rows] for place, name in enumerate(header)})
+
+
+def _members(driver: Driver, names: Sequence[str], encoding: Encoding) -> Iterator[tuple[str, bool]]:
+    for j, sign, level in zip(driver.columns, driver.signs, driver.levels, strict=True):
+        yield names[j] if level is None else f"{names[j]} = {encoding.nominal[names[j]][level]}", sign > 0
 
 
 def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:
@@ -107,7 +111,12 @@ def add_next(
     summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again with that file.")
 
 
-def add_novelty(summary: Summary, roles: Roles, rows: Ints) -> None:
-    if len(rows):
-        names = some(roles.row_names(rows[:8])) + " and others" * (len(rows) > 8)
-        summary.findings.append(f"{counted(len(rows), 'row')} may belong to none of the classes: {names}")
+def add_novelty(
+    summary: Summary, classifier: FewLabelClassifier, X: Any, rows: Ints, name_rows: Callable[[Ints], list[str]]
+) -> None:
+    """Points out those of `rows` that fit no class. In a long table, a sample shows how many do."""
+    every = len(rows) // _NOVELTY_ROWS + 1
+    if len(rows) and (novel := rows[::every][classifier.is_novel(getattr(X, "iloc", X)[rows[::every]])]).size:
+        number = "About " * (every > 1) + counted(every * len(novel), "row")
+        names = some(name_rows(novel[:8])) + " and others" * (every * len(novel) > 8)
+        summary.findings.append(f"{number} may belong to none of the classes: {names}")

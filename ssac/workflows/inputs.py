@@ -53,7 +53,7 @@ def read_inputs(
 
 
 def _numbers(roles: Roles, encoding: Encoding, labelled: Bools | None) -> Matrix:
-    names = roles.table._given_names if encoding.pools_repeats else roles.table.names
+    names = roles.table.given_names if encoding.pools_repeats else roles.table.names
     groups = defaultdict(list)
     for j in roles.of_kind("numeric"):
         groups[names[j]].append(j)

@@ -8,22 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from ssac.core.errors import SsacError, did_you_mean
-from ssac.core.types import Floats, Ints
+from ssac.core.types import Ints
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import _level_key as level_key
-from ssac.learning.few_label import FewLabelClassifier, suggest_rows
+from ssac.datasets.tables.table import level_key
+from ssac.learning.few_label import FewLabelClassifier
 from ssac.reports.summary import Summary, counted
 from ssac.workflows import findings
 from ssac.workflows.encoding import Encoding
+from ssac.workflows.first_rows import N_SUGGESTED, first_rows
 from ssac.workflows.inputs import Inputs, read_inputs
-from ssac.workflows.keywords import keyword_scores
 from ssac.workflows.labels import Labels, read_labels
 from ssac.workflows.model import Header, Model
 from ssac.workflows.results import own_columns, result_rows, with_results
 from ssac.workflows.scale import Scale
 from ssac.workflows.source import Source
-
-N_SUGGESTED = 20
 
 
 @dataclass
@@ -65,12 +63,15 @@ def label(
     step("Learning")
     if len(labels.classes) < 2 or (positive and sought is None):
         classifier, probabilities = None, np.full((table.n_rows, len(labels.classes)), np.nan)
-        order = _first_rows(inputs, labels, positive if sought is None else None, keywords, summary)
+        cause = f"no row is labelled {positive!r} yet" if positive and sought is None else "it takes two classes"
+        summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
+        order, basis = first_rows(inputs, labels.codes, keywords, screening=bool(positive), sought=sought)
+        summary.findings.append(basis)
     else:
         classifier = fit(inputs.X, inputs.encoding, labels.codes)
         probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
         findings.add_predictions(summary, probabilities, labels.classes, labels.codes)
-        findings.add_novelty(summary, inputs.roles, np.flatnonzero(classifier.is_novel(inputs.X) & (labels.codes < 0)))
+        findings.add_novelty(summary, classifier, inputs.X, np.flatnonzero(labels.codes < 0), inputs.roles.row_names)
         findings.add_explanations(summary, classifier, labels.classes, inputs.encoding, inputs.X)
         if keywords:
             summary.findings.append("The keywords were not needed: the labels now give the order.")
@@ -111,25 +112,3 @@ def _find_class(labels: Labels, positive: str | None, keywords: Sequence[str]) -
             f"{labels.tally()}. {did_you_mean(positive, labels.classes)}{remedy}"
         )
     return None
-
-
-def _first_rows(inputs: Inputs, labels: Labels, absent: str | None, keywords: Sequence[str], summary: Summary) -> Ints:
-    """The rows to label when there is nothing to tell apart yet."""
-    cause = f"no row is labelled {absent!r} yet" if absent else "it takes labels of two classes"
-    summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
-    if keywords:
-        scores = _keyword_scores(inputs, keywords) * (labels.codes < 0)
-        summary.findings.append(f"The keywords match {counted(np.count_nonzero(scores), 'unlabelled row')}.")
-        if scores.any():
-            return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    elif inputs.encoding.text:
-        summary.findings.append('To steer the suggestions, add --keywords "a phrase, another".')
-    y = np.where(labels.codes < 0, np.nan, 0)
-    return suggest_rows(inputs.X, y, N_SUGGESTED, count_columns=inputs.encoding.count_columns)
-
-
-def _keyword_scores(inputs: Inputs, keywords: Sequence[str]) -> Floats:
-    table, js = inputs.roles.table, inputs.roles.of_kind("text", "nominal")
-    if not js:
-        raise SsacError(f"{table.path}: no column holds text for --keywords to search. Name one with --text.")
-    return keyword_scores(table, js, keywords)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +38,14 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     X = _encode(table, model, matches, summary)
     probabilities = model.classifier.predict_proba(X)
     findings.add_predictions(summary, probabilities, header.classes)
-    if (novel := np.flatnonzero(model.classifier.is_novel(X))).size:
-        unused = table.without(j for js in matches.values() for j in js)
-        findings.add_novelty(summary, Roles.of(unused, Source(source.path, id=source.id)), novel)
+    name_rows = partial(_row_names, table.without(j for js in matches.values() for j in js), source.id)
+    findings.add_novelty(summary, model.classifier, X, np.arange(table.n_rows), name_rows)
     findings.add_explanations(summary, model.classifier, header.classes, header.encoding, X)
     return with_results(result_rows(table, source, header.target), header.classes, probabilities), summary
+
+
+def _row_names(unused: Table, id_column: str | None, rows: Ints) -> list[str]:
+    return Roles.of(unused, Source(unused.path, id=id_column)).row_names(rows)
 
 
 def _oriented(source: Source, encoding: Encoding) -> Table:
@@ -56,7 +60,7 @@ def _oriented(source: Source, encoding: Encoding) -> Table:
 def _match(table: Table, encoding: Encoding) -> Matches:
     exact, folded = defaultdict(list), defaultdict(list)
     wanted, pooled = set(encoding.columns), set(encoding.numeric if encoding.pools_repeats else ())
-    for j, (name, given) in enumerate(zip(table.names, table._given_names, strict=True)):
+    for j, (name, given) in enumerate(zip(table.names, table.given_names, strict=True)):
         if given in pooled or name in wanted:
             exact[given if given in pooled else name].append(j)
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import _level_key as level_key
+from ssac.datasets.tables.table import level_key
 from ssac.workflows.source import Source
 
 NAMES = ("predicted", "confidence", "label_next")
@@ -18,7 +18,7 @@ _DECIMALS = 6
 
 def own_columns(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """The columns that bear the names of results. A `p_value` elsewhere in the table is none."""
-    names = [name.removesuffix(_KEPT).casefold() for name in table._given_names]
+    names = [name.removesuffix(_KEPT).casefold() for name in table.given_names]
     shares = {j for j, name in enumerate(names) if name.startswith("p_")}
     keys = set(map(level_key, classes))
     own = {j for j, name in enumerate(names) if name in NAMES} | {j for j in shares if level_key(names[j][2:]) in keys}
@@ -46,8 +46,8 @@ def with_results(table: Table, classes: Sequence[str], probabilities: Floats, or
 
 def _without_results(table: Table, classes: Sequence[str]) -> Table:
     """Earlier results go. A lone `confidence` is the user's own, and stays under another name."""
-    own = [j for j in own_columns(table, classes) if not table._given_names[j].endswith(_KEPT)]
-    names = {table._given_names[j].casefold() for j in own}
+    own = [j for j in own_columns(table, classes) if not table.given_names[j].endswith(_KEPT)]
+    names = {table.given_names[j].casefold() for j in own}
     if "label_next" in names or (len(names) > 1 and names & set(NAMES)):
         return table.without(own)
     columns = [replace(c, header=c.header.strip() + _KEPT) if j in own else c for j, c in enumerate(table.columns)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ssac.core.types import Ints, Matrix
+from ssac.core.types import Bools, Ints, Matrix
 
 MAX_WORDS = 100_000
 MAX_PAIRS = 100_000
@@ -48,15 +49,16 @@ class Words:
         """The commonest words and pairs that two rows or more hold, and their counts. "The" counts only in pairs."""
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-        words = self.spellings.take(_commonest(self.sequence, MAX_WORDS))
+        words = self.spellings.filter(_commonest(np.bincount(self.sequence), MAX_WORDS))
         words = words.filter(_positions(words, list(ENGLISH_STOP_WORDS)) < 0)
-        first, second = np.divmod(_commonest(self._pairs()[0], MAX_PAIRS), len(self.spellings))
+        pairs, frequencies = np.unique(self._pairs, return_counts=True)
+        first, second = np.divmod(pairs[_commonest(frequencies, MAX_PAIRS) & (pairs >= 0)], len(self.spellings))
         space = pa.scalar(" ", self.spellings.type)
         pairs = pc.binary_join_element_wise(self.spellings.take(first), self.spellings.take(second), space)
         terms = pa.concat_arrays([words.sort(), pairs.sort()])
         counts = self.count(terms)
         shared = np.flatnonzero(np.bincount(counts.indices, minlength=len(terms)) > 1)
-        return terms.take(shared).to_pylist(), counts[:, shared]
+        return terms.take(shared).to_pylist(), counts if len(shared) == len(terms) else counts[:, shared]
 
     def count(self, terms: Sequence[str] | pa.Array) -> Matrix:
         """Rows by `terms`, each of which is a word, or two with a space between."""
@@ -64,24 +66,23 @@ class Words:
         is_pair = np.flatnonzero(pc.match_substring(terms, " "))
         halves = pc.split_pattern(terms.take(is_pair), " ", max_splits=1).flatten()
         first, second = _positions(halves, self.spellings).reshape(-1, 2).T.astype(np.int64)
-        wanted = np.where(np.minimum(first, second) < 0, -1, first * len(self.spellings) + second)
-        keys, cells = self._pairs()
-        pairs = np.append(is_pair, -1).astype(np.int32)[_positions(keys, wanted)]
+        wanted = np.where(np.minimum(first, second) < 0, -2, first * len(self.spellings) + second)
+        pairs = np.append(is_pair, -1).astype(np.int32)[_positions(self._pairs, wanted)]
         words = _positions(self.spellings, terms)[self.sequence]
-        return self._tally(self.cells, words, len(terms)) + self._tally(cells, pairs, len(terms))
+        # One sort of row and term, packed in one number, gives the matrix in order.
+        rows = (self.cells % self.n_rows).astype(np.int64) << 32
+        places = np.concatenate([(rows | words)[words >= 0], (rows[1:] | pairs)[pairs >= 0]])
+        places, counts = np.unique(places, return_counts=True)
+        starts = places.searchsorted(np.arange(self.n_rows + 1) << 32).astype(np.int32)
+        return sparse.csr_array((counts.astype(float), places.astype(np.int32), starts), (self.n_rows, len(terms)))
 
-    def _pairs(self) -> tuple[Ints, Ints]:
-        """A number for each two words that follow each other, and their cell."""
-        in_one_cell = self.cells[1:] == self.cells[:-1]
-        keys = self.sequence[:-1] * np.int64(len(self.spellings)) + self.sequence[1:]
-        return keys[in_one_cell], self.cells[1:][in_one_cell]
-
-    def _tally(self, cells: Ints, terms: Ints, n_terms: int) -> Matrix:
-        known = terms >= 0
-        places = cells[known] % self.n_rows, terms[known]
-        # By way of columns, the entries are sorted in linear time.
-        by_term = sparse.csc_array((np.ones(len(places[0]), np.float32), places), shape=(self.n_rows, n_terms))
-        return by_term.tocsr().astype(float, copy=False)
+    @cached_property
+    def _pairs(self) -> Ints:
+        """A number for each word with the one after it, and -1 where a cell ends between them."""
+        keys = self.sequence[:-1] * np.int64(len(self.spellings))
+        keys += self.sequence[1:]
+        keys[self.cells[1:] != self.cells[:-1]] = -1
+        return keys
 
 
 def _cut(pieces: pa.Array) -> tuple[pa.Array, pa.ListArray]:
@@ -94,11 +95,9 @@ def _cut(pieces: pa.Array) -> tuple[pa.Array, pa.ListArray]:
     return encoded.dictionary, pa.ListArray.from_arrays(n_before[parts.offsets], encoded.indices)
 
 
-def _commonest(values: Ints, most: int) -> Ints:
-    """Up to `most` of the values that repeat. Those that tie for the last place all go, so order never matters."""
-    distinct, counts = np.unique(values, return_counts=True)
-    too_few = np.partition(counts, -most - 1)[-most - 1] if len(counts) > most else 1
-    return distinct[counts > too_few]
+def _commonest(counts: Ints, most: int) -> Bools:
+    """Up to `most` of those above 1. All that tie for the last place go, so that order never matters."""
+    return counts > max(1, np.partition(counts, -most - 1)[-most - 1] if len(counts) > most else 1)
 
 
 def _positions(values: pa.Array | Ints, among: pa.Array | Ints | list[str]) -> Ints:

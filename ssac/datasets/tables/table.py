@@ -64,15 +64,15 @@ class Table:
         return self.dialect.decimal or "."
 
     @cached_property
-    def _given_names(self) -> list[str]:
+    def given_names(self) -> list[str]:
         names = (_tidy(column.header) for column in self.columns)
         return [name or (f"column {j + 1}" if j else "row") for j, name in enumerate(names)]
 
     @cached_property
     def names(self) -> list[str]:
         """A different name for each column: the second `TP53` is `TP53 (2)`."""
-        names, taken, seen = [], set(self._given_names), Counter[str]()
-        for name in self._given_names:
+        names, taken, seen = [], set(self.given_names), Counter[str]()
+        for name in self.given_names:
             seen[name] += 1
             while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
                 seen[name] += 1
@@ -82,7 +82,7 @@ class Table:
     def find(self, name: str) -> int:
         """The position of the one column with this name, in any letter case if none has it exactly."""
         wanted = _tidy(name)
-        for fold, names in ((str, self._given_names), (str, self.names), (str.casefold, self._given_names)):
+        for fold, names in ((str, self.given_names), (str, self.names), (str.casefold, self.given_names)):
             found = [j for j, other in enumerate(names) if fold(other) == fold(wanted)]
             if len(found) == 1:
                 return found[0]
@@ -120,7 +120,7 @@ class Table:
         counted = pc.value_counts(cells)
         spellings, counts = counted.field("values").to_pylist(), counted.field("counts").to_pylist()
         declared = self.columns[j].levels
-        keys = {spelling: spelling if declared else _level_key(spelling) for spelling in spellings}
+        keys = {spelling: spelling if declared else level_key(spelling) for spelling in spellings}
         commonest = {keys[s]: s for _, s in sorted(zip(counts, spellings, strict=True))}
         levels = {level: level for level in declared} | dict(sorted(commonest.items()))
         for gap in self._gap_keys(levels.keys()):
@@ -133,7 +133,7 @@ class Table:
         """Among levels that are all numbers, NA and NaN are gaps as well."""
         others = set(keys) - NO_NUMBER
         among_numbers = ["na", "n/a", "#n/a", "nan"] if others and all(map(looks_numeric, others)) else []
-        return {"", *self.gaps, *map(_level_key, self.gaps), *among_numbers}
+        return {"", *self.gaps, *map(level_key, self.gaps), *among_numbers}
 
     def parsed(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools]]:
         """For each column, the values of the cells that it stores, and which of them are no numbers."""
@@ -249,6 +249,6 @@ def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def _level_key(spelling: str) -> str:
+def level_key(spelling: str) -> str:
     folded = _tidy(unicodedata.normalize("NFKC", spelling)).casefold()
     return re.sub(r"^(-?\d+)[.,]0{1,2}$|^([^\W\d]{2,})\.$", r"\1\2", folded)
