@@ -141,16 +141,17 @@ def races():
     yield Race("PCKMeans.fit, 30 rounds", "581,012 x 54, 10,000 pairs", rounds, target=0.5)
     table = "20,000 x 30, 1,000 pairs", partial(blobs, 20_000, 30, 8)
     words = "text, 20,000 x 30,000, 1,000 pairs", partial(text, 20_000, 30_000, 8)
-    for ours, theirs, (label, load) in [
-        (constrained.PCKMeans(8), cluster.KMeans(8), table),
-        (constrained.PCKMeans(8), cluster.KMeans(8), words),
-        (constrained.MPCKMeans(8, metric="cosine"), cluster.KMeans(8), words),
-        (constrained.ConstrainedKMedians(8), cluster.KMeans(8), table),
-        (constrained.BoostedEnsemble(8), cluster.KMeans(8, n_init=10), table),
+    # No peer does the jobs of target 0, and plain k-means is only a yardstick for them.
+    for ours, theirs, (label, load), target in [
+        (constrained.PCKMeans(8), cluster.KMeans(8), table, 2),
+        (constrained.PCKMeans(8), cluster.KMeans(8), words, 2),
+        (constrained.MPCKMeans(8, metric="cosine"), cluster.KMeans(8), words, 0),
+        (constrained.ConstrainedKMedians(8), cluster.KMeans(8), table, 0),
+        (constrained.BoostedEnsemble(8), cluster.KMeans(8, n_init=10), table, 0),
     ]:
         job = repr(ours).replace("n_clusters=8", "").replace(", )", ")").removesuffix("()")
         models = (model.set_params(random_state=0) for model in (ours, theirs))
-        yield Race(f"{job}.fit", label, partial(against_sklearn, *models, load, 1000))
+        yield Race(f"{job}.fit", label, partial(against_sklearn, *models, load, 1000), target)
     trees = constrained.ConstrainedAgglomerative(8), cluster.AgglomerativeClustering(8)
     load = partial(blobs, 4000, 50, 8)
     yield Race("ConstrainedAgglomerative.fit", "4,000 x 50, 1,000 pairs", partial(against_sklearn, *trees, load, 1000))

@@ -41,31 +41,35 @@ class Euclidean:
         return costs
 
     def nearest(self, points: Points, centers: Floats) -> Ints:
-        """Each row's nearest centre, worked out in blocks of rows."""
-        n_rows, step = len(points), max(BLOCK_CELLS // len(centers), 1)
+        return self.assign(points, centers, np.empty(0, np.intp))[0]
+
+    def assign(self, points: Points, centers: Floats, kept: Ints) -> tuple[Ints, Floats]:
+        """Each row's nearest centre, and the costs of the sorted rows `kept`. Works in blocks, to bound memory."""
+        n_rows, step = len(points), _block_rows(centers)
         work = points.values.size * len(centers) // PRODUCTS_PER_CELL
         if n_rows <= step and work < BLOCK_CELLS:
-            return least(self.costs(points, centers))
-        labels = np.empty(n_rows, np.intp)
+            costs = self.costs(points, centers)
+            return least(costs), costs.take(kept, axis=0)
+        labels, kept_costs = np.empty(n_rows, np.intp), np.empty((len(kept), len(centers)))
 
-        def assign(part: slice) -> None:
+        def assign_part(part: slice) -> None:
             for start in range(part.start, part.stop, step):
-                rows = slice(start, min(start + step, part.stop))
-                labels[rows] = least(self.costs(points[rows], centers))
+                stop = min(start + step, part.stop)
+                costs = self.costs(points.between(start, stop), centers)
+                places = slice(*kept.searchsorted([start, stop]))
+                labels[start:stop], kept_costs[places] = least(costs), costs[kept[places] - start]
 
-        in_parts(assign, n_rows, work)
-        return labels
+        in_parts(assign_part, n_rows, work)
+        return labels, kept_costs
 
     def distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
         """How far each row is from its own centre."""
-        own = np.empty(len(points))
-        step = max(BLOCK_CELLS // centers.shape[1], 1)
-        for rows in (slice(i, i + step) for i in range(0, len(points), step)):
-            block = points[rows]
-            offsets = dense(block.values) - centers[labels[rows]]
-            if block.gaps is not None:
-                offsets[block.gaps.nonzero()] = 0
-            own[rows] = self.lengths(offsets)
+        is_sparse, own = sparse.issparse(points.values), np.empty(len(points))
+        measure = self._sparse_distances if is_sparse else self._dense_distances
+        step = _block_rows(centers) if is_sparse else max(BLOCK_CELLS // centers.shape[1], 1)
+        for start in range(0, len(points), step):
+            stop = min(start + step, len(points))
+            own[start:stop] = measure(points.between(start, stop), centers, labels[start:stop])
         return own
 
     def lengths(self, offsets: Matrix) -> Floats:
@@ -97,6 +101,20 @@ class Euclidean:
         """The part of the objective that has nothing to do with constraints."""
         return float(self.distances(points, centers, labels).sum())
 
+    def _dense_distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
+        offsets = points.values - centers[labels]
+        if points.gaps is not None:
+            offsets[points.gaps.nonzero()] = 0
+        return self.lengths(offsets)
+
+    def _sparse_distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
+        """By way of the origin, since a row less its centre would be dense."""
+        costs = self.costs(points, np.vstack([centers, np.zeros(centers.shape[1])]))
+        known = points.values if points.gaps is None else points.values - points.values * points.gaps
+        lengths = self.lengths(known)
+        own = costs[np.arange(len(labels)), labels] - costs[:, -1] + lengths
+        return np.where(own > 1e-12 * lengths, own, 0)
+
     def _cost_of_gaps(self, points: Points, centers: Floats) -> Floats:
         offsets = centers - points.mean
         return points.gaps @ (offsets * self.weigh(offsets)).T
@@ -122,6 +140,11 @@ class Manhattan(Euclidean):
     def unit(self, points: Points) -> float:
         # The mean absolute difference of two normal draws.
         return float(2 * np.sqrt(points.variance / np.pi).sum()) or 1.0
+
+
+def _block_rows(centers: Floats) -> int:
+    """Each block pays for preparing the centres, so its costs are no smaller than they are."""
+    return max(BLOCK_CELLS // len(centers), centers.shape[1])
 
 
 def _sparse_manhattan(X: Matrix, centers: Floats) -> Floats:

@@ -62,7 +62,7 @@ class Diagonal(Euclidean):
         return points.variance
 
     def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
-        return weights @ (offsets * offsets)
+        return weights @ _squared(offsets)
 
     def _shrunk(self, variances: Floats, shrinkage: float) -> Floats:
         """Pull towards the columns' ranges, or a column that the clusters split cleanly would drown the rest."""
@@ -157,15 +157,24 @@ class Cosine(Diagonal):
         # A row's length does not change which centre is nearest, so new rows need no scaling.
         return points.values @ (-2 * self.weigh(centers).T)
 
+    def _sparse_distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
+        plain = self.lengths(points.values) + self.lengths(centers)[labels]
+        own = plain + self.costs(points, centers)[np.arange(len(labels)), labels]
+        return np.where(own > 1e-12, own, 0)
+
     def _log_determinant(self) -> float:
         return 0.0  # Unit rows make the scale of the weights irrelevant.
 
     def _unit_rows(self, X: Matrix) -> Matrix:
-        lengths = np.sqrt((X * X) @ self.metric)
+        lengths = np.sqrt(_squared(X) @ self.metric)
         factors = 1 / np.where(lengths > 0, lengths, 1)
         if not sparse.issparse(X):
             return X * factors[:, None]
         return sparse.csr_array((X.data * factors.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
+
+
+def _squared(X: Matrix) -> Matrix:
+    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) if sparse.issparse(X) else X * X
 
 
 def _differences(points: Points, pairs: Pairs) -> Matrix:

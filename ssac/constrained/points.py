@@ -29,18 +29,19 @@ class Points:
     def __len__(self) -> int:
         return self.values.shape[0]
 
-    def __getitem__(self, rows: Ints | slice) -> Self:
-        gaps = None if self.gaps is None else self.gaps[rows]
-        quick = isinstance(rows, np.ndarray) and isinstance(self.values, np.ndarray)
-        return type(self)(
-            self.values.take(rows, axis=0) if quick else self.values[rows], gaps, self.mean, self.variance
-        )
+    def __getitem__(self, rows: Ints) -> Self:
+        values = self.values[rows] if sparse.issparse(self.values) else self.values.take(rows, axis=0)
+        return type(self)(values, None if self.gaps is None else self.gaps[rows], self.mean, self.variance)
+
+    def between(self, start: int, stop: int) -> Self:
+        gaps = None if self.gaps is None else _run_of_rows(self.gaps, start, stop)
+        return type(self)(_run_of_rows(self.values, start, stop), gaps, self.mean, self.variance)
 
     @classmethod
     def of(cls, X: Matrix) -> Self:
         """Measure the columns of a numeric matrix, and fill its gaps."""
         if sparse.issparse(X):
-            mean, variance, n_gaps = _sparse_moments(X)
+            mean, variance, n_gaps = _sparse_moments(X.indices, X.data, *X.shape)
         else:
             X = np.ascontiguousarray(X)
             mean, variance, n_gaps = _dense_moments(X)
@@ -111,16 +112,35 @@ def _commonest(codes: Floats, n_levels: int) -> Ints:
     return np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
 
 
-def _sparse_moments(X: Matrix) -> tuple[Floats, Floats, int]:
-    n_rows, width = X.shape
-    known = ~np.isnan(X.data)
-    columns, values = X.indices[known], X.data[known]
-    counts = n_rows - np.bincount(X.indices[~known], minlength=width)
-    zeros = counts - np.bincount(columns, minlength=width)
-    mean = np.bincount(columns, values, width) / np.maximum(counts, 1)
-    with np.errstate(over="ignore"):
-        squares = np.bincount(columns, (values - mean[columns]) ** 2, width) + zeros * mean**2
-    return mean, squares / np.maximum(counts, 1), len(known) - len(values)
+def _run_of_rows(X: Matrix, start: int, stop: int) -> Matrix:
+    if not sparse.issparse(X):
+        return X[start:stop]
+    # SciPy's own slicing tests every cell's column, and takes as long as the product that follows.
+    starts = X.indptr[start : stop + 1]
+    cells = slice(starts[0], starts[-1])
+    return sparse.csr_array((X.data[cells], X.indices[cells], starts - starts[0]), (stop - start, X.shape[1]))
+
+
+@compiled
+def _sparse_moments(columns: Ints, values: Floats, n_rows: int, width: int) -> tuple[Floats, Floats, int]:
+    mean, variance, gaps, stored = np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
+    for cell in range(len(values)):
+        stored[columns[cell]] += 1
+        if values[cell] == values[cell]:
+            mean[columns[cell]] += values[cell]
+        else:
+            gaps[columns[cell]] += 1
+    n_gaps = 0
+    for j in range(width):
+        n_gaps += int(gaps[j])
+        mean[j] /= max(n_rows - gaps[j], 1)
+        variance[j] = (n_rows - stored[j]) * mean[j] ** 2
+    for cell in range(len(values)):
+        if values[cell] == values[cell]:
+            variance[columns[cell]] += (values[cell] - mean[columns[cell]]) ** 2
+    for j in range(width):
+        variance[j] /= max(n_rows - gaps[j], 1)
+    return mean, variance, n_gaps
 
 
 @compiled

@@ -41,8 +41,8 @@ def alternate(
     tally, old, settled = Tally(placed, k), None, False
     rule.bind(geometry, placed)
     for n_iter in range(1, max_iter + 1):
-        labels = geometry.nearest(placed, centers)
-        rule.apply(centers, labels, old)
+        labels, costs = geometry.assign(placed, centers, rule.rows)
+        rule.apply(costs, labels, old)
         n_moved = tally.move_to(labels).n_moved
         if tally.has_empty:
             tally.move_to(labels := _fill_empty(tally, centers, geometry, rule.groups))

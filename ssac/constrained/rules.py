@@ -18,14 +18,15 @@ class Rule:
     def __init__(self, known: Supervision, weight: float = 1.0) -> None:
         self.known = known if weight == 1 else known.reweighted(known.pairs.weight * weight)
         self.weight = weight
+        self.rows: Ints = np.empty(0, np.intp)
         # The rows of a group move as one.
         self.groups: Ints = np.arange(len(known.seeds))
 
     def bind(self, geometry: Euclidean, points: Points) -> None:
         """Note what holds until the metric changes."""
 
-    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
-        """Amend `labels`. `old` holds those of the round before."""
+    def apply(self, costs: Floats, labels: Ints, old: Ints | None) -> None:
+        """Amend `labels`, given the `costs` of `rows`. `old` holds those of the round before."""
 
     def penalty(self, geometry: Euclidean, points: Points, labels: Ints) -> float:
         """The constraints' part of the objective."""
@@ -44,14 +45,12 @@ class Penalties(Rule):
         self.seeded = (known.seeds[self.rows] >= 0).nonzero()[0]
 
     def bind(self, geometry: Euclidean, points: Points) -> None:
-        self.geometry, self.involved, pairs = geometry, points[self.rows], self.graph.pairs
-        self.together = pairs.signed(geometry.prices(self.involved, pairs))
+        self.together = self.known.pairs.signed(geometry.prices(points, self.known.pairs))
         self.seed_price = self.weight * geometry.unit(points)
 
-    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
+    def apply(self, costs: Floats, labels: Ints, old: Ints | None) -> None:
         if not len(self.rows):
             return
-        costs = self.geometry.costs(self.involved, centers)
         if len(self.seeded):
             costs[self.seeded, self.known.seeds[self.rows[self.seeded]]] -= self.seed_price
         labels[self.rows] = self.graph.cheapest(costs, self.together, None if old is None else old[self.rows])
@@ -87,13 +86,10 @@ class Guarantees(Rule):
         ends = np.minimum(bars.first, bars.second) * len(heads) + np.maximum(bars.first, bars.second)
         self.graph = Graph(bars[np.unique(ends, return_index=True)[1]], len(heads))
 
-    def bind(self, geometry: Euclidean, points: Points) -> None:
-        self.geometry, self.involved = geometry, points[self.rows]
-
-    def apply(self, centers: Floats, labels: Ints, old: Ints | None) -> None:
+    def apply(self, costs: Floats, labels: Ints, old: Ints | None) -> None:
         if not len(self.rows):
             return
-        costs = self.members @ self.geometry.costs(self.involved, centers)
+        costs = self.members @ costs
         # Dearer than any saving, so that a sound colouring never gives way to an unsound one.
         prohibitive = np.full(len(self.graph.pairs), 2 * np.ptp(costs, axis=1).sum() or 1.0)
         colours = self.graph.cheapest(costs, prohibitive, None if old is None else old[self.heads])

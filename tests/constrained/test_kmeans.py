@@ -12,6 +12,8 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from ssac.constrained import ConstrainedKMeans, ConstrainedKMedians, MPCKMeans, PCKMeans, SeededKMeans, geometry
 from ssac.constrained.graph import Graph
+from ssac.constrained.metrics import Cosine, Diagonal, Full
+from ssac.constrained.points import Points
 from ssac.constrained.supervision import Pairs
 from ssac.core.errors import SsacError
 
@@ -146,3 +148,12 @@ def test_at_least_the_nmi_of_the_older_package(name):
 
     ours, theirs = np.mean([scores(name, *bundled("wine"), seed) for seed in range(3)], axis=0)[:2]
     assert ours >= theirs
+
+
+@pytest.mark.parametrize("kind", [geometry.Euclidean, geometry.Manhattan, Diagonal, Full, Cosine])
+def test_sparse_rows_have_the_distances_of_dense_ones(kind):
+    rng = np.random.default_rng(0)
+    X, centers = rng.choice([0, 0, 0, 1, 2.5, np.nan], (40, 6)), rng.random((3, 6))
+    space = kind(Points.of(X)) if kind.learns else kind()
+    found = [space.distances(space.place(Points.of(x)), centers, np.arange(40) % 3) for x in (X, sparse.csr_array(X))]
+    np.testing.assert_allclose(*found)
