@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from ssac.experiments.config import Experiment
     from ssac.experiments.runner import Progress
     from ssac.reports.experiment import Report
+    from ssac.reports.result import Result
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 LOG_SECONDS = 15
+MAX_REMEDIES = 5
 
 
 def run_options(out: str) -> Callable[[Any], Any]:
@@ -70,11 +72,13 @@ def run_all(
         with _progress() as progress:
             results = runner.run(jobs or cpu_count(), scheduler, progress)
         say(f"{runner.computed:,} fits computed, {runner.cached:,} taken from the cache.")
+        _say_not_run(results)
         for method, warning in runner.warnings.items():
             say(f"{method} warned: {warning}")
         for experiment, result in zip(experiments, results, strict=True):
             reports.append(report := make_report(runner, experiment, result))
-            _say_gaps(report)
+            for line in report.failures:
+                say(f"{result.name}: {line}")
             if regenerate or not result.scores.empty:
                 aside = publish(runner, experiment, report, out, keep_earlier=not regenerate)
                 if aside:
@@ -87,20 +91,17 @@ def refuse_failures(reports: Sequence["Report"]) -> None:
         raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")
 
 
-def _say_gaps(report: "Report") -> None:
-    from ssac.reports.experiment import listing
-
-    result = report.result
-    by_remedy: dict[str, list[str]] = {}
-    for name, remedy in result.not_run.items():
-        by_remedy.setdefault(remedy, []).append(name)
+def _say_not_run(results: Sequence["Result"]) -> None:
+    """Each name once, with the first few remedies."""
+    by_remedy: dict[str, dict[str, None]] = {}
+    for result in results:
+        for name, remedy in result.not_run.items():
+            by_remedy.setdefault(remedy, {})[name] = None
     gaps = list(by_remedy.items())
-    for remedy, names in gaps[:3]:
-        say(f"{result.name}: not run: {', '.join(names)}. {remedy}")
-    if gaps[3:]:
-        say(f"{result.name}: not run either: {listing([name for _, names in gaps[3:] for name in names], 50)}.")
-    for line in report.failures:
-        say(f"{result.name}: {line}")
+    for remedy, names in gaps[:MAX_REMEDIES]:
+        say(f"Not run: {', '.join(names)}. {remedy}")
+    if others := [name for _, names in gaps[MAX_REMEDIES:] for name in names]:
+        say(f"Not run either: {', '.join(others)}.")
 
 
 @contextmanager

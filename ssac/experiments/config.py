@@ -89,8 +89,9 @@ class Experiment:
         return [{key: dump[key] for key in swept} for dump in dumps]
 
     @property
-    def fits_per_dataset(self) -> int:
-        return len(self.methods) * self.common.repeats * sum(settings.n_folds for settings in self.settings)
+    def n_fits(self) -> int:
+        splits = self.common.repeats * sum(settings.n_folds for settings in self.settings)
+        return splits * len(self.datasets) * len(self.methods)
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -117,7 +118,7 @@ def load_config(name: str | Path) -> Experiment:
     resolved["methods"] = [method.model_dump(exclude_defaults=True) for method in methods]
     resolved["metrics"] = _metrics(task, common, file)
     experiment = Experiment(common, task, datasets, methods, settings, _families(common, datasets, file), resolved)
-    if experiment.fits_per_dataset * len(datasets) > MAX_FITS:
+    if experiment.n_fits > MAX_FITS:
         raise file.error([], f"this asks for over {MAX_FITS:,} fits. Lower `repeats`, or split the config.")
     return experiment
 

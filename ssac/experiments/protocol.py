@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ssac.attributes.relevance import rank_attributes
 from ssac.core.columns import Columns, dense
@@ -73,8 +72,9 @@ class Trial:
 
     @cached_property
     def counts(self) -> Inputs:
-        """Every attribute, as the file has it."""
-        return self._inputs(self.source.raw)
+        """Every attribute, with words unweighted."""
+        raw, is_fitted = self.source.raw, self.source.dataset.tfidf and self.protocol == "strict"
+        return self._inputs(tfidf(raw, self.split.train, idf=False) if is_fitted else raw)
 
     @cached_property
     def everything(self) -> Inputs:
@@ -111,12 +111,18 @@ class Trial:
         return Inputs(matrix[self.split.train], matrix[self.split.test], self.source.n_levels)
 
 
-def tfidf(counts: Matrix, rows: Ints | slice) -> Matrix:
-    """Count times log(documents / documents with the term), over `rows`. A term they lack weighs 0."""
+def tfidf(counts: Matrix, rows: Ints | slice, idf: bool = True) -> Matrix:
+    """Count times log(documents / documents with the term), over `rows`; or, without `idf`, the counts.
+
+    A term that fewer than two of `rows` hold is emptied, since a vocabulary built on them would lack it.
+    """
     fitted = counts[rows]
     documents = np.bincount(fitted.indices, minlength=counts.shape[1])
-    weights = np.log(fitted.shape[0] / np.maximum(documents, 1)) * (documents > 0)
-    return sparse.csr_array((counts.data * weights[counts.indices], counts.indices, counts.indptr), counts.shape)
+    weights = (documents >= 2) * (np.log(fitted.shape[0] / np.maximum(documents, 1)) if idf else 1)
+    weighted = counts.copy()
+    weighted.data *= weights[counts.indices]
+    weighted.eliminate_zeros()
+    return weighted
 
 
 def _frame(matrix: Matrix, n_levels: Ints) -> pd.DataFrame:

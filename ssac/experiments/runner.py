@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import partial
 from itertools import groupby, product
 from typing import Any
 
 import pandas as pd
 
+from ssac.core.errors import SsacError
 from ssac.datasets.store import DataUnavailable, Store
 from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.cluster import DaskPool
@@ -21,7 +22,7 @@ from ssac.experiments.work import Bench, Fit, Outcome
 from ssac.experiments.workers import Batch, LocalPool, Pool, execute
 from ssac.reports.result import Result
 
-# Called with the current data set, the fits that are settled, and all fits.
+# Called with the current data set, the fits that are done, and all that the cache lacked.
 Progress = Callable[[str, int, int], None]
 
 
@@ -40,19 +41,18 @@ class Runner:
         self._pending: dict[bytes, Fit] = {}
         # For each experiment: the point's index, the method's name and the fit's draw and key.
         self._rows: dict[str, list[tuple[int, str, Draw, bytes]]] = {e.name: [] for e in experiments}
-        self._unplanned = 0
-        self._current = ""
 
     def run(self, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None) -> list[Result]:
-        wanted = self._find_data()
+        plan = [(data, self._missing(data, users)) for data, users in self._find_data()]
+        batches = (batch for data, fits in plan if fits for batch in self._batches(data, fits))
         pool: Pool | None = self._dask(scheduler) if scheduler else LocalPool(jobs) if jobs > 1 else None
-        batches = (batch for data, users in wanted for batch in self._batches(data, users))
+        total = len(self._pending)
         with closing(execute(batches, pool)) as finished:
             for outcomes in finished:
+                name = self._pending[outcomes[0].key].draw.dataset
                 self._note(outcomes)
                 if progress:
-                    settled = len(self._outcomes)
-                    progress(self._current, settled, settled + len(self._pending) + self._unplanned)
+                    progress(name, total - len(self._pending), total)
         return [self._result(experiment) for experiment in self.experiments]
 
     def code(self, experiment: Experiment) -> Code:
@@ -68,7 +68,7 @@ class Runner:
             for data in experiment.datasets:
                 wanted.setdefault(data.identity, (data, []))[1].append(experiment)
         readers = self._finder.code([]).digest
-        for data, users in wanted.values():
+        for data, _ in wanted.values():
             try:
                 checksum = data.checksum(self.store)
                 key = key_of("facts", checksum, data.reading, readers)
@@ -77,7 +77,6 @@ class Runner:
                 self._unavailable[data.identity] = str(error)
                 continue
             self._facts[data.identity] = {"checksum": checksum, **facts}
-            self._unplanned += sum(experiment.fits_per_dataset for experiment in users)
         return [entry for identity, entry in wanted.items() if identity in self._facts]
 
     def _measure(self, data: Data) -> dict[str, int]:
@@ -88,15 +87,16 @@ class Runner:
         sources = {name: text for e in self.experiments for name, text in self.code(e).own_sources.items()}
         return DaskPool(address, {experiment.task.__module__ for experiment in self.experiments}, sources)
 
-    def _batches(self, data: Data, users: list[Experiment]) -> Iterator[Batch]:
+    def _missing(self, data: Data, users: list[Experiment]) -> list[Fit]:
+        return [fit for experiment in users for fit in self._fits(experiment, data) if self._is_new(fit)]
+
+    def _batches(self, data: Data, fits: list[Fit]) -> Iterator[Batch]:
         """A batch is one repeat at one point: enough to hide the cost of sending it, and little to lose."""
-        self._current = data.name
-        bench = cache(lambda: Bench(data.load(self.store)))
-        for experiment in users:
-            self._unplanned -= experiment.fits_per_dataset
-            missing = [fit for fit in self._fits(experiment, data) if self._is_new(fit)]
-            for _, fits in groupby(missing, key=lambda fit: (fit.settings, fit.draw.repeat)):
-                yield Batch(bench(), list(fits))
+        bench = Bench(data.load(self.store))
+        if bench.dataset.checksum != self._facts[data.identity]["checksum"]:
+            raise SsacError(f"The file of {data.name} changed during the run. Run it again.")
+        for _, batch in groupby(fits, key=lambda fit: (fit.settings, fit.draw.repeat)):
+            yield Batch(bench, list(batch))
 
     def _fits(self, experiment: Experiment, data: Data) -> Iterator[Fit]:
         methods = [method for method in experiment.methods if not method.missing_packages()]

@@ -79,7 +79,8 @@ def _inverted_fits(result: Result) -> list[str]:
     return [
         f"On {', '.join(rows)}, {(auc < 0.5).mean():.0%} of the few-label fits score below 0.5. They average "
         f"{auc.mean():.3f}, against {result.printed.loc[rows, methods].mean(axis=None):.3f} in print. Taking the "
-        f"larger of AUC and 1 - AUC in each fit would give {auc.where(auc > 0.5, 1 - auc).mean():.3f}; no table does."
+        f"larger of AUC and 1 - AUC in each fit would give {auc.where(auc > 0.5, 1 - auc).mean():.3f}. "
+        "Our tables do not do that."
     ]
 
 

@@ -57,7 +57,7 @@ def _judge(
     table, about = result.table(metric, **point)[tests.ranks.index].dropna(), result.metrics[metric or result.headline]
     means, lead = table.mean(), (table[a] - table[b]).round(10) * (1 if about.higher_is_better else -1)
     evidence = (
-        f"{about.title} {figure(means[a])} against {figure(means[b])}; "
+        f"{about.title}: {figure(means[a])} against {figure(means[b])}; "
         f"better on {(lead > 0).sum()} data sets, worse on {(lead < 0).sum()}; "
         f"Nemenyi p = {tests.pairwise.loc[a, b]:.2g}, Friedman p = {tests.friedman_p:.2g} "
         f"({len(tests.ranks)} methods)."

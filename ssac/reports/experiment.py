@@ -33,7 +33,9 @@ class Report:
         if result.scores.empty:
             return "Not run: " + ("its methods are not installed." if result.datasets else "its data can't be had.")
         values = {key: " and ".join(map(str, result.values(key))) for key in result.points[0]}
-        settings = {key: value for key, value in result.settings.items() if value is not None} | values
+        settings = {
+            key: value for key, value in result.settings.items() if value is not None and value is not False
+        } | values
         counts = {"data sets": len(result.datasets), "repeats": result.scores["repeat"].nunique()}
         return f"{len(result.scores):,} fits: {describe(counts | settings)}."
 

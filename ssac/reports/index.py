@@ -11,9 +11,10 @@ from ssac.reports.tables import average_grid
 
 TITLE = "Verdicts on the thesis's claims"
 INTRODUCTION = (
-    "`make reproduce-tables` computes this page. One method beats another if Friedman's test and then Nemenyi's "
-    "find its rank better at 0.05, and is level with it unless they find its rank worse. A claim that does not hold "
-    "was not shown on the data that could be had, which is weaker than being refuted."
+    "`make reproduce-tables` computes this page. Unless the evidence names another test, one method beats another "
+    "if Friedman's test and then Nemenyi's find its rank better at 0.05, and is level with it unless they find its "
+    "rank worse. These tests are weak on few data sets: a claim that does not hold may be unproven rather than false, "
+    "and a method that is level may be behind. The figures under each experiment tell which."
 )
 
 
@@ -36,18 +37,29 @@ def tally(report: Report) -> str:
 
 
 def _glances(reports: Sequence[Report]) -> list[Grid]:
-    """One grid of verdicts for each set of statements, shared by the experiments that test it."""
-    grids: dict[tuple[str, ...], Grid] = {}
-    for report in reports:
-        if not (statements := tuple(dict.fromkeys(claim.statement for claim in report.claims))):
+    """A grid of verdicts for each set of statements that several experiments test, and a list of the rest."""
+    by_statements: dict[tuple[str, ...], list[Report]] = {}
+    for report in filter(lambda report: report.claims, reports):
+        by_statements.setdefault(tuple(dict.fromkeys(claim.statement for claim in report.claims)), []).append(report)
+    grids, rest = [], Grid("", ["experiment", "claim", "verdict"], labels=3)
+    for statements, sharing in by_statements.items():
+        if len(sharing) > 1:
+            grids.append(_shared_grid(statements, sharing))
             continue
-        grid = grids.setdefault(statements, Grid("", ["experiment", "setting", *statements], labels=2))
+        name, claims = sharing[0].result.name, sharing[0].claims
+        rest.add_block([name, c.statement + (f" ({c.setting})" if c.setting else ""), c.verdict] for c in claims)
+    return [*grids, rest] if rest.rows else grids
+
+
+def _shared_grid(statements: Sequence[str], reports: Sequence[Report]) -> Grid:
+    grid = Grid("", ["experiment", "setting", *statements], labels=2 + len(statements))
+    for report in reports:
         verdicts = {(claim.setting, claim.statement): claim.verdict for claim in report.claims}
         grid.add_block(
             [report.result.name, setting, *(verdicts.get((setting, statement), "") for statement in statements)]
             for setting in dict.fromkeys(claim.setting for claim in report.claims)
         )
-    return list(grids.values())
+    return grid
 
 
 def _remarks(report: Report) -> list[str]:

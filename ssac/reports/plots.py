@@ -36,8 +36,8 @@ def png(figure: "Figure") -> bytes:
     drawn, packed = io.BytesIO(), io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(drawn, format="png", dpi=120, bbox_inches="tight", pil_kwargs={"compress_level": 0})
-    Image.open(drawn).convert("RGB").quantize(96).save(packed, format="png")
+        figure.savefig(drawn, format="png", dpi=105, bbox_inches="tight", pil_kwargs={"compress_level": 0})
+    Image.open(drawn).convert("RGB").quantize(64).save(packed, format="png", optimize=True)
     return packed.getvalue()
 
 
@@ -92,9 +92,11 @@ def curves(tables: Mapping[tuple[str, str], pd.DataFrame], key: str) -> bytes:
     rows = -(-len(tables) // columns)
     methods = list(dict.fromkeys(name for table in tables.values() for name in table.columns))
     looks, lines = dict(zip(methods, _looks(), strict=False)), {}
+    scales: dict[str, Any] = {}
     with canvas(2 + max(5, 3.2 * columns), 0.6 + 3 * rows) as figure:
         for place, ((title, metric), table) in enumerate(tables.items(), start=1):
-            axes, x = figure.add_subplot(rows, columns, place), table.index.to_numpy(float)
+            axes, x = figure.add_subplot(rows, columns, place, sharey=scales.get(metric)), table.index.to_numpy(float)
+            scales[metric] = axes
             for name in table.columns:
                 (lines[name],) = axes.plot(x, table[name].to_numpy(), lw=1.3, ms=4, **looks[name])
             if x.min() > 0 and x.max() > 10 * x.min():

@@ -65,10 +65,10 @@ def test_column_order_changes_no_choice_of_attributes(words):
     assert sorted(first.T.tolist()) == sorted(second.T.tolist())
 
 
-def test_tfidf_by_hand():
-    counts = sparse.csr_array([[2.0, 1, 0], [0, 3, 0], [1, 1, 5]])
-    expected = [[2 * np.log(2), 0, 0], [0, 0, 0], [np.log(2), 0, 0]]
-    np.testing.assert_allclose(tfidf(counts, np.array([0, 1])).toarray(), expected)
+def test_tfidf_by_hand_with_a_vocabulary_from_the_training_rows():
+    counts, train = sparse.csr_array([[2.0, 1, 0], [1, 3, 0], [0, 1, 4], [3, 1, 5]]), np.arange(3)
+    np.testing.assert_allclose(tfidf(counts, train).toarray(), np.outer([2, 1, 0, 3], [np.log(3 / 2), 0, 0]))
+    np.testing.assert_array_equal(tfidf(counts, train, idf=False).toarray(), counts.toarray() * [1, 1, 0])
 
 
 def test_nominal_columns_stay_nominal_for_ours_and_are_one_hot_for_others():

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from ssac.core.files import bundled, cache_dir
-from ssac.experiments import code
+from ssac.experiments import code, data
 from ssac.experiments.code import Finder
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -122,6 +122,11 @@ def test_a_bad_data_file_stops_the_run_before_any_work(lab):
     assert "Did you mean 'kind'?" in result.stderr and "computed" not in result.stderr
 
 
+def test_a_file_that_changes_during_the_run_is_not_scored_under_its_old_checksum(lab, monkeypatch):
+    monkeypatch.setattr(data, "file_checksum", lambda path: "as it was")
+    assert "changed during the run" in lab.run(status=1).stderr
+
+
 def test_a_file_entry_says_how_to_read_it(lab):
     Path("old.csv").write_text(Path("rows.csv").read_text().replace("yes", "sí"), encoding="cp1252")
     assert "the key `encoding`" in lab.run(datasets=[{"file": "old.csv"}], status=1).stderr
@@ -177,7 +182,7 @@ def test_a_damaged_cache_names_the_remedy(lab):
 def test_reproduce_marks_absent_data_and_drift_sees_a_moved_score(lab):
     assert lab.ssac("reproduce", "benchmark", lab.config(), "--offline", "--jobs", 1).exit_code == 0
     verdicts = Path("results/README.md").read_text()
-    assert "| benchmark | strict | not run |" in verdicts and "Ours 0.905, not 0.912" in verdicts
+    assert "| benchmark | Ours beats Self (strict) | not run |" in verdicts and "Ours 0.905, not 0.912" in verdicts
     assert 'href="study/report.html"' in Path("results/index.html").read_text()
     for change, status in [(0.0015, 0), (0.0025, 1), (float("nan"), 1)]:
         shutil.copytree("results", "new", dirs_exist_ok=True)
