@@ -18,20 +18,21 @@ def read_scores(path: Path, **reading: Any) -> pd.DataFrame:
     """Data sets by methods, from a table of that shape or one with a row for each fit. No Average row."""
     table = read_table(path, **reading)
     names = [name.casefold() for name in table.names]
-    scores = _from_fits(table, names) if {"dataset", "method"} <= set(names) else _from_rows(table)
+    scores = _from_fits(table, names) if {"dataset", "method"} <= set(names) else _from_rows(table, names)
     if scores.shape[1] > MAX_METHODS:
         raise SsacError(f"{path} has {scores.shape[1]:,} methods, and at most {MAX_METHODS} can be compared.")
     return scores[~scores.index.str.casefold().isin(_SUMMARIES)]
 
 
-def _from_rows(table: Table) -> pd.DataFrame:
-    """The first column names the data sets, unless it too holds scores."""
-    _, values, unread = next(table.parsed([0]))
-    is_named = unread.any() or not (values % 1 > 0).any()
-    rows = table.text(0) if is_named else [f"row {number}" for number in table.row_numbers]
-    columns = range(int(is_named), len(table.names))
-    if is_named and table.names[0] == "metric":
+def _from_rows(table: Table, names: list[str]) -> pd.DataFrame:
+    """The data sets are named under `dataset`, or else in the first column, unless that too holds scores."""
+    if {"metric", "dataset"} <= set(names):
         raise SsacError(f"{table.path} holds several tables, one under the other. Compare one at a time.")
+    label = names.index("dataset") if "dataset" in names else 0
+    _, values, unread = next(table.parsed([label]))
+    is_named = "dataset" in names or unread.any() or not (values % 1 > 0).any()
+    rows = table.text(label) if is_named else [f"row {number}" for number in table.row_numbers]
+    columns = [j for j in range(len(names)) if j != label or not is_named]
     index = pd.Index(rows, dtype=object)
     if (twins := index[index.duplicated() & (index != "")]).size:
         raise SsacError(f"{table.path}: {twins[0]!r} has several rows, and the tests need one. Average them first.")

@@ -206,5 +206,7 @@ def test_compare_reads_printed_tables_and_fits(lab):
     wide.melt("dataset", var_name="method").to_csv("long.csv", index=False)
     assert lab.ssac("compare", "long.csv", "--lower-is-better").exit_code == 0
     assert lab.files("out/compare-long")["tests.csv"] == lab.files("out/compare-table-5.4")["tests.csv"]
+    wide.iloc[:, ::-1].to_csv("turned.csv", index=False, sep=";", decimal=",")
+    assert "Friedman p = 2.9e-05 on 10 data sets" in lab.ssac("compare", "turned.csv").stdout
     wide.assign(GCA=wide["GCA"].mask(wide.index == 1)).to_csv("gap.csv", index=False)
     assert "gap.csv: The score of 'GCA' on 'CMSC1' is missing" in lab.ssac("compare", "gap.csv").stderr

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -87,6 +88,15 @@ def test_two_runs_at_once_corrupt_nothing(lab):
     lab.run("--fresh", "--out", "alone", **keys)
     assert lab.files()["scores.csv"] == lab.files("alone/study")["scores.csv"]
     assert {path.name for path in Path("out").iterdir()} <= {"study", ".ssac.lock"}
+
+
+def test_a_scheduler_that_does_not_answer_gets_one_line(lab, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        result = lab.run("--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}", status=1)
+    assert "No Dask scheduler answers" in result.stderr
 
 
 @pytest.fixture
