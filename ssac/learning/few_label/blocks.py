@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.algebra import reciprocal, squared_lengths, take
 
 MOST_LEVELS = 32
 
@@ -93,38 +94,20 @@ class Measures:
         values = _indicators(X, self.columns, self.levels) - self.centre
         values *= self.weights
         values[np.isnan(values)] = 0
-        np.arcsinh(values, out=values)
+        root = np.square(values)
+        root += 1
+        values /= np.sqrt(np.sqrt(root, out=root), out=root)  # Linear near 0, a square root far from it.
         if (nominal := self.levels >= 0).any():
             values[:, nominal] *= np.sqrt(0.5)  # Two rows that differ do so in two indicators.
         return values
 
 
-def take(X: Matrix, columns: Ints) -> Matrix:
-    """The columns, with no copy if they are all of them."""
-    if len(columns) == X.shape[1] and (columns == np.arange(len(columns))).all():
-        return X
-    if not len(columns):
-        return np.empty((X.shape[0], 0))
-    return X[:, columns] if sparse.issparse(X) else X.take(columns, axis=1)
-
-
-def squared_lengths(rows: Matrix) -> Floats:
-    if sparse.issparse(rows):
-        squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)
-        return squares @ np.ones(rows.shape[1])
-    return np.einsum("ij,ij->i", rows, rows)
-
-
-def reciprocal(values: Floats) -> Floats:
-    """One over each value, and 0 for 0."""
-    return (values > 0) / np.where(values > 0, values, 1)
-
-
 def _relative(values: Floats) -> Floats:
     """Linear below the row's typical size and logarithmic above, so that depth or brightness drops out."""
-    typical = _mean(np.sqrt(np.abs(values)), axis=1) ** 2
-    relative = values * reciprocal(typical)[:, None]
-    return np.arcsinh(relative, out=relative)
+    sizes = np.abs(values)
+    sizes *= reciprocal(_mean(np.sqrt(sizes), axis=1) ** 2)[:, None] / 2
+    sizes += 1
+    return np.copysign(np.log(sizes, out=sizes), values, out=sizes)
 
 
 def _indicators(X: Matrix, columns: Ints, levels: Ints) -> Floats:

@@ -7,14 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.blocks import reciprocal, squared_lengths, take
+from ssac.learning.few_label.algebra import TINY, leading, reciprocal, squared_lengths, take, unit, variances
 
 MOST_MEMBERS = 4000
 MOST_CLUSTERS = 128
 FEWEST_CLUSTERS = 8
 SKETCH = 40
 ROUNDS = 4
-TINY = 1e-9
 
 
 @dataclass
@@ -28,10 +27,10 @@ class Clusters:
     @classmethod
     def of(cls, rows: Matrix, weights: Floats, random: np.random.RandomState) -> Self:
         """Cluster the columns of `rows`, each multiplied by its weight, by absolute correlation."""
-        members = _most_varied(rows, weights)
+        members = most_varied(rows, weights)
         if not len(members):
             return cls(members, members, np.zeros(0))
-        sketch = _sketch(take(rows, members), weights[members], random)
+        sketch = sketch_columns(take(rows, members), weights[members], random)
         centres = _seeds(sketch, random)
         for _ in range(ROUNDS):
             agreement = sketch @ centres.T
@@ -47,30 +46,12 @@ class Clusters:
         return _membership(self.labels, loadings * reciprocal(lengths)[self.labels])
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors * reciprocal(np.sqrt(squared_lengths(vectors)))[:, None]
-
-
-def leading(symmetric: Floats, most: int) -> tuple[Floats, Floats]:
-    """Up to `most` eigenvalues above zero, largest first, and their vectors."""
-    values, vectors = np.linalg.eigh(symmetric)
-    kept = np.flatnonzero(values > TINY * values.max(initial=TINY))[::-1][:most]
-    return values[kept], vectors[:, kept]
-
-
-def variances(rows: Matrix) -> Floats:
-    if not sparse.issparse(rows):
-        return rows.var(axis=0)
-    squares = np.bincount(rows.indices, rows.data**2, rows.shape[1]) / rows.shape[0]
-    return np.maximum(squares - (rows.sum(axis=0) / rows.shape[0]) ** 2, 0)
-
-
 def _membership(labels: Ints, values: Floats) -> Matrix:
     shape = len(labels), labels.max(initial=-1) + 1
     return sparse.csr_array((values, labels, np.arange(len(labels) + 1)), shape)
 
 
-def _most_varied(rows: Matrix, weights: Floats) -> Ints:
+def most_varied(rows: Matrix, weights: Floats) -> Ints:
     """Columns tied at the limit all go, so that their order decides nothing."""
     spread = variances(rows) * weights**2
     limit = np.partition(spread, -MOST_MEMBERS)[-MOST_MEMBERS] if len(spread) > MOST_MEMBERS else 0
@@ -79,7 +60,7 @@ def _most_varied(rows: Matrix, weights: Floats) -> Ints:
     return np.flatnonzero(above if above.any() else spread > floor)
 
 
-def _sketch(rows: Matrix, weights: Floats, random: np.random.RandomState) -> Floats:
+def sketch_columns(rows: Matrix, weights: Floats, random: np.random.RandomState) -> Floats:
     """A short vector for each column. Their inner products are the covariances, less most of the noise."""
     width = min(SKETCH, *rows.shape)
     if not sparse.issparse(rows) and rows.shape[1] <= 4 * SKETCH:

@@ -8,9 +8,12 @@ import numpy as np
 
 from ssac.core.columns import Columns
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.blocks import reciprocal, take
+from ssac.learning.few_label.algebra import reciprocal, take
 from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.scaling import Scaling
+
+# A member is listed if it tells at least this share of what its cluster's best does.
+FAINTEST = 0.05
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ def class_drivers(
     order = np.argsort(-strength)[: np.count_nonzero(strength)]
     for cluster in np.argsort(-shares)[: np.count_nonzero(shares)]:
         members = order[clusters.labels[order] == cluster]
+        members = members[strength[members] >= FAINTEST * strength[members[0]]]
         members = members[np.sort(np.unique(sources[members], return_index=True)[1])]
         named = tuple(columns.levels[sources[j]][levels[j]] if levels[j] >= 0 else None for j in members)
         signs = np.sign(leaning[members]).astype(int)

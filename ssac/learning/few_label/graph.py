@@ -7,16 +7,16 @@ import numpy as np
 from scipy import sparse
 
 from ssac.core.types import Floats, Matrix
-from ssac.learning.few_label.blocks import reciprocal, squared_lengths
-from ssac.learning.few_label.clusters import TINY, leading, unit
+from ssac.learning.few_label.algebra import TINY, leading, reciprocal, squared_lengths, unit
 
 MOST_ANCHORS = 256
-NEIGHBOURS = 5
+NEIGHBOURS = 6
 MOST_MODES = 48
 # The chance that a walk along the graph stops at each step.
 STOP = 0.01
 CHUNK = 512
-LIFT = 1.0
+# The height above the points from which their angles are taken.
+LIFT = 0.5
 
 
 @dataclass

@@ -45,12 +45,8 @@ class Survey:
         return Features(rows, self.space.smooth(rows, self.links[places]))
 
     def process(self, y: Ints, n_classes: int) -> Process:
-        places = self.labelled(y)
+        places = evenly(self.order[y[self.order] >= 0], MOST_LABELS)
         return Process.of(self.features(places), y[places], n_classes, self.space.attribute_weight)
-
-    def labelled(self, y: Ints) -> Ints:
-        """The labelled rows, or a sample of them if they are many."""
-        return evenly(self.order[y[self.order] >= 0], MOST_LABELS)
 
     def pool(self, y: Ints) -> Pool:
         places = evenly(self.order[y[self.order] < 0], MOST_CANDIDATES)
@@ -109,9 +105,9 @@ class Reviewer:
 def learn(survey: Survey, y: Ints, n_classes: int) -> tuple[Predictor, Reviewer, Floats]:
     """Fit the labels. Also returns each row's probabilities."""
     space, sampled = survey.space, evenly(survey.order, MOST_SAMPLED)
-    sample = survey.rows[sampled]
+    sample, links = survey.rows[sampled], survey.links[sampled]
     process = survey.process(y, n_classes)
-    calibration = Calibration.of(process, space.mean_row(sample, survey.links[sampled]))
+    calibration = Calibration.of(process, space.mean_row(sample, links))
     known = survey.order[y[survey.order] >= 0]
     if len(known) > MOST_LABELS and n_classes > 1:
         weights = logistic_weights(survey.features(known), y[known], process)
@@ -121,9 +117,7 @@ def learn(survey: Survey, y: Ints, n_classes: int) -> tuple[Predictor, Reviewer,
     on_links += weights.intercept  # A row's links sum to one.
     probabilities = softmax(survey.rows @ on_rows + survey.links @ on_links, axis=1)
 
-    # A class too rare for the sample of labels must still count as labelled.
-    reached = np.union1d(survey.labelled(y), known[np.unique(y[known], return_index=True)[1]])
-    novelty = Novelty.of(sample, space.layout.graph.positions, survey.links[reached])
+    novelty = Novelty.of(sample, links, survey.links[known], space.layout)
     leaning = leanings(sample, space.layout.clusters, probabilities[sampled])
     leverage = calibration.sharpness * len(process.targets) / len(known)
     return (

@@ -16,9 +16,13 @@ INTERCEPT = 1000.0
 # The usual trust in the smooth features and noise in the labels, and the other values tried.
 TRUSTS = (1.0, 0.15, 4.0)
 NOISES = (0.5, 0.1, 2.0)
-# Log evidence by which another setting must beat the usual one, for each class beyond the first.
+# Log evidence by which another setting must beat the usual one.
 PROOF = 1.5
 FEWEST_TO_CHOOSE = 4
+# Labels a class at which the smooth features of words get their usual trust.
+FADE = 5
+# Log odds span about four times the range of an indicator, so their prior variance is 16 times as large.
+LOGISTIC = 16.0
 
 
 @dataclass
@@ -55,12 +59,16 @@ class Process:
         fixed = attribute_weight * dense(labelled.rows @ labelled.rows.T) + INTERCEPT
         smooth, identity = labelled.smooth @ labelled.smooth.T, np.eye(len(y))
 
+        # Once labels are many, single words can say all that their topics do, and find the odd rows too.
+        usual = min(2, FADE * n_classes / max(len(y), 1)) if sparse.issparse(labelled.rows) else 1
+        settings = list(product(usual * np.array(TRUSTS), NOISES))
+
         def merit(setting: tuple[float, float]) -> float:
-            usual = setting == (TRUSTS[0], NOISES[0])
-            return _evidence(fixed + setting[0] * smooth + setting[1] * identity, targets) + PROOF * usual
+            covariance = fixed + setting[0] * smooth + setting[1] * identity
+            return _evidence(covariance, targets) + PROOF * (setting == settings[0])
 
         can_choose = n_classes > 1 and len(y) >= FEWEST_TO_CHOOSE * n_classes
-        trust, noise = max(product(TRUSTS, NOISES), key=merit) if can_choose else (TRUSTS[0], NOISES[0])
+        trust, noise = max(settings, key=merit) if can_choose else settings[0]
         precision = np.linalg.inv(fixed + trust * smooth + noise * identity)
         return cls(labelled, targets, attribute_weight, trust, noise, precision)
 
@@ -130,9 +138,6 @@ def logistic_weights(labelled: Features, y: Ints, process: Process) -> Weights:
         coef = np.hstack([-coef, coef]) / 2
     width = labelled.rows.shape[1]
     return Weights(on_rows * coef[:width], on_smooth * coef[width:-1], coef[-1])
-
-
-LOGISTIC = 3.0
 
 
 def _evidence(covariance: Floats, targets: Floats) -> float:

@@ -9,15 +9,18 @@ from scipy import sparse
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints, Matrix
-from ssac.learning.few_label.blocks import Counts, Measures, Profiles, reciprocal, squared_lengths, take
+from ssac.learning.few_label.algebra import reciprocal, squared_lengths, take
+from ssac.learning.few_label.blocks import Counts, Measures, Profiles
 
+# Counts have this many columns or more, with at most this share of their cells filled.
 FEWEST_WORDS = 100
 FULLEST_COUNTS = 0.25
 FEWEST_PROFILE_COLUMNS = 500
 SURELY_PROFILE_COLUMNS = 5000
 # Beside a profile, one ordinary column weighs this share of it.
 MEASURE_BESIDE_PROFILE = 0.02
-SOFT = 1.0
+# Added to a row's squared length before dividing by it, so that rows near the centre stay near.
+SLACK = 1.0
 
 
 @dataclass
@@ -70,7 +73,7 @@ class Scaling:
             numbers = np.hstack([profiles, numbers]) if numbers.size else profiles
         if not len(self.counts.columns):
             # Far rows are drawn in more than near ones, but no two rows meet.
-            numbers *= reciprocal(np.sqrt(squared_lengths(numbers) + SOFT))[:, None]
+            numbers *= reciprocal(np.sqrt(squared_lengths(numbers) + SLACK))[:, None]
             return numbers
         words = self.counts.apply(X)
         return sparse.hstack([words, sparse.csr_array(numbers)], format="csr") if numbers.size else words

@@ -8,15 +8,15 @@ from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.blocks import reciprocal, take
-from ssac.learning.few_label.clusters import Clusters, leading, variances
+from ssac.learning.few_label.algebra import leading, reciprocal, take, variances
+from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.graph import Graph
 from ssac.learning.few_label.regression import Features
 
 MOST_SAMPLED = 3000
-DIMENSIONS = 32
-# How far each group of features may move a score, as a share of its prior variance.
-ATTRIBUTES, THEMES, GRAPH, TYPICALITY = 1.5, 0.7, 2.5, 0.1
+DIMENSIONS = 24
+# The prior variance of a score that comes from single attributes, from clusters and from the graph.
+ATTRIBUTES, THEMES, GRAPH = 1.5, 0.5, 2.5
 
 
 @dataclass
@@ -38,7 +38,6 @@ class Space:
 
     layout: Layout
     attribute_weight: float
-    typical: Floats
     of_members: Floats
     of_anchors: Floats
 
@@ -63,19 +62,15 @@ class Space:
         stretch = scores.var(axis=0) ** 0.25
         themes = themes * stretch * np.sqrt(THEMES) * _to_unit(scores * stretch)
 
-        typical = sample.mean(axis=0) * sparse.issparse(sample)
-        typical *= np.sqrt(TYPICALITY) * _to_unit((sample @ typical)[:, None])
         return cls(
             layout,
             ATTRIBUTES * float(reciprocal(variances(sample).sum())),
-            typical,
             np.hstack([joint * axes @ trend, themes]),
             np.hstack([joint * straight * graph.positions, np.zeros((len(graph.anchors), themes.shape[1]))]),
         )
 
     def smooth(self, rows: Matrix, links: Matrix) -> Floats:
-        features = take(rows, self.layout.clusters.members) @ self.of_members + links @ self.of_anchors
-        return np.column_stack([features, rows @ self.typical])
+        return take(rows, self.layout.clusters.members) @ self.of_members + links @ self.of_anchors
 
     def mean_row(self, rows: Matrix, links: Matrix) -> Features:
         row = rows.mean(axis=0)[None]
@@ -83,9 +78,9 @@ class Space:
 
     def fold(self, on_rows: Floats, on_smooth: Floats) -> tuple[Floats, Floats]:
         """Turn weights on a row and its smooth features into weights on the row and its links."""
-        on_rows = on_rows + np.outer(self.typical, on_smooth[-1])
-        on_rows[self.layout.clusters.members] += self.of_members @ on_smooth[:-1]
-        return on_rows, self.of_anchors @ on_smooth[:-1]
+        on_rows = on_rows.copy()
+        on_rows[self.layout.clusters.members] += self.of_members @ on_smooth
+        return on_rows, self.of_anchors @ on_smooth
 
 
 def content_order(rows: Matrix) -> Ints:

@@ -9,7 +9,8 @@ from ssac.learning.few_label.regression import Features, Process
 
 MOST_CANDIDATES = 1000
 MOST_PLANNED = 100
-CAUTION = 1.5
+# The noise that a new label is expected to carry.
+NOISE = 0.7
 
 
 @dataclass
@@ -26,13 +27,9 @@ class Pool:
         """
         covariance = process.kernel(self.features, self.features)
         covariance -= process.reliance(self.features) @ process.kernel(process.labelled, self.features)
-        if not len(process.targets):
-            # With no label yet, every row tells the same about the intercept.
-            covariance -= covariance.mean(axis=0)
-            covariance -= covariance.mean(axis=1, keepdims=True)
         chosen: list[int] = []
         for _ in range(min(n, MOST_PLANNED, len(self.places))):
-            spread = np.diag(covariance) + CAUTION
+            spread = np.diag(covariance) + NOISE
             gain = doubt @ np.square(covariance) / spread
             gain[chosen] = -1
             chosen.append(best := int(gain.argmax()))
