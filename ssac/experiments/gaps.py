@@ -53,7 +53,7 @@ class _Coding:
 
     def encode(self, X: Floats) -> Floats:
         X = X[:, self.sources]
-        indicators = np.where(np.isnan(X), np.nan, X == self.levels)
+        indicators = np.where(np.isnan(X), np.nan, self.levels == X)
         return np.where(self.is_number, (X - self.means) / self.scales, indicators)
 
     def decode(self, filled: Floats, X: Floats) -> Floats:

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from ssac.core.types import Floats
+from ssac.core.types import Bools, Floats
 
 # The sources: the median or mode, the linear model of the column's cluster, that of all its mates, and the
 # nearest rows.
@@ -14,6 +14,8 @@ TYPICAL, CLUSTER, WIDE, NEAREST = range(4)
 BLENDS = np.array([np.bincount(picks, minlength=4) for picks in combinations_with_replacement(range(4), 4)]) / 4
 _TEMPER = 0.5  # Validation cells share their models, so each is worth less than an independent one.
 _LEAST_SHARE = 0.04
+_CLEAR_GAIN, _LIKELY_GAIN = 3.0, 1.0  # In standard errors.
+_MANY = 0.2
 
 
 @dataclass
@@ -61,6 +63,17 @@ def choose_blends(likelihoods: Floats) -> Floats:
 def gain_score(errors: Floats, baseline: Floats) -> float:
     """How many standard errors the errors lie below the baseline's."""
     gains = baseline - errors
-    total = gains.sum()
-    gains = gains / (abs(gains).max() or 1)
-    return float(gains.sum() / np.sqrt(gains @ gains)) if total else 0.0
+    if not gains.any():
+        return 0.0
+    gains /= abs(gains).max()
+    return float(gains.sum() / np.sqrt(gains @ gains))
+
+
+def trusted(gains: Floats, is_related: Bools) -> Bools:
+    """The columns whose blend is used, and not just their typical value.
+
+    Mates and blend were picked on the validation cells, so a small gain proves nothing by itself. It is believed
+    where many columns are beyond doubt.
+    """
+    is_clear = (is_related & (gains > 0)) | (gains > _CLEAR_GAIN)
+    return is_clear | ((gains > _LIKELY_GAIN) & (is_clear.mean() >= _MANY))

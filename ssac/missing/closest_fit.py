@@ -41,7 +41,7 @@ class ClosestFitImputer(Imputer):
     Attributes
     ----------
     clusters_ : ndarray of shape (n_features_in_,)
-        Each column's cluster: 0 throughout for GCF and CCF.
+        Each column's cluster, or -1 for one that does not vary. 0 throughout for GCF and CCF.
     n_filled_ : ndarray of shape (n_features_in_,)
         The gaps of the training table that get a value.
     empty_columns_ : ndarray
@@ -83,7 +83,7 @@ class ClosestFitImputer(Imputer):
         if not self.method.startswith("L"):
             self.clusters_ = np.zeros(X.shape[1], dtype=np.intp)
         elif np.ndim(self.clusters) == 0:
-            self.clusters_ = find_clusters(X, y, self.columns_.n_levels, self.clusters)
+            self.clusters_ = find_clusters(X, y, self.columns_.n_levels, summary, self.clusters)
         elif len(self.clusters) == X.shape[1]:
             self.clusters_ = np.unique(self.clusters, return_inverse=True)[1]
         else:
@@ -99,12 +99,18 @@ class ClosestFitImputer(Imputer):
         return np.where(unfilled, self._donors.fill(block, self.clusters_), filled) if unfilled.any() else filled
 
 
-def find_clusters(X: Matrix, y: Ints, n_levels: Ints, n_clusters: int | None) -> Ints:
-    """Cluster all columns by correlation: given the class, unless too few rows have one to measure it."""
-    if X.shape[1] > MAX_CLUSTERED:
-        raise SsacError(
-            f"Closest fit clusters up to {MAX_CLUSTERED:,} columns, not {X.shape[1]:,}. Use ClusterImputer."
-        )
-    alike = similarity(X, y if np.count_nonzero(y >= 0) > y.max() + 2 else None, n_levels)
+def find_clusters(X: Matrix, y: Ints, n_levels: Ints, summary: Summary, n_clusters: int | None) -> Ints:
+    """Cluster the columns by correlation: given the class, unless too few rows have one to measure it.
+
+    Columns that do not vary are set apart, as cluster -1.
+    """
     order = TieBreaker(X).column_order
-    return cluster_attributes(alike[order][:, order], n_clusters)[order.argsort()]
+    order, clusters = order[(summary.highs > summary.lows)[order]], np.full(X.shape[1], -1)
+    if len(order) > MAX_CLUSTERED:
+        raise SsacError(
+            f"Closest fit clusters up to {MAX_CLUSTERED:,} columns, not {len(order):,}. Use ClusterImputer."
+        )
+    if len(order):
+        alike = similarity(X[:, order], y if np.count_nonzero(y >= 0) > y.max() + 2 else None, n_levels[order])
+        clusters[order] = cluster_attributes(alike, n_clusters)
+    return clusters

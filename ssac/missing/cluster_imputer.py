@@ -76,7 +76,7 @@ class ClusterImputer(Imputer):
 
     def _fill(self, block: Floats, y: Ints) -> Floats:
         is_gap = np.isnan(block)
-        filled, has_gap = np.where(is_gap, self._fallbacks, block), is_gap.any(axis=0)
+        filled, has_gap = np.where(is_gap, self._fallbacks, block), np.asarray(is_gap.any(axis=0))
         with single_threaded_blas():
             for columns, targets, model in self._groups:
                 for first in range(0, len(block) if has_gap[targets].any() else 0, _ROWS_AT_ONCE):

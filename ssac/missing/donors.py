@@ -1,5 +1,6 @@
 """The exact search for closest fits, by the distance of the thesis's equations 5.1 to 5.3."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.missing.summary import Summary
+from ssac.missing.summary import Summary, summarise
 
 MAX_CELLS = 50_000_000
 MAX_COMPARISONS = 10**12  # Rows with gaps, times donors, times columns.
 _TIE = 1e-9
 _BLOCK = 128
-_FEW_DONORS = 512  # So few are not worth sorting.
+_FEW_DONORS, _FEW_ROWS = 512, 32  # Sorting does not pay for so few.
 
 
 class Donors:
@@ -45,36 +46,50 @@ class Donors:
         """Fill each gap from the donors that are closest within its column's cluster: those of class `y`, if given."""
         filled = np.array(block, order="C")
         places, spans = (filled - self.lows) / self.ranges, self.spans[np.full(len(block), -1) if y is None else y]
-        if self.values.shape[1] <= _FEW_DONORS:
+        if self.values.shape[1] <= _FEW_DONORS or len(block) <= _FEW_ROWS:
             search = self.values, self.places, self.n_levels, clusters.argsort(), clusters, -1, places, spans, filled
             _search_in_parts(search, np.arange(len(block)))
             return filled
         for cluster in np.unique(clusters[np.isnan(block).any(axis=0)]):
-            columns = np.flatnonzero(clusters == cluster)
+            columns = self._by_spread[clusters[self._by_spread] == cluster]
             cells = filled.take(columns, axis=1)
             self._fill_sorted(cells, places.take(columns, axis=1), columns, spans)
             filled[:, columns] = cells
         return filled
 
+    @cached_property
+    def _by_spread(self) -> Ints:
+        """The columns, first those that spread the donors most: they make the best pivots."""
+        places = self.places.T
+        return np.argsort(-summarise(abs(places - summarise(places).means)).means, kind="stable")
+
     def _fill_sorted(self, cells: Floats, places: Floats, columns: Ints, spans: Ints) -> None:
         """Sort the donors by a column that the row knows, the pivot, so that its search can stop early."""
-        is_gap, members = np.isnan(cells), np.arange(len(columns))
-        rows = np.flatnonzero(is_gap.any(axis=1))
-        kinds, kind_of = np.unique(np.column_stack([is_gap.argmin(axis=1), spans])[rows], axis=0, return_inverse=True)
-        for kind, (pivot, first, last) in enumerate(kinds.tolist()):
+        rows, members = np.flatnonzero(np.isnan(cells).any(axis=1)), np.arange(len(columns))
+        # Rows that search alike come together, and of equal rows only the first searches.
+        keys = np.column_stack(
+            [spans[rows], np.isnan(cells[rows]).argmin(axis=1), np.nan_to_num(places[rows], nan=-1e300)]
+        )
+        order = np.lexsort(keys.T[::-1])
+        rows, changes = rows[order], np.diff(keys[order], axis=0, prepend=-1) != 0
+        is_first = changes.any(axis=1)
+        searching = rows[is_first]
+        for some in np.split(searching, np.flatnonzero(changes[is_first, :3].any(axis=1))[1:]):
+            (first, last), pivot = spans[some[0]], int(np.isnan(cells[some[0]]).argmin())
             order = self.places[columns[pivot], first:last].argsort()
             values, donors = (table[columns, first:last].take(order, axis=1) for table in (self.values, self.places))
             search = values, donors, self.n_levels[columns], members, members * 0, pivot, places, spans - first, cells
-            some = rows[kind_of.ravel() == kind]
-            _search_in_parts(search, some[places[some, pivot].argsort()])
+            _search_in_parts(search, some)
+        cells[rows] = np.where(np.isnan(cells[rows]), cells[searching[is_first.cumsum() - 1]], cells[rows])
 
 
 def _search_in_parts(search: tuple[Any, ...], rows: Ints) -> None:
-    in_parts(lambda part: _search(*search, rows[part]), len(rows), len(rows) * search[0].shape[1] // 16)
+    in_parts(lambda part: _search(rows[part], *search), len(rows), len(rows) * search[0].shape[1] // 16)
 
 
 @compiled
 def _search(
+    rows: Ints,
     values: Floats,
     donors: Floats,
     n_levels: Ints,
@@ -84,7 +99,6 @@ def _search(
     places: Floats,
     spans: Ints,
     cells: Floats,
-    rows: Ints,
 ) -> None:
     """Fill `cells`. `members` lists the columns cluster by cluster, and `pivot` is -1 for unsorted donors."""
     width, n_donors = donors.shape

@@ -22,7 +22,7 @@ class Features:
         in_order, last = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0) - 1
         self.typical = np.take_along_axis(in_order, np.array([last // 2, (last + 1) // 2]), axis=0).T @ [0.5, 0.5]
         ranks = (np.linspace(0, 1, _N_QUANTILES)[:, None] * last).round().astype(np.intp)
-        self._fit_numbers(np.take_along_axis(in_order, ranks, axis=0))
+        self._fit_numbers(X, np.take_along_axis(in_order, ranks, axis=0))
         self.levels: dict[int, Floats] = {}
         self.shares: dict[int, Floats] = {}
         widths = np.ones(X.shape[1], dtype=np.intp)
@@ -55,10 +55,11 @@ class Features:
         shifts = Z[:, self.starts[j] : self.starts[j] + len(shares) - 1] * _indicator_scale(shares)
         return shares + np.column_stack([shifts, -shifts.sum(axis=1) * shares[-1] / (1 - shares[:-1].sum())])
 
-    def _fit_numbers(self, quantiles: Floats) -> None:
+    def _fit_numbers(self, X: Floats, quantiles: Floats) -> None:
         low, high = quantiles[[_N_QUANTILES // 20, -1 - _N_QUANTILES // 20]]
         reach = np.where(high > low, _FENCE * (high - low), np.inf)
-        self.lows, self.highs = np.maximum(quantiles[0], low - reach), np.minimum(quantiles[-1], high + reach)
+        tame = np.where((low - reach <= X) & (high + reach >= X), X, low)
+        self.lows, self.highs = tame.min(axis=0), tame.max(axis=0)
         spans = _or_one(self.highs - self.lows)
         scaled = (quantiles.clip(self.lows, self.highs) - self.lows) / spans
         # A column that leans left is mirrored.

@@ -8,15 +8,14 @@ from scipy.special import betaincinv
 from ssac.attributes.clustering import cluster_attributes
 from ssac.core.types import Bools, Floats, Ints
 from ssac.missing import ridge
-from ssac.missing.blend import BLENDS, NEAREST, TYPICAL, Opinions, choose_blends, evidence, gain_score
+from ssac.missing.blend import BLENDS, NEAREST, TYPICAL, Opinions, choose_blends, evidence, gain_score, trusted
 from ssac.missing.features import Features
 from ssac.missing.neighbours import LEVEL_DISTANCE, N_MATES, Neighbours, weighted_medians
 
 _CLUSTER_SIZE = 10
-_VALIDATED_CELLS = 300
+_VALIDATED_CELLS = 200
 _N_ROUNDS = 4
 _CHANCE = 0.01  # How often a column that is related to none may pass for related.
-_CLEAR_GAIN = 3.0
 
 
 @dataclass
@@ -96,21 +95,19 @@ class GroupModel:
         for j, values in enumerate(self.values):
             known = np.flatnonzero(~np.isnan(values))
             if len(known) > 1:
-                rows = known[:: -(-len(known) // _VALIDATED_CELLS)]
+                rows = known[np.arange(size := min(len(known), _VALIDATED_CELLS)) * len(known) // size]
                 opinions, truth = trials[j] = self._opinions(j, guesses, rows, rows, True), values[rows]
                 if not self.is_nominal[j]:
                     truth = truth.clip(self.features.lows[j], self.features.highs[j])
                 likelihoods[j] = evidence(opinions.errors(self._decide(j, opinions, BLENDS), truth))
         chosen = choose_blends(likelihoods)
-        self.blends, self.errors = BLENDS[[TYPICAL] * len(chosen)], np.full((len(chosen), 2), np.nan)
+        self.errors, gains = np.full((len(chosen), 2), np.nan), np.zeros(len(chosen))
         for j, (opinions, truth) in trials.items():
             errors = opinions.errors(self._decide(j, opinions, np.array([chosen[j], BLENDS[TYPICAL]])), truth)
-            self.errors[j] = errors.mean(axis=0)
-            # Mates and blend were picked on these same cells, so a small gain alone proves nothing.
-            if is_related[j] or gain_score(*errors.T) > _CLEAR_GAIN:
-                self.blends[j] = chosen[j]
-            else:
-                self.errors[j, 0] = self.errors[j, 1]
+            self.errors[j], gains[j] = errors.mean(axis=0), gain_score(*errors.T)
+        is_trusted = trusted(gains, is_related[: len(gains)])
+        self.blends = np.where(is_trusted[:, None], chosen, BLENDS[TYPICAL])
+        self.errors[~is_trusted, 0] = self.errors[~is_trusted, 1]
 
     def _places(self, X: Floats, Z: Floats) -> np.ndarray:
         return np.where(self.is_nominal, X * LEVEL_DISTANCE, Z[:, self.features.starts[:-1]]).astype(np.float32)
@@ -129,7 +126,8 @@ class GroupModel:
             values = self.values[j, donors]
         if not self.is_nominal[j]:
             scores = guesses.numbers[j, rows]
-            scores[:, NEAREST] = weighted_medians(values, votes) if search else 0
+            if search:
+                scores[:, NEAREST] = weighted_medians(values, votes).clip(self.features.lows[j], self.features.highs[j])
             return Opinions(scores)
         levels = self.features.levels[j]
         options = np.hstack([np.tile(levels, (len(rows), 1)), values])
@@ -159,4 +157,4 @@ def _relations(Z: Floats, starts: Ints) -> tuple[Floats, Bools]:
         for pairs in (alike, alike > bars[places].reshape(alike.shape))
     )
     np.fill_diagonal(is_real, False)
-    return alike, is_real.any(axis=1)
+    return alike, is_real.sum(axis=1) > 0

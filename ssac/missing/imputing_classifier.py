@@ -46,7 +46,7 @@ class ImputingClassifier(Classifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
     clusters_ : ndarray of shape (n_features_in_,)
-        Each attribute's final cluster.
+        Each attribute's final cluster, or -1 if it does not vary.
     filled_ : ndarray of shape (n_samples, n_features_in_)
         The training table after the last imputation. A nominal cell holds its level's position in `columns_.levels`.
     transduction_ : ndarray of shape (n_samples,)
@@ -110,14 +110,14 @@ class _Refilling:
     """The loop's strategy: new labels give new clusters, and those give new fills to train on."""
 
     def __init__(self, X: Matrix, n_classes: int, n_levels: Ints, estimator: Any, n_clusters: int | None) -> None:
-        self.y = np.full(X.shape[0], -1)
-        self.donors = Donors(X, self.y, n_levels, summarise(X))
+        self.y, self.summary = np.full(X.shape[0], -1), summarise(X)
+        self.donors = Donors(X, self.y, n_levels, self.summary)
         self.X, self.ties = dense(X), TieBreaker(X)
         self.n_classes, self.n_levels, self.estimator, self.n_clusters = n_classes, n_levels, estimator, n_clusters
 
     def learn(self, rows: Ints, labels: Ints, teachers: Ints) -> None:
         self.y[rows] = labels
-        self.clusters = find_clusters(self.X, self.y, self.n_levels, self.n_clusters)
+        self.clusters = find_clusters(self.X, self.y, self.n_levels, self.summary, self.n_clusters)
         self.filled = self.fill(self.X)
         order, labelled = self.ties.column_order, self.y >= 0
         training = self.filled[labelled].take(order, axis=1)

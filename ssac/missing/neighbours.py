@@ -12,7 +12,7 @@ N_NEIGHBOURS = 12
 N_MATES = 20
 LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
 _GUIDE_WEIGHT = 0.3  # Beside a total of 1 for the mates.
-_WINDOW = 1024
+_WINDOW = 768
 
 
 @dataclass
@@ -79,13 +79,13 @@ def _search(
         furthest = np.float32(np.inf)
         for step in range(size):
             # From the middle on, where the nearest are likely to be, so that few others get in.
-            at = np.uintp(step + size // 2 - (size if step + size // 2 >= size else 0))
-            if distances[at] < furthest and donors[first + at] != own[query]:
+            near = np.uintp(step + size // 2 - (size if step + size // 2 >= size else 0))
+            if distances[near] < furthest and donors[first + near] != own[query]:
                 rank = N_NEIGHBOURS - 1
-                while rank and nearest[rank - 1] > distances[at]:
+                while rank and nearest[rank - 1] > distances[near]:
                     nearest[rank], rows[query, rank] = nearest[rank - 1], rows[query, rank - 1]
                     rank -= 1
-                nearest[rank], rows[query, rank] = distances[at], donors[first + at]
+                nearest[rank], rows[query, rank] = distances[near], donors[first + near]
                 furthest = nearest[-1]
         total = 1e-300
         for rank in range(N_NEIGHBOURS):

@@ -116,7 +116,7 @@ class ReducedFeatureClassifier(Classifier):
         self.random_state = random_state
 
     def precompute(self, X: Any, n_models: int = 100) -> Self:
-        """Train ahead the `n_models` further models that most rows of `X` need. They are kept, and pickled, for good."""
+        """Train ahead the `n_models` further models that most rows of `X` need. They are kept, also in a pickle."""
         matrix = new_matrix(self, X)
         self._models.keep_frequent(dense(matrix[:, self._used]), n_models)
         return self

@@ -65,7 +65,7 @@ def predict(Z: Floats, precision: Floats, starts: Ints) -> Floats:
 def _precision(products: Floats, step: int) -> Floats:
     penalties = np.full(len(products), _PENALTIES[step])
     penalties[-1] = 1e-3  # The constant stands for the means, which are not shrunk.
-    return np.linalg.inv(products + np.diag(penalties))
+    return np.asarray(np.linalg.inv(products + np.diag(penalties)), dtype=float)
 
 
 def _infer(

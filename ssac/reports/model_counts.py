@@ -1,5 +1,6 @@
 """Tables 5.12 and 5.13 of the thesis, worked out from equations 5.4 to 5.8: how many models each approach needs."""
 
+from collections import defaultdict
 from math import comb
 
 import pandas as pd
@@ -8,6 +9,7 @@ from ssac.core.files import bundled
 from ssac.reports.result import Claim, Exhibit
 
 _CAPTIONS = {"5.12": "for chosen sizes", "5.13": "for the sizes of UCI data sets"}
+_SIZES = ["n", "m", "x", "k"]
 _COUNTS = ["2^n", "C(n,m)", "2^m", "sum C(n,x)", "sum 2^x"]
 
 
@@ -18,8 +20,8 @@ def counts(n: int, m: int, x: int, k: int) -> list[int]:
 
 def table(number: str) -> pd.DataFrame:
     """The counts for each printed row, and the printed cells that are not those counts."""
-    printed = pd.read_csv(bundled("data") / "published" / f"counts-{number}.csv", index_col="case", dtype=str)
-    sizes = printed[["n", "m", "x", "k"]].astype(int)
+    printed = _printed(number)
+    sizes = printed[_SIZES].astype(int)
     exact = pd.DataFrame([counts(*row) for row in sizes.to_numpy().tolist()], printed.index, _COUNTS)
     wrong = [
         "; ".join(
@@ -57,13 +59,26 @@ def claims() -> list[Claim]:
 
 
 def notes() -> list[str]:
+    """Each printed cell that disagrees, grouped by the slip that would give it."""
     found = []
     for number in _CAPTIONS:
-        rows = table(number)
-        wrong = rows["printed otherwise"][rows["printed otherwise"] != ""]
-        cells = ", ".join(f"{case} ({text})" for case, text in wrong.items()) or "none"
-        found.append(f"Table {number}: printed cells that do not follow from the equations: {cells}.")
+        printed, cells = _printed(number), defaultdict(list)
+        for case, (n, m, x, k) in zip(printed.index, printed[_SIZES].astype(int).to_numpy().tolist(), strict=True):
+            for name, exact, otherwise in zip(_COUNTS, counts(n, m, x, k), counts(n, m, x, m // x), strict=True):
+                slips = {"equal to C(n,x) + k 2^x": comb(n, x) + k * 2**x, "as if for m / x views": otherwise}
+                if not _agrees(printed.at[case, name], exact):
+                    slip = next((words for words, value in slips.items() if _agrees(printed.at[case, name], value)), "")
+                    cells[name, slip].append(case)
+        found += [
+            f"Table {number}: the printed {name} does not follow from the equations for {', '.join(cases)}"
+            + (f"; it is {slip}." if slip else ".")
+            for (name, slip), cases in cells.items()
+        ]
     return found
+
+
+def _printed(number: str) -> pd.DataFrame:
+    return pd.read_csv(bundled("data") / "published" / f"counts-{number}.csv", index_col="case", dtype=str)
 
 
 def _agrees(printed: str, exact: int) -> bool:

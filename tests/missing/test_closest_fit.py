@@ -19,7 +19,7 @@ def by_definition(X, is_nominal, clusters, y):
     """Equations 5.1 to 5.3, a gap at a time."""
     filled, ranges = X.copy(), np.nanmax(X, axis=0) - np.nanmin(X, axis=0)
     for row, column in np.argwhere(np.isnan(X)):
-        apart = np.where(is_nominal, X != X[row], abs(X - X[row]) / ranges)
+        apart = np.where(is_nominal, X[row] != X, abs(X - X[row]) / ranges)
         distances = np.where(np.isnan(X + X[row]), 1, apart)[:, clusters == clusters[column]].sum(axis=1)
         distances[np.isnan(X[:, column]) | ((y != y[row]) & (y[row] >= 0))] = np.inf
         values = X[distances <= distances.min() + 1e-9, column]
@@ -74,7 +74,7 @@ def test_common_values_and_complete_rows():
 
 def test_limits_name_the_remedy(monkeypatch):
     with pytest.raises(SsacError, match=r"4,000 columns.*ClusterImputer"):
-        ClosestFitImputer().fit(np.zeros((3, 4001)))
+        ClosestFitImputer().fit(np.arange(3 * 4001).reshape(3, -1))
     with pytest.raises(SsacError, match="one for each of 3"):
         ClosestFitImputer(clusters=[0, 1]).fit(np.eye(3))
     monkeypatch.setattr(donors, "MAX_COMPARISONS", 10)

@@ -37,7 +37,7 @@ def test_it_beats_knn_and_knows_its_own_error():
     found = error(imputer.fit_transform(gappy), X, gappy)
     assert found < 0.6 * error(KNNImputer().fit_transform(gappy), X, gappy)
     assert imputer.expected_error_.mean() == pytest.approx(found, rel=0.15)
-    assert imputer.baseline_error_ == pytest.approx(abs(X - np.median(X, axis=0)).mean(axis=0), rel=0.2)
+    assert imputer.baseline_error_.mean() == pytest.approx(abs(X - np.median(X, axis=0)).mean(), rel=0.1)
 
 
 @pytest.mark.parametrize("n_rows", [30, 1000])
