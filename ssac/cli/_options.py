@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from ssac.workflows.source import Source
+
 Decorator = Callable[[Any], Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -53,8 +55,6 @@ def source_options(kinds: bool = True) -> Decorator:
     def decorate(function: Any) -> Any:
         @wraps(function)
         def with_source(**options: Any) -> Any:
-            from ssac.workflows.source import Source
-
             own = {field.name: options.pop(field.name) for field in fields(Source) if field.name in options}
             return function(source=Source(**own), **options)
 

@@ -1,15 +1,12 @@
 """`ssac cluster`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
-
-if TYPE_CHECKING:
-    from ssac.workflows.source import Source
+from ssac.workflows.source import Source
 
 MEASURES = ("auto", "correlation", "signed-correlation", "partial-correlation", "mutual-information", "euclidean")
 
@@ -24,7 +21,7 @@ MEASURES = ("auto", "correlation", "signed-correlation", "partial-correlation", 
 @report_option
 @source_options()
 def command(
-    source: "Source",
+    source: Source,
     target: str | None,
     labels_file: Path | None,
     n_clusters: int | None,

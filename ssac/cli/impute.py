@@ -1,15 +1,12 @@
 """`ssac impute`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ssac.cli._options import FILE, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
-
-if TYPE_CHECKING:
-    from ssac.workflows.source import Source
+from ssac.workflows.source import Source
 
 
 @click.command("impute")
@@ -19,7 +16,7 @@ if TYPE_CHECKING:
 @report_option
 @source_options()
 def command(
-    source: "Source", out: Path, force: bool, columns: tuple[str, ...], mask: Path | None, report: Path | None
+    source: Source, out: Path, force: bool, columns: tuple[str, ...], mask: Path | None, report: Path | None
 ) -> None:
     """Fill the gaps of numeric and nominal columns, and report the error to expect.
 

@@ -1,15 +1,12 @@
 """`ssac label`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
-
-if TYPE_CHECKING:
-    from ssac.workflows.source import Source
+from ssac.workflows.source import Source
 
 
 @click.command("label")
@@ -23,7 +20,7 @@ if TYPE_CHECKING:
 @report_option
 @source_options()
 def command(
-    source: "Source",
+    source: Source,
     target: str,
     out: Path,
     force: bool,

@@ -1,15 +1,12 @@
 """`ssac predict`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ssac.cli._options import FILE, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
-
-if TYPE_CHECKING:
-    from ssac.workflows.source import Source
+from ssac.workflows.source import Source
 
 
 @click.command("predict")
@@ -17,7 +14,7 @@ if TYPE_CHECKING:
 @output_options()
 @report_option
 @source_options(kinds=False)
-def command(model: Path, source: "Source", out: Path, force: bool, report: Path | None) -> None:
+def command(model: Path, source: Source, out: Path, force: bool, report: Path | None) -> None:
     """Apply a model that `ssac label --save-model` wrote to new rows.
 
     Columns are matched by name, in any order, and up to half may be missing. OUT holds FILE's rows, in order, plus

@@ -1,12 +1,16 @@
-"""A user's file, and what they have said about how to read it."""
+"""A user's file, and what they have said about how to read it. A usage error loads this, so it imports little."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ssac.core.errors import SsacError
-from ssac.datasets.tables import Table, column_kinds, read_table
-from ssac.reports.summary import some
+
+if TYPE_CHECKING:
+    from ssac.datasets.tables import Table
 
 Names = tuple[str, ...]
 
@@ -40,11 +44,16 @@ class Source:
         return self.turned(table) if self.transpose else table
 
     def read_as_saved(self) -> Table:
+        from ssac.datasets.tables import read_table
+
         header = not self.no_header
         return read_table(self.path, self.encoding, self.separator, self.decimal, self.sheet, header, self.gap)
 
     def turned(self, table: Table) -> Table:
         """Rows for columns. A column that describes the genes, among columns of values, is no sample."""
+        from ssac.datasets.tables import column_kinds
+        from ssac.reports.summary import some
+
         ignored = split_names(table, self.ignore)
         self.ignore = tuple(name for name in ignored if name not in table.names[1:])
         words = [j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")]

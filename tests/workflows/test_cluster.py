@@ -1,0 +1,70 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ssac.cli.cluster import MEASURES
+from ssac.learning import attribute_clusterer
+from ssac.reports.attributes import text_dendrogram
+
+
+@pytest.fixture
+def table(ssac):
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(3, 150))
+    columns = {
+        f"{name}{j}": f + 0.3 * rng.normal(size=150) for j in range(3) for name, f in zip("xyz", factors, strict=True)
+    }
+    table = pd.DataFrame(columns).assign(flat=1, label=np.where(factors[1] > 0, "up", "down"))
+    table.to_csv("in.csv", index=False)
+    return table
+
+
+def test_planted_clusters_are_found_and_drawn(ssac, table):
+    said = ssac("cluster in.csv --ignore label -o out.csv --plot tree.png --report page.html")
+    out = pd.read_csv("out.csv")
+    assert {frozenset(members) for _, members in out.groupby("cluster").attribute} == {
+        frozenset(f"{name}{j}" for j in range(3)) for name in "xyz"
+    }
+    assert out.groupby("cluster").representative.sum().tolist() == [1, 1, 1]
+    assert "in no cluster: flat" in said
+    assert said.count("--+") >= 9
+    assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("page.html").read_text(encoding="utf-8").count("<img") == 2
+
+
+def test_a_target_puts_the_relevant_cluster_first(ssac, table):
+    table.loc[30:, "label"] = ""
+    table.to_csv("in.csv", index=False)
+    ssac("cluster in.csv --target label -k 3 -o out.csv")
+    assert set(pd.read_csv("out.csv").query("cluster == 1").attribute) == {"y0", "y1", "y2"}
+
+
+def test_the_words_of_free_text_are_clustered(ssac, abstracts):
+    abstracts.to_csv("in.csv", index=False)
+    ssac("cluster in.csv --ignore decision -k 20 -o out.csv")
+    clusters = pd.read_csv("out.csv").set_index("attribute").cluster
+    assert clusters["heart"] == clusters["ramipril"]
+
+
+def test_what_cannot_be_clustered_is_refused(ssac, table):
+    assert "Lower -k" in ssac.refuses("cluster in.csv -k 50")
+    assert "fewer than two columns vary" in ssac.refuses("cluster in.csv --use x0,flat")
+    assert "would be lost" in ssac.refuses("cluster in.csv -o in.csv --force")
+
+
+def test_the_command_offers_every_measure():
+    assert tuple(attribute_clusterer.MEASURES) == MEASURES
+
+
+def test_the_terminal_tree_by_hand():
+    linkage = np.array([[0, 2, 0.1, 2], [1, 3, 0.2, 2], [4, 5, 1, 4]])
+    tree = SimpleNamespace(linkage_=linkage, landmarks_=np.arange(4), labels_=np.array([0, 1, 0, 1]))
+    assert text_dendrogram(tree, list("abcd")) == [
+        "  1 a ----+---------------------------------------+",
+        "  1 c ----+                                       |",
+        "  2 b ---------+----------------------------------+",
+        "  2 d ---------+",
+    ]

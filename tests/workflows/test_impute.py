@@ -1,0 +1,96 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+IMPUTE = "impute in.csv -o out.csv --force"
+
+
+@pytest.fixture
+def survey(ssac):
+    rng = np.random.default_rng(0)
+    age = rng.integers(20, 80, 200)
+    whole = pd.DataFrame(
+        {
+            "zip": [f"0{1000 + row}" for row in range(200)],
+            "age": age.astype(str),
+            "income": [f"{value:.2f}" for value in age * 1.5 + rng.normal(size=200)],
+            "stage": np.where(age < 50, "working", "retired"),
+            "region": rng.choice(["NA", "EU"], 200),
+            "seen": "2020-01-31",
+        }
+    )
+    gappy = whole.copy()
+    gappy.loc[:9, "age"], gappy.loc[10:19, "income"], gappy.loc[20:29, "stage"] = "", "?", ""
+    gappy.loc[30, "seen"] = ""
+    gappy.to_csv("in.csv", index=False)
+    return whole, gappy
+
+
+def test_gaps_are_filled_and_nothing_else_changes(ssac, survey):
+    whole, gappy = survey
+    said = ssac(IMPUTE, "--mask", "mask.csv", "--report", "page.html")
+    out, mask = ssac.cells("out.csv"), pd.read_csv("mask.csv") == 1
+    assert mask.equals(out != gappy)
+    assert mask.sum().tolist() == [0, 10, 10, 10, 0, 0]
+    assert out.age.str.fullmatch(r"\d\d").all()
+    assert out.income.str.fullmatch(r"\d+(\.\d\d?)?").all()
+    assert (out.stage == whole.stage)[20:30].sum() >= 9
+    error = (out.income.astype(float) - whole.income.astype(float))[10:20].abs().mean()
+    expected = float(re.search(r"income +numeric +10 +([\d.]+)", said)[1])
+    assert error < 2
+    assert expected == pytest.approx(0.8, abs=0.4)  # The mean absolute value of unit noise.
+    assert re.search(r"stage +nominal +10 +\d+% wrong", said)
+
+
+def test_a_code_is_a_gap_once_named_and_harmless_before(ssac, survey):
+    _, gappy = survey
+    gappy.loc[40:59, "age"] = ""
+    gappy.to_csv("in.csv", index=False)
+    ssac(IMPUTE)
+    blanks_filled = ssac.cells("out.csv")
+    gappy.loc[40:59, "age"] = "-99"
+    gappy.to_csv("in.csv", index=False)
+    ssac(IMPUTE, "--gap", "-99")
+    assert ssac.cells("out.csv").equals(blanks_filled)
+    assert "--gap=-99" in ssac(IMPUTE)
+    blanks_filled.loc[40:59, "age"] = "-99"
+    assert ssac.cells("out.csv").equals(blanks_filled)
+
+
+def test_only_the_named_columns_are_filled(ssac, survey):
+    ssac(IMPUTE, "--columns", "age,stage")
+    assert (ssac.cells("out.csv") != survey[1]).sum().tolist() == [0, 10, 0, 10, 0, 0]
+    assert "'seen' cannot be filled (date)" in ssac.refuses(IMPUTE, "--columns", "seen")
+
+
+def test_an_empty_column_stays_and_is_named(ssac, survey):
+    survey[1].assign(notes="").to_csv("in.csv", index=False)
+    assert "no value to go by: notes" in ssac(IMPUTE)
+    assert set(ssac.cells("out.csv").notes) == {""}
+
+
+def test_a_table_with_no_gap_comes_out_byte_for_byte(ssac):
+    Path("in.csv").write_bytes(b"a;b\r\n1,50;x\r\n2,25;y\r\n3,00;x\r\n")
+    assert "Filled 0 gaps" in ssac(IMPUTE)
+    assert Path("out.csv").read_bytes() == Path("in.csv").read_bytes()
+
+
+def test_a_transposed_file_keeps_its_layout(ssac, counts):
+    saved = counts.iloc[:, :30].T.astype(str).assign(description="a gene")
+    saved.iloc[5, 7] = saved.iloc[6, 2] = ""
+    saved.to_csv("in.csv", index_label="gene")
+    ssac(IMPUTE, "--transpose", "--mask", "mask.csv")
+    out = ssac.cells("out.csv")
+    assert np.argwhere(out != ssac.cells("in.csv")).tolist() == np.argwhere(pd.read_csv("mask.csv")).tolist()
+    assert np.argwhere(out != ssac.cells("in.csv")).tolist() == [[5, 8], [6, 3]]
+    assert int(out.iloc[5, 8]) == pytest.approx(counts.iloc[7, 5], rel=0.3)
+
+
+def test_sparse_arff_is_filled(ssac):
+    rows = "".join(f"{{0 {n},1 {2 * n}}}\n" for n in range(1, 30))
+    Path("in.arff").write_text(f"@relation r\n@attribute a real\n@attribute b real\n@data\n{rows}{{0 10,1 ?}}\n")
+    ssac("impute in.arff -o out.csv")
+    assert pd.read_csv("out.csv").b.iloc[-1] == pytest.approx(20, abs=1)

@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+JOIN = "label genes.tsv --labels labels.csv --target diagnosis -o out.csv"
+LABELS = "sample,diagnosis\nS3,tumour\ns0,normal\nS1,tumour\nS2,normal\n"
+
+
+@pytest.fixture
+def genes(ssac, counts):
+    counts.T.to_csv("genes.tsv", sep="\t", index_label=False)  # One cell short, as R writes it.
+    Path("labels.csv").write_text(LABELS)
+    return counts
+
+
+def test_genes_in_rows_are_joined_to_their_labels(ssac, genes):
+    Path("labels.csv").write_text(LABELS + "S98,normal\nS99,tumour\n")
+    said = ssac(JOIN, "--clusters", "clusters.csv")
+    out = ssac.cells("out.csv")
+    assert "2 ids there matched no row: S98, S99" in said
+    assert out.id.tolist() == genes.index.tolist()
+    assert out.diagnosis[:5].tolist() == ["normal", "tumour", "normal", "tumour", ""]
+    assert out.predicted.tolist() == genes.attrs["truth"]
+    top = pd.read_csv("clusters.csv").query("`class` == 'tumour' and cluster == 1").head(10)
+    assert set(top.attribute) <= set(genes.columns[:60])
+    assert set(top.direction) == {"high"}
+
+
+def test_the_output_serves_as_the_next_file_of_labels(ssac, genes):
+    ssac(JOIN)
+    ssac("label genes.tsv --labels out.csv --target diagnosis -o again.csv")
+    assert ssac.cells("again.csv").equals(ssac.cells("out.csv"))
+
+
+def test_samples_in_rows_give_the_same_results(ssac, genes):
+    ssac(JOIN)
+    genes.rename_axis("name").to_csv("rows.csv")
+    ssac("label rows.csv --labels labels.csv --target diagnosis -o rows-out.csv")
+    assert ssac.cells("rows-out.csv").iloc[:, -6:].equals(ssac.cells("out.csv").iloc[:, 1:])
+
+
+def test_columns_about_the_genes_are_no_samples(ssac, genes):
+    table = genes.T.assign(description="a gene", Length=range(600))
+    table.to_csv("genes.tsv", sep="\t", index_label="gene")
+    assert "Not taken as rows: description, Length" in ssac(JOIN, "--ignore", "Length")
+    assert ssac.cells("out.csv").id.tolist() == genes.index.tolist()
+
+
+def test_the_labels_may_be_a_row_among_the_genes(ssac, genes):
+    genes.assign(diagnosis=genes.attrs["truth"][:4] + [""] * 36).T.to_csv("genes.tsv", sep="\t", index_label="gene")
+    ssac("label genes.tsv --target diagnosis -o out.csv")
+    assert ssac.cells("out.csv").predicted.tolist() == genes.attrs["truth"]
+
+
+def test_row_numbers_do_not_pass_for_ids(ssac, measurements):
+    measurements.drop(columns="label").to_csv("in.csv")
+    pd.DataFrame({"id": ["r9", "r8", "lost"], "label": ["high", "low", "low"]}).to_csv("labels.csv")
+    ssac("label in.csv --labels labels.csv --target label -o out.csv")
+    assert ssac.cells("out.csv").query("label != ''").id.tolist() == ["r8", "r9"]
+
+
+def test_a_second_file_adds_to_the_labels_but_never_overrules_them(ssac, measurements):
+    measurements.to_csv("in.csv", index=False)
+    Path("labels.csv").write_text("id,label\nr0,LOW\nr7,high\n")
+    ssac("label in.csv --labels labels.csv --target label -o out.csv")
+    assert ssac.cells("out.csv").label[:8].tolist() == [*measurements.label[:7], "high"]
+    Path("labels.csv").write_text("id,label\nr0,high\nr7,high\n")
+    assert "row 2, column 'label' says 'low'" in ssac.refuses(
+        "label in.csv --labels labels.csv --target label -o o.csv"
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [("sample,diagnosis\nX1,a\nX2,b\n", "none of its ids, such as X1, X2"), (LABELS + "S3,normal\n", "row 6")],
+)
+def test_bad_labels_are_refused(ssac, genes, labels, message):
+    Path("labels.csv").write_text(labels)
+    assert message in ssac.refuses(JOIN)
+
+
+def test_the_genes_are_never_replaced_by_the_results(ssac, genes):
+    assert "would be lost" in ssac.refuses(
+        "label genes.tsv --labels labels.csv --target diagnosis -o genes.tsv --force"
+    )

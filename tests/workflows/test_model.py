@@ -1,0 +1,87 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ssac.core.errors import SsacError
+from ssac.workflows.model import load_model
+
+FIXTURES = Path(__file__).with_name("version-1")
+
+
+@pytest.fixture
+def model(ssac, measurements):
+    measurements.to_csv("in.csv", index=False)
+    ssac("label in.csv --target label -o out.csv --save-model model")
+    return Path("model")
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {member: archive.read(member) for member in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, content in (members | {name: change(members[name])}).items():
+            archive.writestr(member, content)
+
+
+def header_with(**changes):
+    return lambda content: json.dumps(json.loads(content) | changes)
+
+
+@pytest.mark.parametrize("name", ["mixed", "genes", "screening"])
+def test_a_model_of_version_1_still_predicts_the_same(ssac, name):
+    """These files are never to be made again: they stand for what users have stored."""
+    stored = FIXTURES / f"{name}.csv"
+    ssac("predict", FIXTURES / f"{name}.ssac", stored, "-o", "out.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
+
+
+def test_the_same_input_gives_the_same_file(ssac, model):
+    ssac("label in.csv --target label -o out.csv --force --save-model again")
+    assert Path("again").read_bytes() == model.read_bytes()
+
+
+def test_a_newer_model_asks_for_an_upgrade(ssac, model):
+    rewrite(model, "model.json", header_with(version=2))
+    assert "version 2, newer than 1. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
+
+
+@pytest.mark.parametrize("changes", [{"classes": ["one"]}, {"classes": 2}, {"encoding": {}}, {"version": "1"}])
+def test_a_header_that_does_not_fit_is_damage(model, changes):
+    rewrite(model, "model.json", header_with(**changes))
+    with pytest.raises(SsacError, match="damaged"):
+        load_model(model)
+
+
+def test_a_cut_or_changed_file_is_refused_or_unharmed(model):
+    whole, rng = model.read_bytes(), np.random.default_rng(0)
+    for place in rng.choice(len(whole), 60):
+        model.write_bytes(whole[:place])
+        with pytest.raises(SsacError):
+            load_model(model)
+        model.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            loaded = load_model(model)
+        except SsacError:
+            continue
+        assert loaded.to_bytes() == whole
+
+
+def test_pickled_objects_are_not_loaded(model):
+    class Toucher:
+        def __reduce__(self):
+            return Path.touch, (Path("ran"),)
+
+    np.save(pickled := io.BytesIO(), np.array([Toucher()]), allow_pickle=True)
+    rewrite(model, "scale/lows.npy", lambda _: pickled.getvalue())
+    with pytest.raises(SsacError, match="damaged"):
+        load_model(model)
+    assert not Path("ran").exists()
+
+
+def test_a_table_in_the_models_place_is_named(ssac, model):
+    assert "in.csv: it is not an ssac model" in ssac.refuses("predict in.csv model -o new.csv")
