@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
+from sklearn.utils import check_random_state
 
 from ssac.core.types import Floats, Ints, Matrix, Seed
 
@@ -166,7 +167,7 @@ class CoTraining(ProbabilisticPeer):
     def _learn(self, rows: Matrix, y: Ints) -> Any:
         from sslearn import wrapper
 
-        halves = np.array_split(np.random.RandomState(self.random_state).permutation(rows.shape[1]), 2)
+        halves = np.array_split(check_random_state(self.random_state).permutation(rows.shape[1]), 2)
         model = wrapper.CoTraining(self._logistic(), max_iterations=ROUNDS, random_state=self.random_state)
         return model.fit(rows, y, features=halves)
 

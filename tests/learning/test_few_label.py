@@ -122,6 +122,13 @@ def test_the_data_decide_the_kind_of_each_column():
     assert kinds(np.column_stack([np.eye(150)[np.arange(600) % 150], rng.normal(5e4, 1e4, 600)])) == [150, 0, 1]
 
 
+def test_one_mistyped_row_does_not_flatten_its_columns():
+    X, classes = load_wine(return_X_y=True)
+    y = hide(classes)
+    X[np.flatnonzero(y < 0)[0]] = 1e7
+    assert fitted(X, y).score(X, classes) > 0.93
+
+
 def test_ordinary_columns_count_beside_words():
     counts, topics = words()
     classes = np.arange(len(topics)) // 2 % 2
@@ -207,7 +214,7 @@ def test_the_process_and_its_left_out_fits_agree_with_scikit_learn():
     process = Process.of(Features(rows, smooth), y, 3, attribute_weight=1)
     design, new = np.hstack([rows, smooth]), rng.normal(size=(5, 6))
     oracle = GaussianProcessRegressor(DotProduct(INTERCEPT**0.5), alpha=process.noise, optimizer=None)
-    weights, reliance = process.weights(), process.reliance(Features(new[:, :4], new[:, 4:]))
+    weights, reliance = process.weights(1), process.reliance(Features(new[:, :4], new[:, 4:]))
     scores = new @ np.vstack([weights.on_rows, weights.on_smooth]) + weights.intercept
     assert scores == pytest.approx(oracle.fit(design, process.targets).predict(new))
     without_first = oracle.fit(design[1:], process.targets[1:]).predict(new)

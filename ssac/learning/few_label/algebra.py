@@ -42,6 +42,7 @@ def leading(symmetric: Floats, most: int) -> tuple[Floats, Floats]:
 
 def variances(rows: Matrix) -> Floats:
     if not sparse.issparse(rows):
-        return rows.var(axis=0)
+        offsets = rows - rows.mean(axis=0)
+        return np.einsum("ij,ij->j", offsets, offsets) / len(rows)
     squares = np.bincount(rows.indices, rows.data**2, rows.shape[1]) / rows.shape[0]
     return np.maximum(squares - (rows.sum(axis=0) / rows.shape[0]) ** 2, 0)

@@ -11,6 +11,9 @@ from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.algebra import reciprocal, squared_lengths, take
 
 MOST_LEVELS = 32
+# Cells this many deviations out are strays, such as typing slips, if the rest vary this many times less.
+STRAY, NARROWER = 5, 20
+FARTHEST = 10
 
 
 @dataclass
@@ -55,8 +58,7 @@ class Profiles:
 
     @classmethod
     def of(cls, X: Matrix, columns: Ints) -> Self:
-        values = dense(take(X, columns))
-        columns = columns[_varies(values)]
+        columns = columns[_varies(dense(take(X, columns)))]
         centre, spread = _moments(_relative(dense(take(X, columns))))
         return cls(columns, centre, spread * reciprocal(np.sqrt((spread**4).sum())))
 
@@ -86,7 +88,7 @@ class Measures:
         columns = np.repeat(columns, [len(levels) for levels in kept])
         levels = np.array([level for levels in kept for level in levels], dtype=np.intp)
         values = _indicators(X, columns, levels)
-        centre, spread = _moments(values)
+        centre, spread = _moments_without_strays(values)
         live = _varies(values)
         return cls(columns[live], levels[live], centre[live], reciprocal(spread[live]))
 
@@ -97,6 +99,7 @@ class Measures:
         root = np.square(values)
         root += 1
         values /= np.sqrt(np.sqrt(root, out=root), out=root)  # Linear near 0, a square root far from it.
+        np.clip(values, -FARTHEST, FARTHEST, out=values)
         if (nominal := self.levels >= 0).any():
             values[:, nominal] *= np.sqrt(0.5)  # Two rows that differ do so in two indicators.
         return values
@@ -140,3 +143,14 @@ def _moments(values: Floats) -> tuple[Floats, Floats]:
     centre = _mean(values, axis=0)
     deviations = values - centre
     return centre, np.sqrt(_mean(np.square(deviations, out=deviations), axis=0))
+
+
+def _moments_without_strays(values: Floats) -> tuple[Floats, Floats]:
+    centre, spread = _moments(values)
+    near = np.abs(values - centre) <= STRAY * spread
+    suspects = np.flatnonzero(~near.all(axis=0))
+    rest = np.where(near[:, suspects], values[:, suspects], np.nan)
+    rest_centre, rest_spread = _moments(rest)
+    swayed = _varies(rest) & (NARROWER * rest_spread < spread[suspects])
+    centre[suspects[swayed]], spread[suspects[swayed]] = rest_centre[swayed], rest_spread[swayed]
+    return centre, spread

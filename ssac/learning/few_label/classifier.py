@@ -99,7 +99,9 @@ class FewLabelClassifier(Classifier):
     def stability(self, X: Any) -> Floats:
         """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
         reviewer, scores = self._reviewer(), self.predictor_.log_scores
-        return self._by_chunks(new_matrix(self, X), lambda *row: reviewer.stability(*row, scores(*row)))
+        return self._by_chunks(
+            new_matrix(self, X), lambda rows, links: reviewer.stability(rows, links, scores(rows, links))
+        )
 
     def drivers(self, n: int = 5) -> list[Driver]:
         """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
@@ -170,7 +172,9 @@ def suggest_rows(
 def _has_label(y: Any, unlabeled: Any) -> Bools:
     """Here -1 beside one other value is no doubtful marker: one class is what is expected."""
     values = np.asarray(y, dtype=object).ravel()
-    return ~pd.isna(values) & (np.where(pd.isna(values), None, values) != unlabeled)
+    known = ~pd.isna(values)
+    known[known] = values[known] != unlabeled
+    return known
 
 
 def _checked(n: int) -> int:

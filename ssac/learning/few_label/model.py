@@ -11,7 +11,7 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.drivers import leanings
 from ssac.learning.few_label.novelty import Novelty
-from ssac.learning.few_label.regression import MOST_LABELS, Calibration, Features, Process, logistic_weights
+from ssac.learning.few_label.regression import MOST_LABELS, Features, Process, logistic_weights
 from ssac.learning.few_label.scaling import Scaling
 from ssac.learning.few_label.space import MOST_SAMPLED, Layout, Space, content_order, evenly
 from ssac.learning.few_label.suggestions import MOST_CANDIDATES, Pool
@@ -107,19 +107,19 @@ def learn(survey: Survey, y: Ints, n_classes: int) -> tuple[Predictor, Reviewer,
     space, sampled = survey.space, evenly(survey.order, MOST_SAMPLED)
     sample, links = survey.rows[sampled], survey.links[sampled]
     process = survey.process(y, n_classes)
-    calibration = Calibration.of(process, space.mean_row(sample, links))
+    sharpness = process.sharpness()
     known = survey.order[y[survey.order] >= 0]
     if len(known) > MOST_LABELS and n_classes > 1:
         weights = logistic_weights(survey.features(known), y[known], process)
     else:
-        weights = calibration.apply(process.weights())
+        weights = process.weights(sharpness)
     on_rows, on_links = space.fold(weights.on_rows, weights.on_smooth)
     on_links += weights.intercept  # A row's links sum to one.
     probabilities = softmax(survey.rows @ on_rows + survey.links @ on_links, axis=1)
 
     novelty = Novelty.of(sample, links, survey.links[known], space.layout)
     leaning = leanings(sample, space.layout.clusters, probabilities[sampled])
-    leverage = calibration.sharpness * len(process.targets) / len(known)
+    leverage = sharpness * len(process.targets) / len(known)
     return (
         Predictor(survey.scaling, space.layout, on_rows, on_links, novelty, leaning),
         Reviewer(space, process, survey.pool(y), np.flatnonzero(y < 0), leverage),

@@ -85,49 +85,28 @@ class Process:
         """Labels by classes: by how much a fit without each label misses it."""
         return self.precision @ self.targets / np.diag(self.precision)[:, None]
 
-    def weights(self) -> Weights:
-        dual = self.precision @ self.targets
+    def weights(self, sharpness: float) -> Weights:
+        dual = sharpness * self.precision @ self.targets
         return Weights(
             self.attribute_weight * (self.labelled.rows.T @ dual),
             self.trust * self.labelled.smooth.T @ dual,
             INTERCEPT * dual.sum(axis=0),
         )
 
-
-@dataclass
-class Calibration:
-    """Turns a process's scores into log probabilities: `sharpness * scores + offset`.
-
-    The offset goes halfway from the mean row's scores to the labelled shares. A few labels may show the true
-    shares or may have been picked one for each class, and the two cases look the same.
-    """
-
-    sharpness: float
-    offset: Floats
-
-    @classmethod
-    def of(cls, process: Process, mean_row: Features) -> Self:
-        given = process.targets > process.targets.min(axis=1, keepdims=True)
-        counts = given.sum(axis=0)
-        centre = (process.reliance(mean_row) @ process.targets)[0] / 2
-        prior = np.log(counts + 1) / 2
-        # With a label left out, the mean row's scores move too. That shift says nothing of the label.
-        left_out = process.targets - process.surprises * (1 - process.reliance(mean_row).T) - centre
-        fair = given[:, counts > 1].any(axis=1)
+    def sharpness(self) -> float:
+        """The factor from scores to log probabilities: the usual one, moved by how left-out labels fare."""
+        given = self.targets > self.targets.min(axis=1, keepdims=True)
+        fair = given[:, given.sum(axis=0) > 1].any(axis=1)  # A class's only label is always missed.
         steps = np.linspace(-2.5, 2.5, 21)
-        candidates = _usual_sharpness(process) * np.exp(steps)
-        fits = log_softmax(candidates[:, None, None] * left_out[fair] + prior, axis=2)[:, given[fair]]
-        sharpness = np.exp(softmax(fits.sum(axis=1) - (steps / 0.5) ** 2 / 2) @ np.log(candidates))
-        return cls(float(sharpness), prior - sharpness * centre)
-
-    def apply(self, weights: Weights) -> Weights:
-        scale = self.sharpness
-        return Weights(scale * weights.on_rows, scale * weights.on_smooth, scale * weights.intercept + self.offset)
+        candidates = _usual_sharpness(self) * np.exp(steps)
+        left_out = candidates[:, None, None] * (self.targets - self.surprises)[fair]
+        fits = log_softmax(left_out, axis=2)[:, given[fair]].sum(axis=1)
+        return float(np.exp(softmax(fits - (steps / 0.5) ** 2 / 2) @ np.log(candidates)))
 
 
 def logistic_weights(labelled: Features, y: Ints, process: Process) -> Weights:
     """The same features under the same prior, at a cost that is linear in the labels."""
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.linear_model import LogisticRegression  # Slow to import, and seldom needed.
 
     on_rows, on_smooth = np.sqrt(process.attribute_weight), np.sqrt(process.trust)
     parts = [labelled.rows * on_rows, labelled.smooth * on_smooth]

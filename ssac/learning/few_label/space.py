@@ -11,7 +11,6 @@ from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.algebra import leading, reciprocal, take, variances
 from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.graph import Graph
-from ssac.learning.few_label.regression import Features
 
 MOST_SAMPLED = 3000
 DIMENSIONS = 24
@@ -71,10 +70,6 @@ class Space:
 
     def smooth(self, rows: Matrix, links: Matrix) -> Floats:
         return take(rows, self.layout.clusters.members) @ self.of_members + links @ self.of_anchors
-
-    def mean_row(self, rows: Matrix, links: Matrix) -> Features:
-        row = rows.mean(axis=0)[None]
-        return Features(row, self.smooth(row, links.mean(axis=0)[None]))
 
     def fold(self, on_rows: Floats, on_smooth: Floats) -> tuple[Floats, Floats]:
         """Turn weights on a row and its smooth features into weights on the row and its links."""

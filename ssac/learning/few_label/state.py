@@ -24,7 +24,7 @@ def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
         "names": list(getattr(model, "feature_names_in_", [])),
         "levels": list(model.columns_.levels.items()),
     }
-    return {"about": np.array(json.dumps(about)), **dict(_flatten(model.predictor_, "predictor"))}
+    return {"about": np.array(json.dumps(about, default=_refuse)), **dict(_flatten(model.predictor_, "predictor"))}
 
 
 def from_arrays(arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
@@ -40,6 +40,10 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
     except (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError) as error:
         raise SsacError(f"The model is damaged ({error!r}). Fit and save it again.") from None
     return model
+
+
+def _refuse(value: Any) -> None:
+    raise SsacError(f"Cannot store the class or level {value!r}. Turn it into text or a number, and fit again.")
 
 
 def _assemble(about: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:

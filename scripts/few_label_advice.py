@@ -1,0 +1,96 @@
+"""Measures FewLabelClassifier's advice: `python scripts/few_label_advice.py suggestions|novelty|stability`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+
+from ssac import FewLabelClassifier
+from ssac.datasets import catalogue
+from ssac.datasets.store import Store
+from ssac.experiments.splits import first_labels
+from ssac.learning.few_label import suggest_rows
+
+Figures = Iterator[dict[str, Any]]
+
+
+def folds(name: str) -> Iterator[tuple[Any, np.ndarray, Any, np.ndarray]]:
+    """Five stratified folds. The training rows are shuffled, so that the first ones are a random draw."""
+    data, rng = Store().load(name), np.random.default_rng(0)
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(data.y, data.y):
+        train = rng.permutation(train)
+        yield data.X[train], data.y[train], data.X[test], data.y[test]
+
+
+def fit(X: Any, y: np.ndarray, known: np.ndarray) -> FewLabelClassifier:
+    return FewLabelClassifier(unlabeled=None).fit(X, np.where(known, y, np.nan))
+
+
+def ask(X: Any, y: np.ndarray, known: np.ndarray, n: int) -> np.ndarray:
+    """Label `n` more rows, as suggested."""
+    two_classes = len(set(y[known])) > 1
+    asked = fit(X, y, known).suggest(n) if two_classes else suggest_rows(X, np.where(known, y, -1), n)
+    return known | np.isin(np.arange(len(y)), asked)
+
+
+def suggestions() -> Figures:
+    """AUC. Labels of one class alone score 0.5."""
+    for name in catalogue.expand(["few-labels"]):
+        for X, y, X_test, y_test in folds(name):
+            place, five = np.arange(len(y)), first_labels(y, 5)
+            choices = {
+                "10 random": place < 10,
+                "20 random": place < 20,
+                "10 suggested": ask(X, y, ask(X, y, place < 0, 5), 5),
+                "5 + 10 random": five | (np.cumsum(~five) <= 10),
+                "5 + 20 random": five | (np.cumsum(~five) <= 20),
+                "5 + 10 suggested": ask(X, y, five, 10),
+            }
+            scores = {key: fit(X, y, known).predict_proba(X_test)[:, -1] for key, known in choices.items()}
+            yield {"": catalogue.family(name)} | {key: roc_auc_score(y_test, p) for key, p in scores.items()}
+
+
+def novelty() -> Figures:
+    """The share of test rows flagged, with five labels for each class but one."""
+    for name in ("ohscal(An,Ca,To)", "la1s", "khan", "digits", "wine"):
+        for fold, (X, y, X_test, y_test) in enumerate(folds(name)):
+            absent = fold % (y.max() + 1)
+            model = fit(X, y, (pd.Series(y).groupby(y).cumcount().to_numpy() < 5) & (y != absent))
+            flagged = model.is_novel(X_test)
+            shares = {"labelled classes": flagged[y_test != absent], "other class": flagged[y_test == absent]}
+            yield {"": name} | {key: value.mean() for key, value in shares.items()}
+    for name in catalogue.expand(["microarray"]):
+        for fold, (X, y, X_test, _) in enumerate(folds(name)):
+            model, shift = fit(X, y, first_labels(y, 10)), np.random.default_rng(fold).normal(size=X.shape[1])
+            shares = {"labelled classes": X_test, "other batch": X_test + X.std(axis=0) * shift / 2}
+            yield {"": "microarray"} | {key: model.is_novel(rows).mean() for key, rows in shares.items()}
+
+
+def stability() -> Figures:
+    """With five labels: the share of answers that survive every omission, and the accuracy of each kind."""
+    for name in catalogue.expand(["few-labels"]):
+        for X, y, X_test, y_test in folds(name):
+            model = fit(X, y, first_labels(y, 5))
+            right, stable = pd.Series(model.predict(X_test) == y_test), model.stability(X_test) == 1
+            accuracies = {"right if stable": right[stable].mean(), "right if not": right[~stable].mean()}
+            yield {"": catalogue.family(name), "stable": stable.mean(), **accuracies}
+
+
+STUDIES = {study.__name__: study for study in (suggestions, novelty, stability)}
+
+
+@click.command(help=__doc__)
+@click.argument("study", type=click.Choice(list(STUDIES)))
+def main(study: str) -> None:
+    figures = pd.DataFrame(STUDIES[study]())
+    table = figures.groupby("", sort=False).mean()
+    table.loc["all"] = figures.mean(numeric_only=True)
+    click.echo(table.round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()
