@@ -1,7 +1,7 @@
 name: clustering-constraints
 title: "Clustering rows, by the number of constraints"
 task: clustering
-datasets: [medical, images, tr41]
+datasets: [medical, images, tr41, uci, autos, colic, hepatitis, soybean, vote, digits]
 methods: [KMeans, PCKMeans, ALSSC, UMC, GUC]
 metrics: [nmi, f]
 constraints: [200, 50, 500, 1500]

@@ -18,6 +18,7 @@ from ssac.core.types import Ints, Seed
 Oracle = Callable[[int, int], bool | None]
 # A row is given up after this many answers of "don't know" in a row.
 MAX_DOUBTS = 3
+RANDOM_PER_GROUP = 3
 
 
 @dataclass
@@ -66,9 +67,13 @@ def ask_pairs(X: Any, oracle: Oracle, n_clusters: int, n_queries: int, random_st
             raise SsacError(f"ask_pairs: {name} must be {allowed.description}, not {value!r}.")
     if not callable(oracle):
         raise SsacError("ask_pairs: oracle must be a function of two row positions.")
-    interview = _Interview(Encoder().read(X), oracle, n_clusters, n_queries)
+    if n_clusters > len(points := Encoder().read(X)):
+        raise SsacError(f"ask_pairs: {n_clusters} clusters need as many rows, but X has {len(points)}.")
+    interview = _Interview(points, oracle, n_clusters, n_queries)
+    rng = generator(random_state)
     with suppress(StopIteration):
-        interview.run(generator(random_state))
+        interview.explore(rng)
+        interview.consolidate(rng)
     return interview.answers
 
 
@@ -78,26 +83,37 @@ class _Interview:
     def __init__(self, points: Points, oracle: Oracle, n_clusters: int, n_queries: int) -> None:
         self.points, self.oracle, self.n_clusters, self.n_queries = points, oracle, n_clusters, n_queries
         self.answers = Answers(np.full(len(points), -1))
+        self.untried = np.ones(len(points), bool)
         self.groups: list[list[int]] = []
         self.centers = np.zeros((n_clusters, len(points.mean)))
 
-    def run(self, rng: np.random.Generator) -> None:
-        untried = np.ones(len(self.points), bool)
-        own = Euclidean().distances(self.points, self.points.mean[None], np.zeros(len(untried), np.intp))
-        gap, row = np.full(len(untried), np.inf), int(rng.integers(len(untried)))
+    def explore(self, rng: np.random.Generator) -> None:
+        """Try far rows until each cluster has a group."""
+        n_rows = len(self.points)
+        own = Euclidean().distances(self.points, self.points.mean[None], np.zeros(n_rows, np.intp))
+        gap, row = np.full(n_rows, np.inf), int(rng.integers(n_rows))
         while True:
-            untried[row] = False
             self._place(row)
-            if len(self.groups) == self.n_clusters or not untried.any():
-                break
+            if len(self.groups) == self.n_clusters or not self.untried.any():
+                return
             gap = np.minimum(gap, own + Euclidean().costs(self.points, dense(self.points.values[[row]]))[:, 0])
-            # Far rows are likely to be of a new cluster. A weighted draw keeps outliers from using up the budget.
-            row = int(np.where(untried, gap / rng.standard_exponential(len(gap)), -np.inf).argmax())
-        for row in rng.permutation(untried.nonzero()[0]).tolist():
-            self._place(row)
+            # A weighted draw, since always the farthest row would spend the budget on outliers.
+            row = int(np.where(self.untried, gap / rng.standard_exponential(n_rows), -np.inf).argmax())
+
+    def consolidate(self, rng: np.random.Generator) -> None:
+        """Place a few random rows to steady the centres, and then those that the centres leave most in doubt."""
+        rows = rng.permutation(self.untried.nonzero()[0])[: RANDOM_PER_GROUP * self.n_clusters]
+        while len(rows):
+            for row in rows.tolist():
+                self._place(row)
+            costs = np.partition(Euclidean().costs(self.points, self.centers), 1, axis=1)
+            left = self.untried.nonzero()[0]
+            batch = max(self.n_clusters, (len(costs) - len(left)) // 4)  # Growing batches keep the passes few.
+            rows = left[(costs[left, 1] - costs[left, 0]).argsort(kind="stable")[:batch]]
 
     def _place(self, row: int) -> None:
         """Ask about the nearest group first. After a no from all but one, the last needs no question."""
+        self.untried[row] = False
         nearest = Euclidean().costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
         questions, refusals, doubts = [(group, 0) for group in nearest.tolist()], 0, 0
         for group, turn in questions:

@@ -1,7 +1,7 @@
 """A user's file of must-links and cannot-links."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import _level_key as level_key
+from ssac.datasets.tables.table import level_key
 from ssac.reports.summary import counted
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source
@@ -58,13 +58,28 @@ def read_pairs(path: Path, source: Source, roles: Roles) -> PairFile:
 
 
 def _read(path: Path, source: Source, roles: Roles) -> Table:
-    file = Source(path, source.encoding, no_header=True).read()
-    return file if _starts_with_a_pair(file, roles) else Source(path, source.encoding).read()
+    try:
+        file = Source(path, source.encoding).read()
+    except SsacError:  # The reader refuses a header of numbers, or one with nothing below it.
+        if not _starts_with_a_pair(file := Source(path, source.encoding, no_header=True).read(), roles):
+            raise
+        return file
+    file = file.without(j for j, c in enumerate(file.columns) if not (c.header.strip() or any(file.text(j))))
+    # Not read again with no header, which would take a title above the pairs for one of them.
+    whole = replace(
+        Table.of({f"V{j + 1}": np.append([c.header], file.text(j)) for j, c in enumerate(file.columns)}),
+        row_numbers=np.append(file.row_numbers[0] - 1, file.row_numbers),
+        path=path,
+        dialect=replace(file.dialect, header=False),
+    )
+    return whole if _starts_with_a_pair(whole, roles) else file
 
 
 def _starts_with_a_pair(file: Table, roles: Roles) -> bool:
     if len(file.columns) < 3:
         return False
+    if any(_word(file.text(j)[0]) in _RELATIONS.keys() & set(map(_word, file.text(j)[1:])) for j in (0, 1)):
+        return True
     third, *below = map(_word, file.text(2))
     if third in _RELATIONS:  # A header may say `same` above yes and no.
         return not _ANSWERS.keys() & below

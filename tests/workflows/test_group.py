@@ -72,6 +72,8 @@ def test_the_table_stays_as_it_was_and_a_rerun_ignores_the_last_result(tmp_path)
         "a;b;type\nP0; P1 ;Must-Link\np3;p6;CANNOT_LINK\np8;p9;\n",
         "a,b,same\np0,p1,yes\np3,p6,no\n",
         "a,b,cannot link\np0,p1,0\np3,p6,1\n",
+        "Pairs from May\n\np0,p1,must\np3,p6,cannot\n",
+        "Pairs from May\n\na,b,,link\np0,p1,,must\np3,p6,,cannot\n",
         "p0,p1,1\np3,p6,-1\n",
         "link,a,b,note\nsame,p0,p1,seen\ndifferent,p3,p6,\n",
         ",a,b,link\n0,p0,p1,ML\n1,p3,p6,CL\n",
