@@ -42,7 +42,8 @@ class Finder:
     """Reads each file once, so that a run keeps to one view of the code."""
 
     def __init__(self) -> None:
-        self._read: dict[Path, tuple[bytes, list[str]]] = {}
+        self._read: dict[Path, tuple[str, bytes, list[str]]] = {}
+        self._root, self._files = cache(_root), cache(_files)
 
     def code(self, names: Iterable[str]) -> Code:
         """What these modules or import paths reach. Importing by a computed name escapes it."""
@@ -53,24 +54,24 @@ class Finder:
             if name in seen or name.startswith(_PRESENTATION) or top in sys.stdlib_module_names:
                 continue
             seen.add(name)
-            root = _root(top)
+            root = self._root(top)
             if root is None or (top != "ssac" and {"site-packages", "dist-packages"} & set(root.parts)):
                 code.versions |= _versions(top)
                 continue
-            for path in _files(root, name):
-                relative = path.relative_to(root.parent)
-                code.sources[relative.as_posix()], imports = self._source(path, relative)
+            for path in self._files(root, name):
+                relative, source, imports = self._source(path, root)
+                code.sources[relative] = source
                 waiting += imports
         return code
 
-    def _source(self, path: Path, relative: Path) -> tuple[bytes, list[str]]:
+    def _source(self, path: Path, root: Path) -> tuple[str, bytes, list[str]]:
         if path not in self._read:
-            source = path.read_bytes()
+            relative, source = path.relative_to(root.parent), path.read_bytes()
             try:
                 statements = ast.parse(source).body
             except (SyntaxError, ValueError):  # A compiled module, or one that no import could load.
                 statements = []
-            self._read[path] = source, list(_imports(statements, relative.parent.parts))
+            self._read[path] = relative.as_posix(), source, list(_imports(statements, relative.parent.parts))
         return self._read[path]
 
 

@@ -176,7 +176,7 @@ def _methods(task: type[Task], common: Common, file: YamlFile) -> list[Method]:
                 raise SsacError(f"the name {method.name!r} is taken. Give this method another `name`.")
             if not (method.builtin or method.estimator):
                 raise SsacError(f"{method.name} needs an `estimator`: an import path or a built-in method.")
-            if not method.missing_packages():
+            if not (method.missing_packages() or entry in list(task.methods)):
                 method.check()
                 code.refuse_hidden_modules(method.import_paths(), file.path.parent)
         found[method.name] = method

@@ -1,12 +1,14 @@
 """What a worker does: fit a batch of methods on the data set that it holds."""
 
 import math
+import os
 import random
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -55,8 +57,7 @@ class Bench:
     def run(self, fits: list[Fit]) -> list[Outcome]:
         """A failure costs only the fits that it touches."""
         outcomes = []
-        # One thread, because sums taken in another order give other scores.
-        with _threads().limit(limits=1), redirect_stdout(sys.stderr):
+        with _one_thread(), redirect_stdout(sys.stderr):
             for _, sharing in groupby(fits, key=lambda fit: (fit.task, fit.settings, fit.draw)):
                 outcomes += self._run_split(list(sharing))
         return outcomes
@@ -78,14 +79,25 @@ class Bench:
         return outcomes
 
 
-_controllers: dict[int, ThreadpoolController] = {}
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums taken in another order give other scores. The variables reach libraries that a fit has yet to load."""
+    names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+    before = {name: os.environ[name] for name in names if name in os.environ}
+    os.environ.update(dict.fromkeys(names, "1"))
+    try:
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            yield
+    finally:
+        for name in names:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
-def _threads() -> ThreadpoolController:
-    """The search for thread pools is slow, so it is repeated only after an import."""
-    if len(sys.modules) not in _controllers:
-        _controllers[len(sys.modules)] = ThreadpoolController()
-    return _controllers[max(_controllers)]
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """The search is slow, so it is repeated only after an import."""
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Friedman's test and Nemenyi's, both corrected for ties."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -103,7 +104,8 @@ def _checked(table: Any) -> pd.DataFrame:
     if table.columns.has_duplicates:
         twin = table.columns[table.columns.duplicated()][0]
         raise SsacError(f"Two methods are named {twin!r}. Rename one.")
-    numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)
+    cells = pd.to_numeric(pd.Series(table.to_numpy().ravel()), errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = pd.DataFrame(cells.reshape(n, k), table.index, table.columns)
     for row, column in np.argwhere(numbers.isna().to_numpy())[:1]:
         cell = table.iat[row, column]
         fault = "is missing (NaN)" if pd.isna(cell) else f"is {cell!r}, not a number"
@@ -130,6 +132,7 @@ def _range_tail(q: Floats, k: int) -> Floats:
     return tail[places].reshape(q.shape)
 
 
+@cache
 def _range_quantile(alpha: float, k: int) -> float:
     low, high = 0.0, 20.0
     while high - low > 1e-9:

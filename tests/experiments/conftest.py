@@ -16,6 +16,7 @@ import os, signal, time, warnings
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from .sign import SIGN
 
@@ -31,6 +32,9 @@ class Centroid:
         if self.fault == "crash" or (self.fault == "crash once" and not Path("flag").exists()):
             Path("flag").touch()
             os.kill(os.getpid(), signal.SIGKILL)
+        if self.fault == "threads":
+            assert os.environ["OMP_NUM_THREADS"] == "1"
+            assert {pool["num_threads"] for pool in threadpool_info()} == {1}
         if self.fault == "warn":
             warnings.warn("mind the step")
         self.direction_ = SIGN * (X[y == 1].mean(0) - X[y == 0].mean(0)) + np.random.normal(0, 0.1, X.shape[1])

@@ -1,10 +1,12 @@
 import errno
+import os
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from threadpoolctl import threadpool_limits
 
 from ssac.core.files import bundled, cache_dir
 from ssac.experiments import code, data
@@ -59,6 +61,13 @@ def test_only_new_work_is_computed(lab):
 def test_a_method_that_writes_to_its_input_harms_no_other(lab):
     lab.run(methods=[lab.method("First", fault="scribble"), lab.method()])
     assert lab.table()["First"].equals(lab.table()["Mine"])
+
+
+def test_a_fit_gets_one_thread(lab, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with threadpool_limits(2):
+        lab.run(methods=[lab.method(fault="threads")])
+    assert os.environ["OMP_NUM_THREADS"] == "2"
 
 
 def test_data_seed_versions_and_own_code_are_in_the_key(lab, monkeypatch):

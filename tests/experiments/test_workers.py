@@ -79,6 +79,14 @@ def test_a_stopped_run_leaves_no_process_and_resumes(lab, stop):
     assert lab.files() == lab.files("whole/study")
 
 
+def test_a_cached_run_imports_no_learner(lab):
+    lab.run(methods=["Simple"])
+    script = "import sys; from ssac.cli.main import main; main(standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "run", "study.yaml", "--offline"]
+    modules = subprocess.check_output(command, text=True).split()
+    assert "pandas" in modules and not {"sklearn", "numba"} & set(modules)
+
+
 def test_two_runs_at_once_corrupt_nothing(lab):
     keys = {"methods": [lab.method(pause=0.005)], "repeats": 20}
     lab.config(**keys)

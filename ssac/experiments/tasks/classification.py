@@ -1,27 +1,29 @@
-"""Learning from a few labels, scored by cross-validation: chapter 4 of the thesis."""
+"""Learning from a few labels, scored by cross-validation: chapter 4 of the thesis.
+
+scikit-learn and Numba are imported at the first fit, since they would be half the time of a fully cached run.
+"""
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ssac.core.columns import dense
-from ssac.core.estimator import Estimator
 from ssac.experiments.method import Method, estimator_class
-from ssac.experiments.protocol import Inputs, Protocol, Source, Trial
-from ssac.experiments.scoring import classifier_scores
 from ssac.experiments.splits import draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.reports import chapter4
 from ssac.reports.result import Claim, Metric, Result
+
+if TYPE_CHECKING:
+    from ssac.experiments.protocol import Inputs, Source, Trial
 
 BASE_LEARNERS = {"naive-bayes": "ssac.classifiers.NaiveBayes", "j48": "ssac.classifiers.C45"}
 COMPETITORS = "ssac.learning.competitors"
 
 
 class ClassificationSettings(Settings):
-    protocol: Protocol = "strict"
+    protocol: Literal["strict", "published"] = "strict"
     labels: int = Field(5, ge=2)
     attributes: int | Literal["all"] = 50
     classifier: str = "naive-bayes"
@@ -68,7 +70,7 @@ class ClassificationMethod(Method):
         return self
 
 
-class Classification(Task[ClassificationSettings, ClassificationMethod, tuple[Trial, Method]]):
+class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["Trial", Method]]):
     settings_model = ClassificationSettings
     method_model = ClassificationMethod
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -89,16 +91,24 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple[Tr
     test_groups = chapter4.TEST_GROUPS
 
     @cached_property
-    def source(self) -> Source:
+    def source(self) -> "Source":
+        from ssac.experiments.protocol import Source
+
         return Source(self.dataset)
 
-    def prepare(self, settings: ClassificationSettings, draw: Draw) -> tuple[Trial, Method]:
+    def prepare(self, settings: ClassificationSettings, draw: Draw) -> tuple["Trial", Method]:
+        from ssac.experiments.protocol import Trial
+
         split = draw_split(self.dataset.y, settings.folds, settings.labels, draw)
         attributes = None if settings.attributes == "all" else settings.attributes
         base = Method(name=settings.classifier, estimator=settings.import_paths()[0])
         return Trial(self.source, split, settings.protocol, attributes), base
 
-    def score(self, trial: tuple[Trial, Method], method: ClassificationMethod, seed: int) -> dict[str, float]:
+    def score(self, trial: tuple["Trial", Method], method: ClassificationMethod, seed: int) -> dict[str, float]:
+        from ssac.core.columns import dense
+        from ssac.core.estimator import Estimator
+        from ssac.experiments.scoring import classifier_scores
+
         split, base = trial
         model = method.build(seed, estimator=base.build(seed)) if method.builtin else method.build(seed)
         inputs = _inputs(split, method)
@@ -130,7 +140,7 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple[Tr
         return chapter4.notes(result)
 
 
-def _inputs(trial: Trial, method: ClassificationMethod) -> Inputs:
+def _inputs(trial: "Trial", method: ClassificationMethod) -> "Inputs":
     if method.attributes == "all":
         return trial.counts if method.counts else trial.everything
     return trial.chosen_by_all_labels if method.all_labels else trial.chosen
