@@ -2,7 +2,7 @@ name: clustering-noise
 title: "Clustering rows, by the share of wrong constraints"
 task: clustering
 datasets: [medical, images, tr41, uci, autos, colic, hepatitis, soybean, vote, digits]
-methods: [KMeans, PCKMeans, UMC, ESSC]
+methods: [KMeans, PCKMeans, ESSC]
 metrics: [nmi, f]
 constraints: 200
 seeds: 5

@@ -17,7 +17,7 @@ from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator, between, one_of, whole
 from ssac.core.labels import UNLABELED
-from ssac.core.types import Ints, Seed
+from ssac.core.types import Floats, Ints, Seed
 
 DEFAULT_CLUSTERS = 8
 CLUSTER_COUNT = whole(1) | one_of(None)
@@ -26,6 +26,8 @@ WEIGHT = between(0, MAX_WEIGHT)
 
 class RowClusterer(ClusterMixin, Estimator, ABC):
     """Needs the parameters `n_clusters` and `unlabeled`."""
+
+    cluster_centers_: Floats
 
     @abstractmethod
     def _fit(self, points: Points, known: Supervision, k: int) -> Ints:

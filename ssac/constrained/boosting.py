@@ -31,7 +31,7 @@ class Booster:
         say = float(np.log((1 - error) / error))
         self._together += say * (broken != self.pairs.must)
         self._total_say += say
-        self.trust = np.maximum(2 * self._chance_right() - 1, 0)
+        self.trust = self._chance_right() ** 2
         self.emphasis *= np.exp(min(say, 1) * broken)
         self.emphasis = np.minimum(self.emphasis / np.average(self.emphasis, weights=self.trust + 1e-9), MAX_EMPHASIS)
         return say

@@ -13,8 +13,9 @@ from ssac.constrained.graph import Graph
 from ssac.core.compiled import compiled
 from ssac.core.types import Bools, Floats, Ints
 
-MAX_BACKTRACKS = 20_000
-MAX_WALK = 20_000_000
+# Both limits count the links looked at, so that a dense graph takes no longer than a thin one.
+MAX_BACKTRACKS = 200_000
+MAX_WALK = 200_000_000
 # The chance that a move of the random walk adds a broken link falls by this factor for each one added.
 RELUCTANCE = 0.02
 
@@ -28,7 +29,7 @@ def repair(graph: Graph, colours: Ints, costs: Floats, rows: Ints, rng: np.rando
     for part in np.unique(core.component[core.pairs.first[core.pairs.broken(colours)]]):
         nodes = parts[part]
         found = _Backtracking(core, nodes, costs).search(colours)
-        if found is None and _walk(core.starts, core.ends, nodes, colours, k, rng.integers(2**31)):
+        if found is None and _walk(core.starts, core.ends, nodes, colours, k, int(rng.integers(2**31))):
             continue
         if not found:
             raise no_colouring(rows[nodes], k, proved=found is not None)
@@ -75,7 +76,7 @@ class _Backtracking:
                 heapq.heappush(self.queue, self._rank(node))
                 if not trail:
                     return False
-                if (backtracks := backtracks + 1) > MAX_BACKTRACKS:
+                if (backtracks := backtracks + len(self.around[trail[-1][0]])) > MAX_BACKTRACKS:
                     return None
                 node, options = trail.pop()
                 self._count(node, self.colour.pop(node), -1)
@@ -116,11 +117,12 @@ class _Backtracking:
 def _walk(starts: Ints, ends: Ints, nodes: Ints, colours: Ints, k: int, seed: int) -> bool:
     """Recolour random nodes, seldom for the worse, until no link is broken. Finds what backtracking misses."""
     np.random.seed(seed)  # noqa: NPY002 - Numba's own generator, apart from NumPy's.
-    broken = 0
+    broken = n_links = 0
     for node in nodes:
+        n_links += starts[node + 1] - starts[node]
         for slot in range(starts[node], starts[node + 1]):
             broken += colours[ends[slot]] == colours[node]
-    for step in range(MAX_WALK):
+    for step in range(MAX_WALK // n_links * len(nodes)):
         node = nodes[step % len(nodes)]
         colour, change = int(np.random.random() * k), 0  # noqa: NPY002
         for slot in range(starts[node], starts[node + 1]):

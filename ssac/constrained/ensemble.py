@@ -21,6 +21,7 @@ from ssac.core.types import Floats, Ints, Seed
 
 MEMBER_ROUNDS = 15
 MEMBER_TOL = 1e-3
+ROWS_PER_COLUMN = 10  # With fewer, a full metric fits the wrong constraints too.
 
 
 @dataclass
@@ -40,8 +41,8 @@ class BoostedEnsemble(RowClusterer):
     """Clusters many times, reweighting the constraints in between, and takes the consensus.
 
     A constraint that the last member missed gains weight. One that the members keep missing is taken to be
-    wrong, and loses it all. Members have between one and two times `n_clusters`. With up to 100 columns, every
-    second member learns a full metric; with more, each works on a view of the columns.
+    wrong, and loses it. Members have between one and two times `n_clusters`. With up to 100 columns, and ten
+    rows for each, every second member learns a full metric. With more columns, each works on a view of them.
 
     Parameters
     ----------
@@ -110,10 +111,10 @@ class BoostedEnsemble(RowClusterer):
     def _fit(self, points: Points, known: Supervision, k: int) -> Ints:
         rng, booster = generator(self.random_state), Booster(known.pairs, k)
         self.members_: list[Member] = []
-        votes = []
+        votes, can_learn_metric = [], len(points.mean) <= min(WIDE, len(points) / ROWS_PER_COLUMN)
         for turn, columns in enumerate(draw_views(points, self.views, self.n_estimators, rng)):
             seen = points if columns is None else points.columns(columns)
-            geometry = Full(seen) if turn % 2 and len(points.mean) <= WIDE else Euclidean()
+            geometry = Full(seen) if turn % 2 and can_learn_metric else Euclidean()
             size = min(k + round(k * turn / self.n_estimators), len(points))
             rule = Penalties(known.reweighted(booster.weights()), 1.0)
             centers = alternate(seen, size, geometry, rule, rng, MEMBER_ROUNDS, MEMBER_TOL).centers

@@ -59,6 +59,9 @@ class SeededKMeans(KMeansBase):
     [1, 1, 0, 0, 2, 2]
     """
 
+    def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule:
+        return Rule(known)
+
 
 class COPKMeans(KMeansBase):
     """K-means that never breaks a constraint. Seeds are hard too, and weights above 0 make no difference.

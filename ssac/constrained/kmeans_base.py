@@ -1,5 +1,6 @@
 """The k-means estimators differ only in the geometry and the rule that they hand to the one loop."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from copy import copy
 from typing import ClassVar
@@ -44,8 +45,8 @@ class KMeansBase(RowClusterer):
     def _geometry(self, points: Points) -> Euclidean:
         return Euclidean()
 
-    def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule:
-        return Rule(known)
+    @abstractmethod
+    def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule: ...
 
     def _fit(self, points: Points, known: Supervision, k: int) -> Ints:
         rng = generator(self.random_state)
@@ -75,6 +76,9 @@ class PenalisedKMeans(KMeansBase):
             n_clusters, n_init=n_init, max_iter=max_iter, tol=tol, unlabeled=unlabeled, random_state=random_state
         )
         self.weight = weight
+
+    @abstractmethod
+    def _geometry(self, points: Points) -> Euclidean: ...
 
     def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule:
         return Penalties(known, self.weight)

@@ -69,6 +69,9 @@ class PCKMeans(PenalisedKMeans):
     [False, False, True, True, True]
     """
 
+    def _geometry(self, points: Points) -> Euclidean:
+        return Euclidean()
+
 
 class MPCKMeans(PenalisedKMeans):
     """PCKMeans that also learns the distance, from the clusters and the must-links.

@@ -19,10 +19,10 @@ INDICATOR = np.sqrt(0.5)
 
 @dataclass(frozen=True)
 class Points:
-    """`values` holds the column's `mean` in each cell that the sparse mask `gaps` marks."""
+    """`values` holds the column's `mean` in each cell that the sparse mask `gaps` marks. With none, it is None."""
 
     values: Matrix
-    gaps: Matrix | None
+    gaps: Matrix
     mean: Floats
     variance: Floats
 

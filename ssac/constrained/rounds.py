@@ -46,7 +46,7 @@ def alternate(
         n_moved = tally.move_to(labels).n_moved
         if tally.has_empty:
             tally.move_to(labels := _fill_empty(tally, centers, geometry, rule.groups))
-            n_moved = np.count_nonzero(labels != old)
+            n_moved = int((labels != old).sum())
         settled = settled or not n_moved
         if settled or n_iter == max_iter:
             break

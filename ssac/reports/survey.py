@@ -10,7 +10,13 @@ from ssac.reports.result import Claim, Exhibit, Result
 
 METHODS = ["SSC", "ALSSC", "UMC", "ICSSC", "GUC", "ESSC"]
 ALPHA = 0.05
-NOISE = 0.2
+# Each statement, the two methods, and the settings at which it is judged.
+COMPARISONS: list[tuple[str, tuple[str, str], dict[str, Any]]] = [
+    ("Active pairs beat as many random ones", ("ALSSC", "PCKMeans"), {"noise": 0}),
+    ("With 20% of constraints flipped, the ensemble beats one PCKMeans", ("ESSC", "PCKMeans"), {"noise": 0.2}),
+    ("Views from attribute clusters beat random subspaces", ("ESSC", "ESSC-random"), {}),
+    ("Views from attribute clusters beat all columns", ("ESSC", "ESSC-all"), {}),
+]
 
 
 def printed() -> pd.DataFrame:
@@ -20,12 +26,7 @@ def printed() -> pd.DataFrame:
 
 def claims(result: Result) -> list[Claim]:
     found = _printed_claims(result) if _repeats_survey(result) else []
-    for statement, pair, point in [
-        ("Active pairs beat as many random ones", ("ALSSC", "PCKMeans"), {"noise": 0}),
-        ("With 20% of constraints flipped, the ensemble beats one PCKMeans", ("ESSC", "PCKMeans"), {"noise": NOISE}),
-        ("Views from attribute clusters beat random subspaces", ("ESSC", "ESSC-random"), {}),
-        ("Views from attribute clusters beat all columns", ("ESSC", "ESSC-all"), {}),
-    ]:
+    for statement, pair, point in COMPARISONS:
         ran = all(value in result.values(key) for key, value in point.items())
         if ran and set(pair) <= set(result.methods) and "nmi" in result.metrics:
             found.append(_beats(result, statement, pair, point))

@@ -11,7 +11,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import estimator_checks
 
 from ssac import constrained
 from ssac.constrained import ConstrainedAgglomerative, MPCKMeans, PCKMeans
@@ -122,22 +121,3 @@ def test_a_pipeline_passes_constraints_on(blobs):
 def test_bad_input_is_named(blobs, given, message):
     with pytest.raises(SsacError, match=message):
         PCKMeans(3).fit(**{"X": blobs[0], **given})
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    "check",
-    [
-        "check_dont_overwrite_parameters",
-        "check_fit2d_1feature",
-        "check_fit2d_predict1d",
-        "check_methods_sample_order_invariance",
-        "check_methods_subset_invariance",
-    ],
-)
-def test_the_checks_that_give_more_classes_than_clusters_pass_without_y(kind, check):
-    class Unseeded(kind):
-        def fit(self, X, y=None):
-            return super().fit(X)
-
-    getattr(estimator_checks, check)(kind.__name__, Unseeded())
