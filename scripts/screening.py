@@ -5,9 +5,11 @@ ASReview needs an older pandas, so it is in no extra. Give it an environment of 
 """
 
 from collections.abc import Callable
+from contextlib import chdir
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import gettempdir
 
 import click
 import numpy as np
@@ -34,7 +36,7 @@ def ssac(path: Path) -> Ranker:
     """What `ssac label --positive` does with the raw file, which is read only once here."""
     source = Source(path, ignore=tuple(STAGES.values()))
     inputs = read_inputs(source.read(), source)
-    return lambda y: next_rows(fit(inputs.X, inputs.encoding, y), y, sought=1)
+    return lambda y: next_rows(fit(inputs, y, sought=1), y, sought=1)
 
 
 def texts(path: Path) -> pd.DataFrame:
@@ -54,8 +56,9 @@ def logistic_regression(path: Path, **settings: object) -> Ranker:
 
 def asreview(path: Path, all_text: bool) -> Ranker:
     """Its default model, which reads the title and abstract. `all_text` also gives it keywords and authors."""
-    from asreview import ActiveLearningCycle
-    from asreview.models.models import get_ai_config
+    with chdir(gettempdir()):  # Its import leaves a cache file in the working folder.
+        from asreview import ActiveLearningCycle
+        from asreview.models.models import get_ai_config
 
     cycle, table = ActiveLearningCycle.from_meta(get_ai_config()["value"]), texts(path)
     if all_text:
@@ -88,7 +91,7 @@ def auc(rank: Ranker, truth: Ints, seed: int) -> float:
     return roc_auc_score(truth[order], -np.arange(len(order)))
 
 
-def work_saved(rank: Ranker, truth: Ints, seed: int, batch: int = 10) -> float:
+def work_saved(rank: Ranker, truth: Ints, seed: int, batch: int) -> float:
     """WSS@95: the share of rows unread once 95% of the includes are found, less the 5% that chance would save."""
     y, needed = first_decisions(truth, 10, seed), np.ceil(RECALL * truth.sum())
     while (missing := needed - np.sum(y == 1)) > 0:
@@ -104,7 +107,7 @@ def work_saved(rank: Ranker, truth: Ints, seed: int, batch: int = 10) -> float:
 @click.option("--stage", type=click.Choice(list(STAGES)), default="abstract", show_default=True)
 @click.option("--draws", default=30, show_default=True, help="Draws of 20 labels, for the AUC.")
 @click.option("--loops", default=3, show_default=True, help="Simulated reviews, for the work saved.")
-@click.option("--batch", default=10, show_default=True, help="Rows read between two runs.")
+@click.option("--batch", default=25, show_default=True, help="Rows read between two runs.")
 def main(reviews: tuple[str, ...], methods: tuple[str, ...], stage: str, draws: int, loops: int, batch: int) -> None:
     if not methods:
         methods = tuple(name for name in METHODS if find_spec("asreview") or "ASReview" not in name)

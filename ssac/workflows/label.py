@@ -12,9 +12,9 @@ from ssac.core.types import Ints
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.table import level_key
 from ssac.learning.few_label import FewLabelClassifier
+from ssac.learning.few_label.screening import favour
 from ssac.reports.summary import Summary, counted
 from ssac.workflows import findings
-from ssac.workflows.encoding import Encoding
 from ssac.workflows.first_rows import N_SUGGESTED, first_rows
 from ssac.workflows.inputs import Inputs, read_inputs
 from ssac.workflows.labels import Labels, read_labels
@@ -68,7 +68,7 @@ def label(
         order, basis = first_rows(inputs, labels.codes, keywords, screening=bool(positive), sought=sought)
         summary.findings.append(basis)
     else:
-        classifier = fit(inputs.X, inputs.encoding, labels.codes)
+        classifier = fit(inputs, labels.codes, sought)
         probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
         findings.add_predictions(summary, probabilities, labels.classes, labels.codes)
         findings.add_novelty(summary, classifier, inputs.X, np.flatnonzero(labels.codes < 0), inputs.roles.row_names)
@@ -80,8 +80,11 @@ def label(
     return Labelled(results, summary, labels, inputs, classifier)
 
 
-def fit(X: object, encoding: Encoding, codes: Ints) -> FewLabelClassifier:
-    return FewLabelClassifier(count_columns=encoding.count_columns).fit(X, codes)
+def fit(inputs: Inputs, codes: Ints, sought: int | None) -> FewLabelClassifier:
+    classifier = FewLabelClassifier(count_columns=inputs.encoding.count_columns).fit(inputs.X, codes)
+    if sought is not None and inputs.encoding.text:
+        favour(classifier, inputs.X, codes, sought)
+    return classifier
 
 
 def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -> Ints:

@@ -90,11 +90,13 @@ def test_a_reason_for_exclusion_is_not_learnt_from(ssac, abstracts, reasons):
 
 
 def test_kinds_are_told_and_can_be_overridden(ssac, measurements):
-    measurements.assign(seen="2020-01-31", ward=np.arange(60) % 3).to_csv("in.csv", index=False)
+    measurements.assign(seen="2020-01-31", visit_date=44000 + np.arange(60), ward=np.arange(60) % 3).to_csv(
+        "in.csv", index=False
+    )
     said = ssac(LABEL)
     assert "Numeric (5): a, b, c, d, ward" in said
     assert "Not used (identifier): id" in said
-    assert "Not used (date): seen" in said
+    assert "Not used (date): seen, visit_date" in said
     said = ssac(LABEL, "--force", "--nominal", "ward", "--ignore", "a,b")
     assert "Numeric (2): c, d\n  Nominal (1): ward" in said
     assert "Numeric (1): c\n" in ssac(LABEL, "--force", "--use", "c")

@@ -25,6 +25,7 @@ _SERIAL_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:sample|patient|subject|participant|respondent|record|case|key|code|no|nr|number)"
     r"(?:id)?\.?$"
 )
+_DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_\d]))|[a-z]Date$")
 _TEXT_NAME = re.compile(r"(?i)title|abstract|keywords|text")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -71,7 +72,8 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     possible = ~padded.any(axis=1) & (unread.sum(axis=1) <= n_rows / 2)
     values = np.sort(np.where(unread, np.nan, values))
     varied = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) >= _FEW_VALUES
-    proven = possible & varied & ~unread.any(axis=1) & ~np.array([_may_count_rows(table, j) for j in js])
+    telling_name = np.array([_may_count_rows(table, j) or bool(_DATE_NAME.search(table.names[j])) for j in js])
+    proven = possible & varied & ~unread.any(axis=1) & ~telling_name
     return list(compress(js, proven)), list(compress(js, possible & ~proven))
 
 
@@ -89,6 +91,8 @@ def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> str
             return None
     if not len(known):
         return "empty"
+    if _DATE_NAME.search(name) and known.min() > 3000:  # A spreadsheet's serial number, or 20240131; not a year.
+        return "date"
     if not _may_count_rows(table, j) or (known != known.round()).any():
         return "numeric"
     n_values = len(np.unique(known))

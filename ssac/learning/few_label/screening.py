@@ -3,36 +3,56 @@
 import numpy as np
 from scipy.special import softmax
 
-from ssac.core.estimator import log_odds
-from ssac.core.types import Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.learning.few_label.algebra import reciprocal
 from ssac.learning.few_label.classifier import FewLabelClassifier
 
-# With one row of the class, likeness to it weighs this much beside the classifier's own odds.
-LIKENESS = 1.5
+# Labels at which the word odds count as much as the classifier's own.
+HANDOVER = 200
+# The sought class weighs this many times as much as all the others.
+STRESS = 10
+MARGIN_COST = 0.1
+SMOOTHING = 0.01
 FEWEST_UNLABELLED = 10
 
 
 def favour(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
-    """Make a model, fitted to sparse `X` and class codes `y`, lean to rows that resemble those of one class.
+    """Adapt a model, fitted to word counts `X` and class codes `y`, to finding the rows of one class.
 
-    The includes of a review share a subject and its excludes do not, so being unlike the few excludes that were
-    read says little. The lean fades as includes are found, and leaves the mean and spread of the odds as they were.
+    The includes of a review share a subject and its excludes do not, so being unlike the excludes read so far
+    says little. The class's log odds become a vote of linear scores, with the mean and spread that they had: a
+    margin that stresses the includes, and the model's own odds, which give way to word odds as labels grow.
     """
     predictor, free = model.predictor_, y < 0
     if free.sum() < FEWEST_UNLABELLED:
         return
-    rows = predictor.scaling.apply(X)
-    direction = (y == sought) @ rows
-    likeness, scores = (rows @ direction)[free], np.log(model.label_distributions_[free] + np.finfo(float).tiny)
-    scores -= scores.mean(axis=1, keepdims=True)
-    odds = log_odds(scores)[:, sought]
-    if min(likeness.std(), odds.std()) < 1e-9:
-        return
-    weight = LIKENESS / np.sqrt(np.sum(y == sought)) * odds.std() / likeness.std()
-    shrink = odds.std() / max((odds + weight * likeness).std(), odds.std())
-    lean = shrink * weight * (np.arange(scores.shape[1]) == sought)
-    offset = (1 - shrink) * scores.mean(axis=0) - likeness.mean() * lean
-    predictor.on_rows = shrink * predictor.on_rows + np.outer(direction, lean)
-    predictor.on_links = shrink * predictor.on_links + offset  # A row's links sum to one.
-    model.label_distributions_[free] = softmax(shrink * scores + np.outer(likeness, lean) + offset, axis=1)
+    rows, is_sought = predictor.scaling.apply(X), np.arange(len(model.classes_)) == sought
+    scores = np.log(model.label_distributions_[free] + np.finfo(float).tiny)
+    contrast = np.where(is_sought, 1, -1 / (len(is_sought) - 1))
+    directions = np.column_stack(
+        [_margin(rows[~free], y[~free] == sought), _word_odds(rows, y == sought, len(predictor.scaling.counts.columns))]
+    )
+    voters = np.column_stack([scores @ contrast, (rows @ directions)[free]])
+    late = 1 / (1 + (HANDOVER / np.sum(~free)) ** 2)
+    weights = np.array([1 - late, 1, late]) * reciprocal(voters.std(axis=0))
+    weights *= voters[:, 0].std() * reciprocal((voters @ weights).std())
+    weights[0] -= 1  # From here on, the change to the class's score.
+    offset = -(voters @ weights).mean()
+
+    predictor.on_rows[:, sought] += weights[0] * predictor.on_rows @ contrast + directions @ weights[1:]
+    predictor.on_links[:, sought] += weights[0] * predictor.on_links @ contrast + offset  # A row's links sum to one.
+    model.label_distributions_[free] = softmax(scores + np.outer(voters @ weights + offset, is_sought), axis=1)
     model.transduction_ = model.classes_[model.label_distributions_.argmax(axis=1)]
+
+
+def _margin(rows: Matrix, is_sought: Bools) -> Floats:
+    from sklearn.svm import LinearSVC
+
+    shares = np.where(is_sought, STRESS / is_sought.sum(), 1 / (~is_sought).sum())
+    return LinearSVC(C=MARGIN_COST, dual=False).fit(rows, is_sought, shares / shares.mean()).coef_[0]
+
+
+def _word_odds(rows: Matrix, is_sought: Bools, n_words: int) -> Floats:
+    """Naive Bayes for the sought rows against all others, labelled or not. Other columns get no weight."""
+    sought, others = (np.abs(members @ rows)[:n_words] + SMOOTHING for members in (is_sought, ~is_sought))
+    return np.pad(np.log(sought / sought.sum() * others.sum() / others), (0, rows.shape[1] - n_words))
