@@ -1,5 +1,7 @@
 """The `ssac` command."""
 
+import atexit
+import gc
 import pkgutil
 from importlib import import_module
 from pathlib import Path
@@ -36,3 +38,6 @@ class Commands(click.Group):
 @click.version_option(package_name="ssac")
 def main() -> None:
     """Learn from very few labels, with semi-supervised attribute clustering."""
+    # Searching the libraries' objects for cycles, as they load and again at exit, is a seventh of a small run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
