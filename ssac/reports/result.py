@@ -141,7 +141,7 @@ class Result:
         place = list(self.points).index({key: point.get(key, first) for key, first in self.points[0].items()})
         repeats = self._cube[place, ..., list(self.metrics).index(metric or self.headline)]
         kept = np.flatnonzero(~np.isnan(repeats).any(axis=2).all(axis=0))
-        return repeats[:, kept], [self.methods[j] for j in kept]
+        return repeats[:, kept], [self.methods[int(j)] for j in kept]
 
     def _frame(self, values: Floats, methods: list[str]) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(list(self.datasets), name="dataset", dtype=object), methods)
