@@ -28,6 +28,8 @@ def draw_dendrogram(axes: Any, linkage: Floats, clusters: Ints, names: Sequence[
     def colour(node: int) -> str:
         return f"C{(0, 1, 2, 3, 4, 5, 6, 8, 9)[homes[node] % 9]}" if homes[node] >= 0 else "0.6"
 
+    if not linkage[:, 2].any():  # Duplicates alone would give the axis no length.
+        linkage = linkage + np.array([0, 0, 1e-9, 0])
     tree = dendrogram(
         linkage, MOST_LEAVES, "lastp", orientation="right", no_labels=True, link_color_func=colour, ax=axes
     )

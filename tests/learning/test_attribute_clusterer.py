@@ -154,6 +154,11 @@ def test_the_dendrogram_names_its_leaves_as_plain_text(n_columns):
     assert sum(1 + int(more or 0) for _, _, more in leaves) == n_columns
 
 
+def test_duplicate_columns_can_be_drawn():
+    axes = AttributeClusterer().fit([[1, 1], [2, 2], [4, 4]]).plot_dendrogram(Figure().gca())
+    assert sorted(label.get_text() for label in axes.get_yticklabels()) == ["x0", "x1"]
+
+
 def test_a_supervised_mode_needs_labels():
     with pytest.raises(SsacError, match="needs labels of two classes"):
         AttributeClusterer(measure="partial-correlation").fit(TABLE_3_1)
