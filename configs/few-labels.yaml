@@ -18,7 +18,7 @@ methods:
   - {name: AllLabels, estimator: ssac.experiments.peers.Logistic, all_labels: true, attributes: all, counts: true}
 metrics: [auc, balanced-accuracy, brier]
 labels: [5, 3, 10, 50]
-folds: 5
+folds: 3
 repeats: 1
 seed: 0
 reproduce: false

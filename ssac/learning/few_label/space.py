@@ -45,27 +45,15 @@ class Space:
         members, stress = take(sample, clusters.members), breadth[clusters.members]
         axes, points = _principal(members, clusters.pooling(np.ones(len(stress))) * stress[:, None])
         graph, links = Graph.of(points, random)
-        layout = Layout(clusters, axes, members.mean(axis=0) @ axes, graph)
-
-        # A row's few links are a noisy guide to its position. Its linear trend steadies them.
-        positions = links @ graph.positions
-        trend = points.T @ positions
-        trend *= _to_unit(points @ trend)
-        straight, own = _to_unit(positions), points @ trend
-        joint = np.sqrt(GRAPH) * _to_unit(straight * positions + own)
-
-        if (stress != 1).any():
-            themes, scores = _principal(members, clusters.pooling(reciprocal(stress)))
-        else:
-            themes, scores = axes, points
-        stretch = scores.var(axis=0) ** 0.25
-        themes = themes * stretch * np.sqrt(THEMES) * _to_unit(scores * stretch)
-
+        by_trend, by_links = _steadied(points, links, graph.positions)
+        # For words, clusters are scored a second time, with TF-IDF's stress on the rare ones.
+        fine = _principal(members, clusters.pooling(reciprocal(stress))) if (stress != 1).any() else None
+        themes = _themes(*(fine or (axes, points)))
         return cls(
-            layout,
+            Layout(clusters, axes, members.mean(axis=0) @ axes, graph),
             ATTRIBUTES * float(reciprocal(variances(sample).sum())),
-            np.hstack([joint * axes @ trend, themes]),
-            np.hstack([joint * straight * graph.positions, np.zeros((len(graph.anchors), themes.shape[1]))]),
+            np.hstack([axes @ by_trend, themes]),
+            np.hstack([by_links, np.zeros((len(by_links), themes.shape[1]))]),
         )
 
     def smooth(self, rows: Matrix, links: Matrix) -> Floats:
@@ -98,6 +86,25 @@ def _principal(members: Matrix, pooling: Matrix) -> tuple[Floats, Floats]:
     values, vectors = leading(scores.T @ scores / len(scores), DIMENSIONS)
     vectors *= reciprocal(np.sqrt(values.sum()))
     return pooling @ vectors, scores @ vectors
+
+
+def _steadied(points: Floats, links: Matrix, positions: Floats) -> tuple[Floats, Floats]:
+    """A row's position in the graph, as weights on its coordinates and on its links.
+
+    Its few links are a noisy guide, so half comes from the linear trend of all rows' positions.
+    """
+    linked = links @ positions
+    trend = points.T @ linked
+    trend *= _to_unit(points @ trend)
+    own = _to_unit(linked)
+    joint = np.sqrt(GRAPH) * _to_unit(own * linked + points @ trend)
+    return joint * trend, joint * own * positions
+
+
+def _themes(axes: Floats, points: Floats) -> Floats:
+    """The axes, with the main ones stretched: a class is likelier to lie along those."""
+    stretch = points.var(axis=0) ** 0.25
+    return axes * stretch * np.sqrt(THEMES) * _to_unit(points * stretch)
 
 
 def _to_unit(features: Floats) -> float:
