@@ -26,7 +26,7 @@ class DaskPool:
         try:
             from distributed import Client
         except ImportError:
-            raise SsacError("--scheduler needs Dask. Install it with `pip install 'ssac[dask]'`.") from None
+            raise SsacError("--scheduler needs Dask. In ssac's checkout, run `pip install '.[dask]'`.") from None
         try:
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
