@@ -6,6 +6,6 @@ methods: [GCA, KNNImputer, IterativeImputer, ClusterImputer]
 metrics: [wrong, error]
 rows: all
 gaps: 0.1
-repeats: 3
+repeats: 10
 seed: 0
 reproduce: false  # IterativeImputer takes minutes.

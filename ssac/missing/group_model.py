@@ -12,7 +12,7 @@ from ssac.missing.blend import BLENDS, NEAREST, TYPICAL, Opinions, choose_blends
 from ssac.missing.features import Features
 from ssac.missing.neighbours import LEVEL_DISTANCE, N_MATES, Neighbours, weighted_medians
 
-_CLUSTER_SIZE = 10
+_CLUSTER_SIZE, _SMALL_CLUSTER_SIZE, _FEW_ROWS = 10, 6, 48
 _VALIDATED_CELLS = 200
 _N_ROUNDS = 4
 _CHANCE = 0.01  # How often a column that is related to none may pass for related.
@@ -72,12 +72,15 @@ class GroupModel:
 
     def _fit_clusters(self, Z: Floats, wide: ridge.Ridge, alike: Floats, n_targets: int) -> Floats:
         """A small model for each cluster: with few rows, it estimates the close relations better."""
-        labels, widths = cluster_attributes(alike, round(len(alike) / _CLUSTER_SIZE)), np.diff(self.features.starts)
+        # With few rows the clusters are smaller, and refill their own gaps: the wide model's fills are rough.
+        size, n_rounds = (_CLUSTER_SIZE, 1) if len(Z) > _FEW_ROWS else (_SMALL_CLUSTER_SIZE, _N_ROUNDS - 1)
+        labels, widths = cluster_attributes(alike, round(len(alike) / size)), np.diff(self.features.starts)
         self.clusters, guesses = [], np.zeros_like(Z)
         for label in np.unique(labels[:n_targets]):
             members = np.flatnonzero(np.append((labels == label).repeat(widths), True))
             starts = np.append(0, widths[labels == label].cumsum())
-            model = ridge.Ridge(Z.take(members, axis=1), starts, wide.filled.take(members, axis=1), wide.weights, 1)
+            own, filled = Z.take(members, axis=1), wide.filled.take(members, axis=1)
+            model = ridge.Ridge(own, starts, filled, wide.weights, n_rounds)
             self.clusters.append((members, starts, model.precision))
             guesses[:, members] = model.guesses
         return guesses
