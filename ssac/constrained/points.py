@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import Columns, dense
+from ssac.core.columns import Columns, dense, has_gaps
 from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
@@ -65,13 +65,12 @@ class Points:
         return type(self)(values, gaps, self.mean[chosen], self.variance[chosen])
 
     def _filled(self) -> Self:
-        X = self.values
-        if not sparse.issparse(X):
-            if not (missing := np.isnan(X)).any():
-                return self
-            return replace(self, values=np.where(missing, self.mean, X), gaps=sparse.csr_array(missing) * 1.0)
-        if not (missing := np.isnan(X.data)).any():
+        if not has_gaps(X := self.values):
             return self
+        if not sparse.issparse(X):
+            missing = np.isnan(X)
+            return replace(self, values=np.where(missing, self.mean, X), gaps=sparse.csr_array(missing) * 1.0)
+        missing = np.isnan(X.data)
         values, gaps = X.copy(), X.copy()
         values.data[missing] = self.mean[X.indices[missing]]
         gaps.data = missing * 1.0
