@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.datasets.tables import Table
@@ -66,13 +68,17 @@ def cluster(
     if n_clusters and n_clusters > len(names):
         raise SsacError(f"{source.path}: it has {counted(len(names), 'attribute')}, fewer than {n_clusters}. Lower -k.")
     clusterer = AttributeClusterer(n_clusters, measure=measure).fit(X, codes)
-    if len(clusterer.landmarks_) < 2:
+    if len(clusterer.landmarks_) < 2 or _is_constant(X, clusterer.landmarks_[0]):
         raise SsacError(f"{source.path}: fewer than two columns vary, so there is nothing to cluster. Add some.")
     summary = Summary(f"{source.path}: {counted(X.shape[0], 'row')}", inputs.roles.describe(), notes)
     summary.add_pictures(lambda: tree_and_heat_map(clusterer, X, names))
     result = Clustered(clusterer, names, summary, codes is not None)
     _describe(result)
     return result
+
+
+def _is_constant(X: Any, j: int) -> bool:
+    return pd.DataFrame(dense(getattr(X, "iloc", X)[:, [j]])).nunique().item() < 2
 
 
 def _read(source: Source, target: str | None, labels_file: Path | None) -> tuple[Inputs, Ints | None, list[str]]:

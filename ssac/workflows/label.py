@@ -19,9 +19,11 @@ from ssac.workflows.first_rows import N_SUGGESTED, first_rows
 from ssac.workflows.inputs import Inputs, read_inputs
 from ssac.workflows.labels import Labels, read_labels
 from ssac.workflows.model import Header, Model
-from ssac.workflows.results import own_columns, result_rows, with_results
+from ssac.workflows.results import named_as_results, result_rows, with_results
 from ssac.workflows.scale import Scale
 from ssac.workflows.source import Source
+
+_YES = ("include", "included", "relevant", "yes", "true", "1")
 
 
 @dataclass
@@ -54,9 +56,13 @@ def label(
 ) -> Labelled:
     step(f"Reading {source.path}")
     labels = read_labels(source, target, labels_file)
+    if positive is None and (positive := _plainly_sought(labels)):
+        labels.notes.append(f"These are abstracts to screen, so --positive {positive} is assumed.")
     table, sought = labels.table, _find_class(labels, positive, keywords)
     step(f"Encoding {counted(table.n_rows, 'row')}")
-    reserved = dict.fromkeys(own_columns(table, labels.classes), "results of ssac") | {labels.column: "the target"}
+    reserved = dict.fromkeys(named_as_results(table, labels.classes), "named as a result") | {
+        labels.column: "the target"
+    }
     inputs = read_inputs(table, source, reserved, labels.codes >= 0)
     title = f"{source.path}: {counted(table.n_rows, 'row')}, {np.count_nonzero(labels.codes >= 0):,} with a label"
     summary = Summary(title, inputs.roles.describe(), [*labels.notes])
@@ -97,6 +103,13 @@ def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -
     first = classifier.suggest(N_SUGGESTED) if len(free) else free
     rest = np.setdiff1d(free, first, assume_unique=True)
     return np.concatenate([first, rest[probabilities[rest].max(axis=1).argsort(kind="stable")]])
+
+
+def _plainly_sought(labels: Labels) -> str | None:
+    """The class that means yes, in a table of abstracts that are labelled yes or no."""
+    found = [name for name in labels.classes if level_key(name) in _YES]
+    has_abstracts = "abstract" in map(str.casefold, labels.table.names)
+    return found[0] if has_abstracts and len(labels.classes) == 2 and len(found) == 1 else None
 
 
 def _find_class(labels: Labels, positive: str | None, keywords: Sequence[str]) -> int | None:

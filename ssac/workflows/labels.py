@@ -48,7 +48,8 @@ class _Ids(NamedTuple):
 
 def read_labels(source: Source, target: str, labels_file: Path | None = None) -> Labels:
     """A file with the samples in columns is transposed if the ids or the target show that it must be."""
-    table, notes = source.read(), []
+    table = source.read()
+    notes: list[str] = []
     if labels_file:
         given = Source(labels_file, source.encoding, gap=source.gap).read()
         table, notes = _joined(source, table, given, given.find(target))
@@ -90,7 +91,7 @@ def _joined(source: Source, table: Table, given: Table, target: int) -> tuple[Ta
     by_id: dict[str, str] = {}
     for row in np.flatnonzero(codes >= 0):
         if by_id.setdefault(key(theirs.values[row]), levels[codes[row]]) != levels[codes[row]] and theirs.values[row]:
-            place = f"{given.path}: {given.place(row, target)}"
+            place = f"{given.path}: {given.place(int(row), target)}"
             raise SsacError(f"{place}: {theirs.values[row]!r} has another label further up. Keep one.")
     found = np.array([by_id.get(key(value), "") if value else "" for value in ours.values], object)
     known = set(map(key, filter(None, ours.values)))
@@ -149,7 +150,7 @@ def _with_labels(table: Table, name: str, labels: np.ndarray) -> Table:
     for row in np.flatnonzero((codes >= 0) & (labels != "")):
         if level_key(levels[codes[row]]) != level_key(labels[row]):
             raise SsacError(
-                f"{table.path}: {table.place(row, j)} says {levels[codes[row]]!r}, "
+                f"{table.path}: {table.place(int(row), j)} says {levels[codes[row]]!r}, "
                 f"but the file of labels says {labels[row]!r}. Make them agree."
             )
     rows = np.flatnonzero((codes < 0) & (labels != ""))

@@ -19,11 +19,11 @@ from ssac.workflows.encoding import Encoding, read_codes, read_numbers
 from ssac.workflows.model import Model, load_model
 from ssac.workflows.results import result_rows, with_results
 from ssac.workflows.roles import Roles
+from ssac.workflows.scale import MANY_ROWS
 from ssac.workflows.source import Source
 from ssac.workflows.words import Words
 
 LEAST_OVERLAP = 0.5
-_MANY_ROWS = 10
 Matches = dict[str, list[int]]
 """For each of the model's columns, the table's columns of that name."""
 
@@ -88,10 +88,10 @@ def _encode(table: Table, model: Model, matches: Matches, summary: Summary) -> A
     codes = {name: _codes(table, matches[name], levels, summary) for name, levels in encoding.nominal.items()}
     numbers = _numbers(table, model, matches, summary)
     n_usable = sum(bool(matches[name]) for name in encoding.text) * (counts is not None and counts.nnz > 0)
-    n_usable += sum((column >= 0).any() for column in codes.values())
-    n_usable += len(encoding.numeric) if sparse.issparse(numbers) else (~np.isnan(numbers)).any(axis=0).sum()
+    n_usable += sum(bool((column >= 0).any()) for column in codes.values())
+    n_usable += len(encoding.numeric) if sparse.issparse(numbers) else int((~np.isnan(numbers)).any(axis=0).sum())
     # One new row may well have many gaps.
-    if n_usable < (LEAST_OVERLAP * len(matches) if table.n_rows >= _MANY_ROWS else 1):
+    if n_usable < (LEAST_OVERLAP * len(matches) if table.n_rows >= MANY_ROWS else 1):
         raise SsacError(
             f"{table.path}: only {n_usable:,} of the model's {counted(len(matches), 'column')} hold values that it "
             "knows; the rest are empty, or in other units, levels or words. Prepare both tables alike."

@@ -16,7 +16,7 @@ _KEPT = " (input)"
 _DECIMALS = 6
 
 
-def own_columns(table: Table, classes: Sequence[str] = ()) -> list[int]:
+def named_as_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """The columns that bear the names of results. A `p_value` elsewhere in the table is none."""
     names = [name.removesuffix(_KEPT).casefold() for name in table.given_names]
     shares = {j for j, name in enumerate(names) if name.startswith("p_")}
@@ -26,6 +26,13 @@ def own_columns(table: Table, classes: Sequence[str] = ()) -> list[int]:
         for j in [j for j in own if names[j] == "confidence"]:
             own.update(takewhile(shares.__contains__, range(j + 1, len(names))))
     return sorted(own)
+
+
+def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
+    """The columns that an earlier run wrote. A lone `confidence` is the user's own."""
+    found = [j for j in named_as_results(table, classes) if not table.given_names[j].endswith(_KEPT)]
+    names = {table.given_names[j].casefold() for j in found}
+    return found if "label_next" in names or (len(names) > 1 and names & set(NAMES)) else []
 
 
 def with_results(table: Table, classes: Sequence[str], probabilities: Floats, order: Ints | None = None) -> Table:
@@ -45,12 +52,11 @@ def with_results(table: Table, classes: Sequence[str], probabilities: Floats, or
 
 
 def _without_results(table: Table, classes: Sequence[str]) -> Table:
-    """Earlier results go. A lone `confidence` is the user's own, and stays under another name."""
-    own = [j for j in own_columns(table, classes) if not table.given_names[j].endswith(_KEPT)]
-    names = {table.given_names[j].casefold() for j in own}
-    if "label_next" in names or (len(names) > 1 and names & set(NAMES)):
-        return table.without(own)
-    columns = [replace(c, header=c.header.strip() + _KEPT) if j in own else c for j, c in enumerate(table.columns)]
+    """Earlier results go. A user's own column of such a name stays, under another."""
+    if earlier := earlier_results(table, classes):
+        return table.without(earlier)
+    clashing = [j for j in named_as_results(table, classes) if not table.given_names[j].endswith(_KEPT)]
+    columns = [replace(c, header=c.header.strip() + _KEPT) if j in clashing else c for j, c in enumerate(table.columns)]
     return replace(table, columns=columns)
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from ssac.datasets.tables import Table, column_kinds
 from ssac.reports.summary import some
-from ssac.workflows.results import own_columns
+from ssac.workflows.results import earlier_results
 from ssac.workflows.source import Source
 
 LEARNT = ("numeric", "nominal", "text")
@@ -28,7 +28,7 @@ class Roles:
         """`reserved` gives the reason for each column that has another part to play, such as "the target"."""
         given = source.kinds(table)
         reasons = dict.fromkeys(source.left_out(table), "left out as asked")
-        reasons |= dict.fromkeys(own_columns(table), "results of ssac") | dict(reserved or {})
+        reasons |= dict.fromkeys(earlier_results(table), "results of ssac") | dict(reserved or {})
         kinds = column_kinds(table, {table.names[j]: kind for j, kind in given.items()})
         for j, kind in enumerate(kinds):
             if kind not in LEARNT:

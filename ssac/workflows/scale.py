@@ -10,6 +10,7 @@ from scipy import sparse
 from ssac.core.columns import dense
 from ssac.core.types import Bools, Floats, Matrix
 
+MANY_ROWS = 10  # Fewer may all be odd by chance.
 _SAMPLE_CELLS = 5_000_000
 _SIZE_MARGIN = 3  # Libraries of raw counts differ this much in depth; logs and counts differ more.
 _LEAST_COLUMNS = 20  # With fewer, the size of a row is that of its one largest column.
@@ -44,8 +45,10 @@ class Scale:
         judged = (spans > 0) & ~np.isnan(middles)
         beyond = np.maximum(self.lows - middles, middles - self.highs)
         shrunk = (middles > 0) & (middles < self.lows / 10)
-        outside = judged & ((beyond > spans / 2) | shrunk)
+        all_small = (len(sample) >= MANY_ROWS) & (middles > 0) & (np.fmax.reduce(sample) < self.sizes / _SIZE_MARGIN)
+        outside = judged & ((beyond > spans / 2) | shrunk | all_small)
         problem = self._size_problem(sample) if judged.sum() >= _LEAST_COLUMNS else None
+        problem = problem or _sign_problem(sample[:, judged], self.lows[judged], self.highs[judged])
         if outside.sum() > judged.sum() / 2:
             problem = f"in {outside.sum():,} of {judged.sum():,} columns, values lie far outside the model's range"
         return problem, judged & ((beyond > 3 * spans) | shrunk)
@@ -55,6 +58,16 @@ class Scale:
         if self.row_sizes[0] / _SIZE_MARGIN <= size <= self.row_sizes[1] * _SIZE_MARGIN:
             return None
         return f"its values are about {size:.2g} times as large as the model's"
+
+
+def _sign_problem(sample: Floats, lows: Floats, highs: Floats) -> str | None:
+    """Standardising makes values negative, and undoing logs makes them all positive."""
+    unsigned, signed = lows >= 0, lows < -highs / 2
+    if unsigned.sum() > len(lows) / 2 and sample.size >= _LEAST_COLUMNS and np.mean(sample[:, unsigned] < 0) > 0.25:
+        return "many of its values are negative, and the model's were not"
+    if signed.sum() > max(len(lows) / 2, _LEAST_COLUMNS) and sample.size >= 200 and not (sample < 0).any():
+        return "none of its values is negative, and many of the model's were"
+    return None
 
 
 def _sample(numbers: Matrix) -> Matrix:

@@ -52,6 +52,8 @@ def test_the_words_of_free_text_are_clustered(ssac, abstracts):
 def test_what_cannot_be_clustered_is_refused(ssac, table):
     assert "Lower -k" in ssac.refuses("cluster in.csv -k 50")
     assert "fewer than two columns vary" in ssac.refuses("cluster in.csv --use x0,flat")
+    table.assign(x0=2).to_csv("flat.csv", index=False)
+    assert "fewer than two columns vary" in ssac.refuses("cluster flat.csv --use x0,flat")
     assert "would be lost" in ssac.refuses("cluster in.csv -o in.csv --force")
 
 

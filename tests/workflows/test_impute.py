@@ -66,6 +66,18 @@ def test_only_the_named_columns_are_filled(ssac, survey):
     assert "'seen' cannot be filled (date)" in ssac.refuses(IMPUTE, "--columns", "seen")
 
 
+def test_a_survey_may_ask_about_confidence(ssac, survey):
+    survey[1].rename(columns={"age": "confidence"}).to_csv("in.csv", index=False)
+    ssac(IMPUTE)
+    assert "" not in set(ssac.cells("out.csv").confidence)
+
+
+def test_the_results_of_label_are_left_alone(ssac, measurements):
+    measurements.to_csv("first.csv", index=False)
+    ssac("label first.csv --target label -o in.csv")
+    assert "Filled 0 gaps" in ssac(IMPUTE, "--ignore", "label")
+
+
 def test_an_empty_column_stays_and_is_named(ssac, survey):
     survey[1].assign(notes="").to_csv("in.csv", index=False)
     assert "no value to go by: notes" in ssac(IMPUTE)

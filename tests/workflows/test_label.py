@@ -108,6 +108,18 @@ def test_screening_puts_the_includes_first(ssac, abstracts):
     out = pd.read_csv("out.csv").assign(truth=abstracts.attrs["truth"]).sort_values("label_next")
     assert set(out.truth[:18]) == {"include"}
     assert out.p_include[:90].is_monotonic_decreasing
+    assert "--positive include is assumed" in ssac("label in.csv --target decision -o assumed.csv")
+    assert ssac.cells("assumed.csv").equals(ssac.cells("out.csv"))
+
+
+def test_screening_with_a_third_class_keeps_the_other_two_apart(ssac, abstracts):
+    abstracts.loc[[1, 3, 7, 9], "decision"] = "skin"
+    abstracts.to_csv("in.csv", index=False)
+    ssac(SCREEN, "--save-model", "model")
+    ssac("predict model in.csv -o new.csv")
+    out, new = pd.read_csv("out.csv")[10:], pd.read_csv("new.csv")[10:]
+    assert (out.predicted == "skin").equals(out.abstract.str.contains("skin|rash|cough"))
+    assert np.allclose(out.filter(like="p_"), new.filter(like="p_"), atol=2e-6)
 
 
 def test_with_no_include_nothing_is_predicted_but_rows_are_suggested(ssac, abstracts):

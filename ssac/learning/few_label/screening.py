@@ -7,7 +7,8 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.learning.few_label.algebra import reciprocal
 from ssac.learning.few_label.classifier import FewLabelClassifier
 
-# Labels at which the word odds count as much as the classifier's own.
+# The vote of the classifier's own odds beside the margin's, and the labels at which it has halved.
+OWN_VOTE = 0.5
 HANDOVER = 200
 # The sought class weighs this many times as much as all the others.
 STRESS = 10
@@ -34,7 +35,7 @@ def favour(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
     )
     voters = np.column_stack([scores @ contrast, (rows @ directions)[free]])
     late = 1 / (1 + (HANDOVER / np.sum(~free)) ** 2)
-    weights = np.array([1 - late, 1, late]) * reciprocal(voters.std(axis=0))
+    weights = np.array([OWN_VOTE * (1 - late), 1, late]) * reciprocal(voters.std(axis=0))
     weights *= voters[:, 0].std() * reciprocal((voters @ weights).std())
     weights[0] -= 1  # From here on, the change to the class's score.
     offset = -(voters @ weights).mean()
