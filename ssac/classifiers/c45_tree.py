@@ -86,11 +86,13 @@ def log_probabilities(links: Ints, thresholds: Floats, counts: Floats, X: Rows) 
     parts = np.empty(len(links))
     for row in range(n_rows):
         waiting[0], parts[0], n_waiting, is_whole = 0, 1.0, 1, True
+        start, end = starts[row], starts[row + 1]
         while n_waiting:
             n_waiting -= 1
             node, part, value = waiting[n_waiting], parts[n_waiting], 0.0
             while links[node, N_CHILDREN]:
-                value = _value(data, indices, starts[row], starts[row + 1], width, links[node, COLUMN])
+                column = links[node, COLUMN]
+                value = data[start + column] if end - start == width else _stored(data, indices, start, end, column)
                 if np.isnan(value):
                     break
                 child = links[node, FIRST_CHILD] + _branch(value, thresholds[node])
@@ -113,9 +115,8 @@ def log_probabilities(links: Ints, thresholds: Floats, counts: Floats, X: Rows) 
 
 
 @compiled
-def _value(data: Floats, indices: Ints, start: int, end: int, width: int, column: int) -> float:
-    if end - start == width:
-        return data[start + column]
+def _stored(data: Floats, indices: Ints, start: int, end: int, column: int) -> float:
+    """A sparse row's value. Callers read a full row themselves: the call would cost more than the read."""
     while start < end:
         probe = (start + end) // 2
         if indices[probe] == column:
@@ -150,7 +151,8 @@ def _group(tree: Tree, node: int, X: Rows, rows: Ints, weights: Floats) -> tuple
     branches, old_rows, old_weights = np.empty(len(rows), np.intp), rows.copy(), weights.copy()
     bounds, shares = np.zeros(n_children + 3, np.intp), np.zeros(n_children + 1)
     for at in range(len(rows)):
-        value = _value(data, indices, starts[rows[at]], starts[rows[at] + 1], width, column)
+        start, end = starts[rows[at]], starts[rows[at] + 1]
+        value = data[start + column] if end - start == width else _stored(data, indices, start, end, column)
         branches[at] = n_children if np.isnan(value) else _branch(value, threshold)
         bounds[branches[at] + 2] += 1
         shares[branches[at]] += weights[at]
@@ -224,7 +226,8 @@ def _errors_added(
     for at in range(len(rows)):
         node, start, end = root, starts[rows[at]], starts[rows[at] + 1]
         while links[node, N_CHILDREN]:
-            value = _value(data, indices, start, end, width, links[node, COLUMN])
+            column = links[node, COLUMN]
+            value = data[start + column] if end - start == width else _stored(data, indices, start, end, column)
             node = links[node, FIRST_CHILD] + _branch(value, thresholds[node])
         leaves[at] = node
         added[node, y[rows[at]]] += 1
