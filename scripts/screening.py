@@ -70,7 +70,7 @@ def asreview(path: Path, all_text: bool) -> Ranker:
 METHODS: dict[str, Callable[[Path], Ranker]] = {
     "ssac": ssac,
     "LogReg": logistic_regression,
-    "LogReg tuned": partial(logistic_regression, ngram_range=(1, 2), min_df=2, sublinear_tf=True, stop_words="english"),
+    "LogReg pairs": partial(logistic_regression, ngram_range=(1, 2), min_df=2, sublinear_tf=True, stop_words="english"),
     "ASReview": partial(asreview, all_text=False),
     "ASReview all text": partial(asreview, all_text=True),
 }

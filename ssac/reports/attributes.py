@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
 from ssac.attributes.dendrogram import MOST_LEAVES
@@ -14,7 +13,7 @@ from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.plots import canvas, png
 from ssac.reports.summary import Picture, cut
 
-_MOST_CLASSES = 9
+_MOST_CLASSES, _BARS = 9, 25
 _MOST_ROWS = 50_000
 _TEXT_LEAVES, _TEXT_WIDTH = 30, 44
 
@@ -34,7 +33,7 @@ def tree_and_heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str
 
 def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
     n_leaves = len(clusterer.landmarks_)
-    caption = "Dendrogram. Attributes that join further left are more alike, and each cluster has a colour."
+    caption = "Dendrogram. Attributes that join further left are more alike, and a colour marks a group of them."
     if n_leaves > MOST_LEAVES:
         caption += f" The tree holds {n_leaves:,} attributes; +n marks a folded branch."
     with canvas(7.5, 1 + 0.16 * min(n_leaves, MOST_LEAVES)) as figure:
@@ -68,12 +67,12 @@ def confidence_spread(confidence: Floats, predicted: Ints, classes: Sequence[str
     groups = [confidence] if len(classes) > _MOST_CLASSES else [confidence[predicted == c] for c in range(len(classes))]
     with canvas(7.5, 3) as figure:
         axes = figure.gca()
-        axes.hist(groups, np.linspace(1 / len(classes) - 1e-9, 1, 26), stacked=True, edgecolor="white")
+        axes.hist(groups, _BARS, range=(1 / len(classes) - 1e-9, 1), stacked=True, edgecolor="white")
         axes.set(xlabel="confidence", ylabel="rows")
-        axes.yaxis.get_major_locator().set_params(integer=True)
+        axes.locator_params("y", integer=True)
         if groups[1:]:
             names = [f" {cut(name, 30)}" for name in classes]  # Matplotlib would hide a name that starts with _.
-            figure.legend(axes.containers, names, title="predicted", loc="outside right upper", frameon=False)
+            figure.legend(axes.patches[::_BARS], names, title="predicted", loc="outside right upper", frameon=False)
         return "Spread of confidence. The probability of each predicted row's class.", png(figure)
 
 

@@ -16,7 +16,7 @@ from ssac.workflows.encoding import Encoding
 from ssac.workflows.labels import Labels
 from ssac.workflows.roles import Roles
 
-CLUSTERS_A_CLASS = 3
+CLUSTERS_A_CLASS = 5
 _N_NEXT = 10
 _NOVELTY_ROWS = 20_000
 _MOST_DRAWN = 40
@@ -49,7 +49,7 @@ def add_explanations(
     grid = Grid(
         "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
     )
-    for number, driver in _numbered(drivers):
+    for number, driver in sorted(_numbered(drivers), key=lambda pair: pair[0]):  # A cut table shows every class.
         members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, names, encoding)]
         grid.rows.append([classes[driver.label], str(number), some(members, 10)])
     summary.tables.append(grid)
@@ -108,7 +108,6 @@ def add_next(
     summary.tables.append(
         Grid("Label next", list(columns), list(map(list, zip(*columns.values(), strict=True))), n_texts)
     )
-    summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again with that file.")
 
 
 def add_novelty(
@@ -119,4 +118,4 @@ def add_novelty(
     if len(rows) and (novel := rows[::every][classifier.is_novel(getattr(X, "iloc", X)[rows[::every]])]).size:
         number = "About " * (every > 1) + counted(every * len(novel), "row")
         names = some(name_rows(novel[:8])) + " and others" * (every * len(novel) > 8)
-        summary.findings.append(f"{number} may belong to none of the classes: {names}")
+        summary.findings.append(f"{number} may be of a class that has no label yet: {names}")

@@ -82,6 +82,9 @@ def label(
         if keywords:
             summary.findings.append("The keywords were not needed: the labels now give the order.")
     findings.add_next(summary, inputs.roles, order, probabilities, labels, sought)
+    if len(order):
+        again = "with the output as --labels" if source.turned_columns else "on the output"
+        summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again {again}.")
     results = with_results(result_rows(table, source, labels.name), labels.classes, probabilities, order)
     return Labelled(results, summary, labels, inputs, classifier)
 
