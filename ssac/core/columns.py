@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
 
+LARGEST = 1e140  # Sums of squares must stay finite.
+
 
 @dataclass
 class Columns:
@@ -38,7 +40,7 @@ class Columns:
 
     def encode(self, X: Any) -> Matrix:
         """Floats, dense or CSR. A nominal cell becomes its level's index; a gap or unseen level, NaN."""
-        if self.levels or (isinstance(X, pd.DataFrame) and any(d.kind not in "iufc" for d in X.dtypes)):
+        if self.levels or (isinstance(X, pd.DataFrame) and not all(map(_is_plain, X.dtypes))):
             X = self._encode_frame(pd.DataFrame(X))
         if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2 or not X.size:
             X = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
@@ -47,7 +49,7 @@ class Columns:
             if not X.has_canonical_format:
                 X = X.copy()
                 X.sum_duplicates()
-        _refuse_infinity(X)
+        _refuse_huge(X)
         return X
 
     def _encode_frame(self, frame: pd.DataFrame) -> Floats:
@@ -104,6 +106,11 @@ def _check_names(estimator: BaseEstimator, X: Any, matrix: Matrix, reset: bool) 
     validate_data(estimator, X if hasattr(X, "shape") else matrix, reset=reset, skip_check_array=True)
 
 
+def _is_plain(dtype: Any) -> bool:
+    """Whether scikit-learn can convert a column of this type."""
+    return dtype.kind in "iufc" and getattr(dtype, "fill_value", 0) == 0
+
+
 def _levels(column: pd.Series) -> list[Any]:
     """The column's levels, or none if it holds numbers."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -115,9 +122,10 @@ def _levels(column: pd.Series) -> list[Any]:
     return sorted(column.dropna().unique().tolist(), key=str)
 
 
-def _refuse_infinity(X: Matrix) -> None:
+def _refuse_huge(X: Matrix) -> None:
     values = X.data if sparse.issparse(X) else X
-    if np.isinf(values).any():
-        place = np.argwhere(np.isinf(values))[0][-1]
-        column = X.indices[place] if sparse.issparse(X) else place
-        raise SsacError(f"Column {column} of X holds infinity. Replace it with a number, or NaN for a gap.")
+    if np.fmax.reduce(values, None, initial=0) > LARGEST or np.fmin.reduce(values, None, initial=0) < -LARGEST:
+        place = tuple(np.argwhere(abs(values) > LARGEST)[0])
+        column = X.indices[place] if sparse.issparse(X) else place[1]
+        found = "infinity" if np.isinf(values[place]) else f"{values[place]:g}, beyond the limit of {LARGEST:g}"
+        raise SsacError(f"Column {column} of X holds {found}. Replace it with a number, or NaN for a gap.")

@@ -93,7 +93,8 @@ class Classifier(ClassifierMixin, Estimator, ABC):
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities, rows by `classes_`."""
-        return softmax(self._log_scores(new_matrix(self, X)), axis=1)
+        # Classes by rows, since NumPy is slow to sum many short rows.
+        return softmax(np.ascontiguousarray(self._log_scores(new_matrix(self, X)).T), axis=0).T
 
     def decision_function(self, X: Any) -> Floats:
         """Log odds of each class, or of the second of two. Unlike probabilities, they never saturate."""

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from ssac.core.columns import new_matrix
+from ssac.core.columns import dense, new_matrix
 from ssac.core.estimator import Estimator
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.summary import Summary, summarise
@@ -69,7 +69,7 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
         filled = self._fill_rows(matrix, y)
         if isinstance(X, pd.DataFrame):
-            return _fill_frame(X, filled, self.columns_.levels)
+            return _fill_frame(X, dense(filled), self.columns_.levels)
         if self.columns_.levels:
             return _fill_frame(pd.DataFrame(X), filled, self.columns_.levels).to_numpy()
         if sparse.issparse(X):
@@ -112,6 +112,8 @@ def _fill_column(column: pd.Series, filled: Floats, levels: list[Any] | None) ->
     gaps = column.isna().to_numpy() & ~np.isnan(filled)
     if not gaps.any():
         return column
+    if isinstance(column.dtype, pd.SparseDtype):
+        return _fill_column(column.sparse.to_dense(), filled, levels).astype(column.dtype)
     values: Any = filled[gaps]
     if levels:
         values = pd.Index(levels, tupleize_cols=False)[values.astype(np.intp)]

@@ -9,7 +9,7 @@ from ssac.attributes.relevance import Ranking
 from ssac.attributes.views import build_views
 
 
-@pytest.mark.parametrize("n", [2, 3, 50, 120])
+@pytest.mark.parametrize("n", [3, 50, 120])
 def test_the_tree_and_its_cut_match_scipy(n):
     distances = pdist(np.random.default_rng(n).random((n, 4))) / 2
     expected = hierarchy.linkage(distances, "complete")

@@ -30,6 +30,16 @@ def test_infinity_is_refused_with_its_column(form):
         Columns(3, {}).encode(form([[0, 1.0, 0], [0, 0, -np.inf]]))
 
 
+def test_a_number_whose_square_would_overflow_is_refused():
+    with pytest.raises(SsacError, match=r"Column 1 of X holds -1.7e\+308, beyond"):
+        Columns(2, {}).encode(np.array([[np.nan, -1.7e308]]))
+
+
+def test_a_sparse_frame_may_leave_out_its_gaps():
+    frame = pd.DataFrame({"a": [np.nan, 2.0, 0.0]}).astype(pd.SparseDtype(float))
+    np.testing.assert_array_equal(Columns.of(frame, 1).encode(frame)[:, 0], [np.nan, 2, 0])
+
+
 def test_dates_and_stray_text_are_refused_by_name():
     with pytest.raises(SsacError, match="'when' holds dates"):
         Columns.of(pd.DataFrame({"when": pd.to_datetime(["2020-01-01"])}), 1)

@@ -115,3 +115,10 @@ def test_order_and_units_change_nothing(imputer):
     assert imputer.fit_transform(X[rows][:, columns]) == pytest.approx(expected[rows][:, columns], abs=1e-5)
     units = 10.0 ** np.array([-90, -9, -1, 0, 1, 9, 30, 90])
     assert imputer.fit_transform(X * units + units) / units - 1 == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("left_out", [0.0, nan])
+def test_a_frame_of_sparse_columns_is_filled_as_a_dense_one(imputer, left_out):
+    frame = pd.DataFrame(numbers().clip(0))
+    filled = clone(imputer).fit_transform(frame.astype(pd.SparseDtype(float, left_out)))
+    assert filled.sparse.to_dense().to_numpy() == pytest.approx(imputer.fit_transform(frame).to_numpy())
