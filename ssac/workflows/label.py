@@ -77,7 +77,9 @@ def label(
         classifier = fit(inputs, labels.codes, sought)
         probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
         findings.add_predictions(summary, probabilities, labels.classes, labels.codes)
-        findings.add_novelty(summary, classifier, inputs.X, np.flatnonzero(labels.codes < 0), inputs.roles.row_names)
+        if sought is None:  # In screening, a row on any other subject is simply an exclude.
+            free = np.flatnonzero(labels.codes < 0)
+            findings.add_novelty(summary, classifier, inputs.X, free, inputs.roles.row_names)
         findings.add_explanations(summary, classifier, labels.classes, inputs.encoding, inputs.X)
         if keywords:
             summary.findings.append("The keywords were not needed: the labels now give the order.")
