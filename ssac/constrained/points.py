@@ -8,11 +8,9 @@ from scipy import sparse
 
 from ssac.core.columns import Columns, dense, has_gaps
 from ssac.core.compiled import compiled
-from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
 
 MAX_LEVELS = 100
-MAX_VARIANCE = 1e200
 # Two indicators differ between unlike levels, so at this height a mismatch is a distance of 1.
 INDICATOR = np.sqrt(0.5)
 
@@ -45,8 +43,6 @@ class Points:
         else:
             X = np.ascontiguousarray(X)
             mean, variance, n_gaps = _dense_moments(X)
-        if not (variance < MAX_VARIANCE).all():
-            raise SsacError("X holds numbers too large to square. Rescale its columns to below 1e100.")
         points = cls(X, None, mean, variance)
         return points._filled() if n_gaps else points
 

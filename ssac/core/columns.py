@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
 
-LARGEST = 1e140  # Sums of squares must stay finite.
+LARGEST = 1e100  # Sums of squares must stay finite.
 
 
 @dataclass

@@ -115,7 +115,7 @@ def test_a_pipeline_passes_constraints_on(blobs):
         ({"y": np.arange(90) % 4}, "4 classes, more than n_clusters=3"),
         ({"y": [0, 1]}, "inconsistent numbers"),
         ({"X": np.eye(2)}, "3 clusters need 3 rows"),
-        ({"X": np.eye(4) * 1e200}, "too large"),
+        ({"X": np.eye(4) * 1e200}, "beyond the limit"),
     ],
 )
 def test_bad_input_is_named(blobs, given, message):
