@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from scripts.bench.harness import Growth, Process, Race, peak_megabytes, seconds
+from scripts.bench.harness import Growth, Race, peak_megabytes, seconds
 
 RACE_HEADER = ("Job", "Input", "ssac", "Peak MB", "Fastest peer", "Peer", "Ratio", "Target")
 GROWTH_HEADER = ("Job", "Ten times the input", "Time", "Time ×", "Memory ×")  # noqa: RUF001
@@ -20,9 +20,8 @@ def duration(time: float) -> str:
 def run_race(race: Race) -> tuple[str, ...]:
     entrants = race.prepare()
     ours = entrants.pop("ssac")
-    if not isinstance(ours, Process):
-        ours()  # Compiling is no part of the job's memory.
-    megabytes, time = peak_megabytes(ours), seconds(ours)
+    time = seconds(ours)  # First, since compiling is no part of the job's memory.
+    megabytes = peak_megabytes(ours)
     peer_time, peer = min((seconds(job), name) for name, job in entrants.items())
     ratio = peer_time / time
     target = f"{race.target:g}" + ("" if ratio >= race.target else " **missed**")

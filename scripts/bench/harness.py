@@ -43,6 +43,7 @@ class Process:
     peak_bytes: int = 0
 
     def __call__(self) -> None:
+        self.peak_bytes = 0
         with psutil.Popen(self.arguments, env=self.environment, stdout=subprocess.DEVNULL) as process:
             while process.poll() is None:
                 self.peak_bytes = max(self.peak_bytes, _resident(process))
@@ -52,9 +53,9 @@ class Process:
 
 
 def seconds(job: Job, budget: float = 0.5) -> float:
-    """The best of as many runs as fit in the budget. A quick job always gets a second, warm run."""
+    """The best of as many runs as fit in the budget, after one to warm up. A job of over 15 seconds runs once."""
     runs: list[float] = []
-    while sum(runs) < budget or (len(runs) == 1 and runs[0] < 5 * budget):
+    while not runs or (runs[0] < 15 and sum(runs[1:]) < budget):
         start = time.perf_counter()
         job()
         runs.append(time.perf_counter() - start)
@@ -62,9 +63,8 @@ def seconds(job: Job, budget: float = 0.5) -> float:
 
 
 def peak_megabytes(job: Job) -> float:
-    """What the job allocates at its peak, beyond its input. Also compiles whatever it needs."""
+    """What the job allocates at its peak, beyond its input; for a process, the resident peak of its last run."""
     if isinstance(job, Process):
-        job()
         return job.peak_bytes / 1e6
     tracemalloc.start()
     try:

@@ -1,0 +1,67 @@
+name: benchmark
+title: 'Table 4.2, the benchmark: text, 5 labels, 50 attributes, naive Bayes'
+task: classification
+datasets: ['fbis(111,142)', 'fbis(111,189)', 'fbis(142,189)', 'new3s(111,142)', 'new3s(189,142)', 'new3s(189,301)',
+  'ohscal(An,Ca)', 'ohscal(An,Dn)', 'ohscal(Ca,Dn)', 'ohscal(Ca,To)', ACEInhibitors, ADHD, AtypicalA, ProtonP, Statins]
+methods:
+- {name: Simple, builtin: Simple, estimator: ssac.learning.competitors.LabeledOnlyClassifier}
+- name: Random
+  builtin: Random
+  estimator: ssac.learning.competitors.CoTrainingClassifier
+  params: {split: random}
+- name: Entropy
+  builtin: Entropy
+  estimator: ssac.learning.competitors.CoTrainingClassifier
+  params: {split: entropy}
+- {name: Co-Style, builtin: Co-Style, estimator: ssac.learning.competitors.CoStyleClassifier}
+- name: UnSup
+  builtin: UnSup
+  estimator: ssac.learning.competitors.CoTrainingClassifier
+  params: {split: correlation}
+- {name: Self, builtin: Self, estimator: ssac.learning.competitors.SelfTrainingClassifier}
+- {name: Ours, builtin: Ours, estimator: ssac.learning.multi_view.MultiViewClassifier}
+- {name: Ideal, builtin: Ideal, estimator: ssac.learning.competitors.LabeledOnlyClassifier, all_labels: true}
+metrics: [auc]
+repeats: 10
+seed: 0
+compare_with: '4.2'
+families:
+  fbis and ohscal: [text-pairs]
+  Cohen reviews: [ACEInhibitors, ADHD, AtypicalA, ProtonP, Statins]
+notes: []
+reproduce: true
+protocol: published
+labels: 5
+attributes: 50
+classifier: naive-bayes
+folds: 5
+record:
+  format: 1
+  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0, pyarrow: 27.0.0,
+    pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  data:
+    fbis(111,142): {checksum: 5f77b40ba7f35a7faeb225e24a58f89799905ef11201c48b463e7c38f5993e5c, rows: 893, attributes: 1924,
+      classes: 2}
+    fbis(111,189): {checksum: 755769b3246cf0ad0fd520199d4931285e89263aaf1dac202ff6247eaf7c20e8, rows: 745, attributes: 1910,
+      classes: 2}
+    fbis(142,189): {checksum: 04c9a35c7f5518c9927deb1815793bc22feaca6e7416becaeea8703939110e36, rows: 864, attributes: 1961,
+      classes: 2}
+    ohscal(An,Ca): {checksum: 2842011f08e0b8d224828c4b9f27fe5ffb4677ab32453b11eb14c310e3ad92b3, rows: 1868, attributes: 7509,
+      classes: 2}
+    ohscal(An,Dn): {checksum: c706a126b97049e45cd29a09af4ccee1374ee06ba61df69c5ef51fbe4a8eab0e, rows: 1923, attributes: 7702,
+      classes: 2}
+    ohscal(Ca,Dn): {checksum: 1ca4bbbec1416b6dd830a3f83aafda31c00074df8f2f36db95af8e5dc0db45b8, rows: 1473, attributes: 6947,
+      classes: 2}
+    ohscal(Ca,To): {checksum: 262d7faaf25dc5ca7b03acd41dea21ab124a8662742527de62610c9eb5d7d3b2, rows: 1969, attributes: 6885,
+      classes: 2}
+    ACEInhibitors: {checksum: f2b5c87030178993e41a182f84990d0dcd48463881c5d0d4a2239f13bfda290f, rows: 2544, attributes: 52627,
+      classes: 2}
+    ADHD: {checksum: da94d9b28a6d2fde960a651a2d66cd30df96151a0f9d7220479c4959cafbfda9, rows: 851, attributes: 24676,
+      classes: 2}
+    AtypicalA: {checksum: 23ad8fa5963c375f9c78c50b85f143b38131822b316122b696540df0251ad3a9, rows: 1120, attributes: 28232,
+      classes: 2}
+    ProtonP: {checksum: 04859c170647949a922c454e7c421b778144a6c6e12081ccb7f163c32927c2bb, rows: 1333, attributes: 32869,
+      classes: 2}
+  incomplete: [Statins, 'new3s(111,142)', 'new3s(189,142)', 'new3s(189,301)']
+  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, parallel-coordinates.png, report.html,
+    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
