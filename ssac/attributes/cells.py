@@ -24,4 +24,4 @@ def cells_of(X: Matrix) -> Cells:
 
 def writable(values: np.ndarray) -> Floats:
     """C-ordered, writable floats: any other layout would be compiled for again."""
-    return np.require(values, np.float64, "CW")
+    return np.require(values, np.float64, ("C", "W"))

@@ -73,12 +73,12 @@ def cut_tree(linkage: Floats, n_clusters: int) -> Ints:
 
 def best_cut(distance: Floats, linkage: Floats, always_joined: float, never_joined: float) -> int:
     """The number of clusters with the best mean silhouette, among the cuts between two heights."""
-    fewest, most = (np.count_nonzero(linkage[:, 2] > height) + 1 for height in (never_joined, always_joined))
+    fewest, most = (int(np.sum(linkage[:, 2] > height)) + 1 for height in (never_joined, always_joined))
     if most == 1:
         return 1
     fewest = max(2, fewest)
     silhouettes = _silhouettes(distance.copy(), linkage)[::-1]  # From two clusters up.
-    return int(fewest + silhouettes[fewest - 2 : most - 1].round(9).argmax())
+    return fewest + int(silhouettes[fewest - 2 : most - 1].round(9).argmax())
 
 
 @compiled

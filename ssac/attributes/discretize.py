@@ -121,7 +121,7 @@ def _best_cut(below: Ints, first: int, end: int, place_cost: float, xlogx: Float
         queued += promising & (cut - low > 1)
         spans[queued, 0], spans[queued, 1] = cut, high
         queued += promising & (high - cut > 1)
-    return best_cut
+    return int(best_cut)
 
 
 @compiled

@@ -145,10 +145,10 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
         low = scale = 0.0
     guide[: n_slices + 2] = 0
     guide[0] = first
-    for slot in range(first, end):
-        guide[np.uint32((values[slot] - low) * scale) + np.uint32(1)] += 1
-    for part in range(n_slices + 1):
-        guide[part + 1] += guide[part]
+    for value in values[first:end]:
+        guide[np.uint32((value - low) * scale) + np.uint32(1)] += 1
+    for i in range(n_slices + 1):
+        guide[i + 1] += guide[i]
     for i in range(len(cells)):
         value = cells[i]
         if np.isnan(value):

@@ -54,7 +54,8 @@ class BayesModel(NamedTuple):
         """Views by classes by rows. `members` says, views by `columns`, which columns each view holds."""
         if isinstance(X, np.ndarray):
             return _score_dense(writable(X), rows, members, *self)
-        return _score_sparse(*cells_of(X[rows][:, self.columns]), members, *self[1:])
+        normals = self.precisions, self.means, self.deviations
+        return _score_sparse(*cells_of(X[rows][:, self.columns]), members, self.log_priors, *normals)
 
 
 def share_columns(views: Sequence[Ints], n_columns: int) -> tuple[Ints, Floats]:
@@ -247,8 +248,6 @@ def _score_sparse(
     precisions: Floats,
     means: Floats,
     deviations: Floats,
-    level_starts: Ints,
-    level_logs: Floats,
 ) -> Floats:
     """Scores a row of zeros, then corrects it for each stored cell. Sparse columns are all numeric."""
     n_views, n_classes, n_rows = len(members), len(log_priors), len(row_starts) - 1

@@ -112,7 +112,7 @@ def _try_columns(
         # Tally each value in a row of `work`, and keep a row free for zero.
         place, zero_place, previous = VALUES - 1, VALUES, 0
         for at in range(np.uintp(start), np.uintp(len(cells))):
-            row, number = cells[at, ROW], np.intp(cells[at, NUMBER])
+            row, number = cells[at, ROW], int(np.intp(cells[at, NUMBER]))
             if number > gap:
                 break
             place += number != previous

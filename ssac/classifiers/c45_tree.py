@@ -30,7 +30,7 @@ def prune(tree: Tree, X: Rows, y: Ints, confidence: float, z: float) -> Tree:
         has_gaps |= np.isnan(value)
     # A node is met twice: on the way down, and with its rows' bounds once its children are pruned.
     no_bounds = np.empty(0, np.intp)
-    waiting = [(0, np.arange(len(y)), np.ones(len(y)), no_bounds)]
+    waiting: list[tuple[int, Ints, Floats, Ints]] = [(0, np.arange(len(y)), np.ones(len(y)), no_bounds)]
     while waiting:
         node, rows, weights, bounds = waiting.pop()
         first, n_children = links[node, FIRST_CHILD], links[node, N_CHILDREN]

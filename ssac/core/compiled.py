@@ -18,5 +18,6 @@ def compiled(function: Function) -> Function:
 
 def vectorized(function: Function) -> Function:
     """As `compiled`, and sums may be reordered so that the processor adds several terms at once."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(
+        Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})(function)
+    )
