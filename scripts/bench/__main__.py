@@ -10,7 +10,7 @@ import click
 from scripts.bench.harness import Growth, Race, peak_megabytes, seconds
 
 RACE_HEADER = ("Job", "Input", "ssac", "Peak MB", "Fastest peer", "Peer", "Ratio", "Target")
-GROWTH_HEADER = ("Job", "Ten times the input", "Time", "Time ×", "Memory ×")  # noqa: RUF001
+GROWTH_HEADER = ("Job", "Ten times the input", "Time", "Peak MB", "Time ×", "Memory ×")  # noqa: RUF001
 
 
 def duration(time: float) -> str:
@@ -40,9 +40,9 @@ def run_race(race: Race) -> tuple[str, ...]:
 def run_growth(growth: Growth) -> tuple[str, ...]:
     small, large = growth.prepare(1), growth.prepare(10)
     small()
-    time = seconds(large)
-    time_ratio, memory_ratio = time / seconds(small), peak_megabytes(large) / peak_megabytes(small)
-    return growth.job, growth.input, duration(time), f"{time_ratio:.1f}", f"{memory_ratio:.1f}"
+    time, megabytes = seconds(large), peak_megabytes(large)
+    time_ratio, memory_ratio = time / seconds(small), megabytes / peak_megabytes(small)
+    return growth.job, growth.input, duration(time), f"{megabytes:.0f}", f"{time_ratio:.1f}", f"{memory_ratio:.1f}"
 
 
 def print_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:

@@ -1,11 +1,14 @@
 """The recommended imputer."""
 
+from itertools import product
+
 import numpy as np
 from scipy import sparse
+from sklearn.utils import gen_batches
 
 from ssac.attributes.ties import TieBreaker
 from ssac.core.columns import dense
-from ssac.core.threads import single_threaded_blas
+from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.group_model import GroupModel
 from ssac.missing.groups import column_groups
@@ -77,11 +80,15 @@ class ClusterImputer(Imputer):
     def _fill(self, block: Floats, y: Ints) -> Floats:
         is_gap = np.isnan(block)
         filled, has_gap = np.where(is_gap, self._fallbacks, block), np.asarray(is_gap.any(axis=0))
+        groups = [(columns, targets, model) for columns, targets, model in self._groups if has_gap[targets].any()]
+        batches = list(product(groups, gen_batches(len(block), _ROWS_AT_ONCE)))
+
+        def work(part: slice) -> None:
+            for (columns, targets, model), rows in batches[part]:
+                filled[rows, targets] = model.fill(block[rows].take(columns, axis=1))
+
         with single_threaded_blas():
-            for columns, targets, model in self._groups:
-                for first in range(0, len(block) if has_gap[targets].any() else 0, _ROWS_AT_ONCE):
-                    rows = slice(first, first + _ROWS_AT_ONCE)
-                    filled[rows, targets] = model.fill(block[rows].take(columns, axis=1))
+            in_parts(work, len(batches), block.size)
         return filled
 
 
