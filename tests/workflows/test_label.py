@@ -198,3 +198,14 @@ def test_a_users_text_stays_text(ssac, measurements):
     ssac("label in.xlsx --target label -o out.xlsx")
     cell = openpyxl.load_workbook("out.xlsx").active["G2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_ten_decisions_that_part_cleanly_do_not_make_it_sure(ssac, real_data):
+    review = pd.read_csv(real_data / "text/cohen/ADHD.csv.gz")
+    included = review.label_abstract_screening == 1
+    decided = [*review.index[included][:2], *review.index[~included][:8]]
+    decisions = included.map({True: "include", False: "exclude"})[decided]
+    review[["title", "abstract"]].assign(decision=decisions).to_csv("in.csv", index=False)
+    ssac(SCREEN)
+    found = pd.read_csv("out.csv").drop(decided).query("predicted == 'include'")
+    assert found.confidence.mean() < included[found.index].mean() + 0.35 < 1

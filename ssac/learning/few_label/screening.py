@@ -15,14 +15,16 @@ STRESS = 10
 MARGIN_COST = 0.1
 SMOOTHING = 0.01
 FEWEST_UNLABELLED = 10
+# The most that the log odds may deviate with few labels. A handful that part cleanly may part the subjects alone.
+WIDEST_SPREAD = 1.5
 
 
 def favour(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
     """Adapt a model, fitted to word counts `X` and class codes `y`, to finding the rows of one class.
 
     The includes of a review share a subject and its excludes do not, so being unlike the excludes read so far
-    says little. The class's log odds become a vote of linear scores, with the mean and spread that they had: a
-    margin that stresses the includes, and the model's own odds, which give way to word odds as labels grow.
+    says little. The class's log odds become a vote of linear scores: a margin that stresses the includes, and the
+    model's own odds, which give way to word odds as labels grow. They keep their scale, unless it is too sure.
     """
     predictor, free = model.predictor_, y < 0
     if free.sum() < FEWEST_UNLABELLED:
@@ -36,9 +38,11 @@ def favour(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
     voters = np.column_stack([scores @ contrast, (rows @ directions)[free]])
     late = 1 / (1 + (HANDOVER / np.sum(~free)) ** 2)
     weights = np.array([OWN_VOTE * (1 - late), 1, late]) * reciprocal(voters.std(axis=0))
-    weights *= voters[:, 0].std() * reciprocal((voters @ weights).std())
+    spread, widest = voters[:, 0].std(), WIDEST_SPREAD * (1 + np.sum(~free) / HANDOVER)
+    shrink = widest / max(spread, widest)
+    weights *= shrink * spread * reciprocal((voters @ weights).std())
+    offset = shrink * voters[:, 0].mean() - (voters @ weights).mean()
     weights[0] -= 1  # From here on, the change to the class's score.
-    offset = -(voters @ weights).mean()
 
     predictor.on_rows[:, sought] += weights[0] * predictor.on_rows @ contrast + directions @ weights[1:]
     predictor.on_links[:, sought] += weights[0] * predictor.on_links @ contrast + offset  # A row's links sum to one.
