@@ -6,15 +6,23 @@ from functools import partial
 import numpy as np
 from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.impute import KNNImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.pipeline import make_pipeline
+from sklearn.semi_supervised import SelfTrainingClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from scripts.bench.harness import Growth, Job, Race
 from ssac import ClosestFitImputer, ClusterImputer, MultiViewClassifier, ReducedFeatureClassifier
 from ssac.classifiers import C45
 from ssac.experiments.iterative_imputer import IterativeImputer
+from ssac.missing import CommonValueImputer, ImputingClassifier
 
-PEERS = {"KNNImputer": KNNImputer, "IterativeImputer": IterativeImputer, "GCF": partial(ClosestFitImputer, "GCF")}
+PEERS = {
+    "KNNImputer": KNNImputer,
+    "IterativeImputer": IterativeImputer,
+    "GCF": partial(ClosestFitImputer, "GCF"),
+    "SimpleImputer": SimpleImputer,
+}
 
 
 def _hide(X: np.ndarray) -> np.ndarray:
@@ -58,6 +66,13 @@ def _predict(n_rows: int) -> dict[str, Job]:
     return {name: partial(model.fit(X[:2000], y[:2000]).predict_proba, X[2000:]) for name, model in entrants.items()}
 
 
+def _fit(ours) -> dict[str, Job]:
+    X, truth = _table(2000, 50)
+    y = np.where(np.arange(2000) < 30, truth, -1)
+    peer = make_pipeline(KNNImputer(), SelfTrainingClassifier(DecisionTreeClassifier(), criterion="k_best", k_best=200))
+    return {"ssac": partial(ours().fit, X, y), "KNNImputer, then a self-trained tree": partial(peer.fit, X, y)}
+
+
 def races() -> list[Race]:
     def fill(name: str, ours, peer: str, shape: tuple[int, int] | None, target: float) -> Race:
         size = "{:,} x {:,}".format(*shape) if shape else "breast cancer, 569 x 30"
@@ -78,6 +93,11 @@ def races() -> list[Race]:
         *(Race("ClusterImputer.transform", f"{n:,} x 50", partial(_transform, ClusterImputer, n)) for n in (1, 5000)),
         Race("LGCF.transform", "1 x 50", partial(_transform, ClosestFitImputer, 1)),
         *(Race("ReducedFeatureClassifier.predict_proba", f"{n:,} x 50, warm", partial(_predict, n)) for n in (1, 2000)),
+        *(
+            Race(f"{ours.__name__}.fit", "2,000 x 50, 30 labels", partial(_fit, ours))
+            for ours in (ReducedFeatureClassifier, ImputingClassifier)
+        ),
+        *(fill("GCA", CommonValueImputer, "SimpleImputer", shape, 2) for shape in (None, (100_000, 50))),
     ]
 
 
