@@ -24,7 +24,8 @@ LOG_SECONDS = 15
 def show_summary(
     summary: "Summary", written: Iterable[Path] = (), most_rows: int = 10, drawing: Iterable[str] = ()
 ) -> None:
-    from ssac.reports.summary import cut, first_rows
+    from ssac.core.wording import cut
+    from ssac.reports.summary import first_rows
 
     for line in [summary.title, *(f"  {line}" for line in summary.columns), "", *summary.findings, ""]:
         click.echo(printable(line))

@@ -9,9 +9,10 @@ from ssac.attributes.dendrogram import MOST_LEAVES
 from ssac.attributes.similarity import similarity
 from ssac.core.columns import new_matrix
 from ssac.core.types import Floats, Ints
+from ssac.core.wording import cut
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.plots import canvas, png
-from ssac.reports.summary import Picture, cut
+from ssac.reports.summary import Picture
 
 _MOST_CLASSES, _BARS = 9, 25
 _MOST_ROWS = 50_000

@@ -1,8 +1,7 @@
 """What a command found in a user's file. The terminal and the page both show this one record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import SupportsInt
 
 from ssac.reports.grid import Grid
 
@@ -38,17 +37,3 @@ def first_rows(grid: Grid, most: int) -> Grid:
     if len(grid.rows) <= most:
         return grid
     return replace(grid, caption=f"{grid.caption} (the first {most:,} of {len(grid.rows):,})", rows=grid.rows[:most])
-
-
-def some(names: Sequence[str], most: int = 8) -> str:
-    """The first names, and how many more there are."""
-    shown = ", ".join(cut(name, 40) for name in names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
-
-
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 3]}..."
-
-
-def counted(n: SupportsInt, noun: str) -> str:
-    return f"{int(n):,} {noun}{'' if n == 1 else 's'}"

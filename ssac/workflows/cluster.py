@@ -11,11 +11,12 @@ import pandas as pd
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
+from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.attributes import dendrogram, text_dendrogram, tree_and_heat_map
 from ssac.reports.grid import Grid
-from ssac.reports.summary import Summary, counted, some
+from ssac.reports.summary import Summary
 from ssac.workflows.inputs import Inputs, read_inputs
 from ssac.workflows.labels import read_labels
 from ssac.workflows.source import Source

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from ssac.core.types import Floats, Ints
+from ssac.core.wording import counted, cut, some
 from ssac.datasets.tables import Table
 from ssac.learning.few_label import Driver, FewLabelClassifier
 from ssac.reports.grid import Grid
-from ssac.reports.summary import Picture, Summary, counted, cut, some
+from ssac.reports.summary import Picture, Summary
 from ssac.workflows.encoding import Encoding
 from ssac.workflows.labels import Labels
 from ssac.workflows.roles import Roles

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints
+from ssac.core.wording import counted
 from ssac.learning.few_label import suggest_rows
-from ssac.reports.summary import counted
 from ssac.workflows.inputs import Inputs
 from ssac.workflows.words import plain
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.types import Floats
-from ssac.reports.summary import some
+from ssac.core.wording import some
 
 _NUMBERS = (-9999, -999, -99, -98, -97, -88, -77, -9, -1, 99, 999, 9999)
 _WORDS = {"na", "n/a", "nan", "null", *(str(number) for number in _NUMBERS if number < -9)}

@@ -19,9 +19,10 @@ from ssac.constrained.supervision import Pairs
 from ssac.constrained.tally import Tally
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
+from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
 from ssac.reports.grid import Grid
-from ssac.reports.summary import Summary, counted, some
+from ssac.reports.summary import Summary
 from ssac.workflows.encoding import Encoding
 from ssac.workflows.inputs import read_inputs
 from ssac.workflows.labels import Labels, read_labels

@@ -11,11 +11,12 @@ import pandas as pd
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
+from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.imputer import EmptyColumnWarning
 from ssac.reports.grid import Grid
-from ssac.reports.summary import Picture, Summary, counted, some
+from ssac.reports.summary import Picture, Summary
 from ssac.workflows.gap_codes import hide_likely_codes
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source, find_all

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Ints, Matrix
+from ssac.core.wording import some
 from ssac.datasets.tables import Table
-from ssac.reports.summary import some
 from ssac.workflows.encoding import Encoding, read_numbers
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source

@@ -9,11 +9,12 @@ import numpy as np
 
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Ints
+from ssac.core.wording import counted
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.table import level_key
 from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.screening import favour
-from ssac.reports.summary import Summary, counted
+from ssac.reports.summary import Summary
 from ssac.workflows import findings
 from ssac.workflows.first_rows import N_SUGGESTED, first_rows
 from ssac.workflows.inputs import Inputs, read_inputs

@@ -10,10 +10,10 @@ import numpy as np
 
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
+from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.numbers import looks_numeric
 from ssac.datasets.tables.table import level_key
-from ssac.reports.summary import counted, some
 from ssac.workflows.results import NAMES
 from ssac.workflows.source import Source
 

@@ -10,9 +10,9 @@ from ssac.constrained.supervision import MAX_WEIGHT, Pairs
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
+from ssac.core.wording import counted
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.table import level_key
-from ssac.reports.summary import counted
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source
 

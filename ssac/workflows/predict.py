@@ -12,8 +12,9 @@ from scipy import sparse
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints, Matrix
+from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
-from ssac.reports.summary import Summary, counted, some
+from ssac.reports.summary import Summary
 from ssac.workflows import findings
 from ssac.workflows.encoding import Encoding, read_codes, read_numbers
 from ssac.workflows.model import Model, load_model

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from ssac.core.wording import some
 from ssac.datasets.tables import Table, column_kinds
-from ssac.reports.summary import some
 from ssac.workflows.results import earlier_results
 from ssac.workflows.source import Source
 

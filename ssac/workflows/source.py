@@ -51,8 +51,8 @@ class Source:
 
     def turned(self, table: Table) -> Table:
         """Rows for columns. A column that describes the genes, among columns of values, is no sample."""
+        from ssac.core.wording import some
         from ssac.datasets.tables import column_kinds
-        from ssac.reports.summary import some
 
         ignored = split_names(table, self.ignore)
         self.ignore = tuple(name for name in ignored if name not in table.names[1:])

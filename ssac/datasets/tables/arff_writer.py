@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.datasets.tables.column import Column, joined
-from ssac.datasets.tables.kinds import column_kinds
+from ssac.datasets.tables.guesses.kinds import column_kinds
 from ssac.datasets.tables.numbers import PLAIN, parse_numbers
 from ssac.datasets.tables.table import Table
 
 
-def write(table: Table, stream: IO[bytes], extension: str) -> None:
+def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     attributes = [
         _attribute(table, column, kind) for column, kind in zip(table.columns, column_kinds(table), strict=True)
     ]

@@ -25,6 +25,10 @@ class Column:
     """In a sparse column, the rows that `cells` stand for. The others hold 0."""
     originals: np.ndarray | None = None
     """What the file's own format needs to write each cell as it was, and None for a changed cell."""
+    place: int | None = None
+    """Its position in the file, from 0, and None for a column that was added."""
+    skipped: "Column | None" = None
+    """Its cells in the table's skipped rows."""
 
     @classmethod
     def of(cls, header: str, values: Any) -> Self:
@@ -69,6 +73,17 @@ class Column:
         """These rows of a dense column."""
         originals = None if self.originals is None else self.originals[rows]
         return replace(self, cells=self.cells.take(rows), originals=originals)
+
+    def with_skipped(self, places: Ints, decimal: str) -> Self:
+        """A dense column's cells and then its skipped ones, in the order of `places`."""
+        skipped = self.skipped or Column(self.header, pa.chunked_array([], self.cells.type))
+        absent = places >= len(self.cells) + len(skipped.cells)  # An added column has no skipped cells.
+        own = self.spelt(decimal) if skipped.cells.type != self.cells.type else self.cells
+        cells = pa.chunked_array([*own.chunks, *skipped.cells.chunks], own.type).take(pa.array(places, mask=absent))
+        originals = None
+        if self.originals is not None and skipped.originals is not None:
+            originals = np.concatenate([self.originals, skipped.originals])[places]
+        return replace(self, cells=cells, originals=originals, skipped=None)
 
     def filled(self, rows: Ints, values: Any, decimal: str) -> Self:
         """A dense column with new values in these rows. It keeps its type if the values fit in it."""

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from ssac.core.types import Ints
 from ssac.datasets.tables.column import Column
-from ssac.datasets.tables.grid import HEAD_ROWS, Head, Row, extent, split_head, tidy
+from ssac.datasets.tables.guesses.layout import HEAD_ROWS, Head, Row, extent, find_table, split_head
 from ssac.datasets.tables.limits import MAX_COLUMNS, TableError, check_shape
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
@@ -72,7 +72,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
     n_lines = data.count(b"\n") or data.count(b"\r")
     check_shape(n_lines, 1)
     text = _delimited(data, dialect)
-    header_line, header, body = split_head(text.head(), dialect.header)
+    header_line, header, body = split_head(text.head(), dialect)
     short = dialect.header and _lacks_first_name(header, body)
     first_line = body[0][0]
     columns, row_numbers = _columns(text, ["", *header] if short else header, first_line, n_lines)
@@ -83,7 +83,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
         short_header=short,
         quotes_text=dialect.header and text.standard and _quotes_text(text, header_line, first_line),
     )
-    table = tidy(columns, row_numbers, dialect)
+    table = find_table(columns, row_numbers, header_line, dialect)
     if short:
         _check_row_names(table)
     # R quotes all text, and so its bare NA is a gap. A region called NA would be quoted.

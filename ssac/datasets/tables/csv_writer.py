@@ -11,7 +11,7 @@ from ssac.datasets.tables.table import Table
 _BATCH_BYTES = 2**23
 
 
-def write(table: Table, stream: IO[bytes], extension: str) -> None:
+def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table, dialect = table.dense(), table.dialect
     separator = _separator(table, extension)
     names = [column.header for column in table.columns]

@@ -86,12 +86,11 @@ def check_writable(path: str | Path) -> str:
 def write_table(table: Table, path: str | Path) -> None:
     """Write the whole table or nothing, in the format and compression that the file's name says."""
     path, extension = Path(path), check_writable(path)
-    if table.dialect.has_other_sheets and path.resolve() == table.path.resolve():
-        raise SsacError(f"{path}: writing over it would lose its other sheets. Choose another name.")
+    in_place = path.exists() and table.path.exists() and path.samefile(table.path)
     writer = import_module(f"{__package__}.{_FORMATS[extension][1]}")
     try:
         with atomic_path(path) as scratch, writing(scratch, inner_name(path).name) as stream:
-            writer.write(table, stream, extension)
+            writer.write(table, stream, extension, in_place)
     except TableError as error:
         raise SsacError(f"{path}: {error}") from None
     except UnicodeEncodeError as error:

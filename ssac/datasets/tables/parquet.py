@@ -66,7 +66,7 @@ def _kind(cell_type: pa.DataType) -> str | None:
     return "identifier" if pa.types.is_nested(cell_type) else None
 
 
-def write(table: Table, stream: IO[bytes], extension: str) -> None:
+def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.dense()
     typed = table.dialect.extension == ".parquet"
     columns = [_typed(c.cells, table.decimal) if c.is_text and not typed else c.cells for c in table.columns]

@@ -82,7 +82,7 @@ def _value(field: list[str]) -> str:
     return " ".join([_name_and_value(first)[1], *map(str.strip, field[1:])]).strip()
 
 
-def write(table: Table, stream: IO[bytes], extension: str) -> None:
+def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.dense()
     columns = {name: _fields(table, j) for j, name in enumerate(table.names)}
     types = columns.pop("type_of_reference", [""] * table.n_rows)

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.datasets.tables.column import Column, joined, split
+from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import check_shape
 from ssac.datasets.tables.numbers import NO_NUMBER, looks_numeric, parse_numbers
 
@@ -49,6 +50,13 @@ class Table:
     path: Path = Path("table")
     dialect: Dialect = Dialect()
     gaps: tuple[str, ...] = ()
+    header_number: int = 0
+    """Where the header stands in the file, and 0 if it has none."""
+    skipped: Mapping[int, bool] = field(default_factory=dict, repr=False)
+    """The numbers of the rows that are no data, such as totals, and whether each is empty."""
+    origin: Any = field(default=None, repr=False)
+    """What the file holds beside the cells, for its own format's writer. None once the rows are not the file's."""
+    guesses: tuple[Guess, ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> Self:
@@ -231,10 +239,22 @@ class Table:
         return replace(self, columns=columns)
 
     def take(self, rows: Ints) -> Self:
-        columns = [column.take(rows) for column in self.dense().columns]
-        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+        columns = [replace(column.take(rows), skipped=None) for column in self.dense().columns]
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows], skipped={}, origin=None)
 
-    def transposed(self) -> Self:
+    def with_skipped(self, only_empty: bool = False) -> Self:
+        """The table with the rows that are no data back in their places. Typed formats have room only for empty ones."""
+        if not self.skipped:
+            return self
+        numbers = np.append(self.row_numbers, list(self.skipped))
+        wanted = np.append(
+            np.ones(self.n_rows, bool), [is_empty or not only_empty for is_empty in self.skipped.values()]
+        )
+        places = np.flatnonzero(wanted)[numbers[wanted].argsort()]
+        columns = [column.with_skipped(places, self.decimal) for column in self.columns]
+        return replace(self, columns=columns, row_numbers=numbers[places], skipped={})
+
+    def transposed(self) -> "Table":
         """The first column becomes the header, and the header a first column named `id`."""
         first, *others = self.dense().columns
         check_shape(len(others), self.n_rows)
@@ -242,7 +262,7 @@ class Table:
         ids = replace(Column.of("id", [column.header for column in others]), kind="identifier")
         columns = [ids, *map(Column, first.spelt().to_pylist(), parts)]
         dialect = replace(self.dialect, short_header=False)
-        return replace(self, columns=columns, row_numbers=np.arange(len(others)) + 2, dialect=dialect)
+        return Table(columns, np.arange(len(others)) + 2, self.path, dialect, self.gaps, guesses=self.guesses)
 
 
 def _tidy(name: str) -> str:

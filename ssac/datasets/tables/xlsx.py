@@ -19,7 +19,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from ssac.datasets.tables.column import Column
-from ssac.datasets.tables.grid import HEAD_ROWS, split_head, tidy
+from ssac.datasets.tables.guesses.layout import HEAD_ROWS, find_table, split_head
 from ssac.datasets.tables.limits import TableError, check_expansion
 from ssac.datasets.tables.table import Dialect, Table
 
@@ -45,14 +45,14 @@ def read(data: bytes, dialect: Dialect) -> Table:
 def _table(rows: list[tuple[int, list[Cell]]], dialect: Dialect) -> Table:
     decimal = dialect.decimal or "."
     head = [(number, [_spell(cell, decimal) for cell in row]) for number, row in rows[:HEAD_ROWS]]
-    header_number, header, _ = split_head(head, dialect.header)
+    header_number, header, _ = split_head(head, dialect)
     body = [(number, row) for number, row in rows if number > header_number]
     _check_size(len(body), max(len(row) for _, row in rows))
     by_column = zip_longest(*(row for _, row in body), fillvalue=_BLANK)
     columns = [
         _column(name or "", cells or (_BLANK,) * len(body), decimal) for name, cells in zip_longest(header, by_column)
     ]
-    return tidy(columns, np.array([number for number, _ in body]), dialect)
+    return find_table(columns, np.array([number for number, _ in body]), header_number, dialect)
 
 
 def _load(data: bytes, dialect: Dialect) -> tuple[list[tuple[int, list[Cell]]], Dialect]:
@@ -135,7 +135,9 @@ def _padding(number_format: str) -> str | None:
     return match and f"0{len(number_format)}.{len(match[2] or '')}f"
 
 
-def write(table: Table, stream: IO[bytes], extension: str) -> None:
+def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
+    if in_place and table.dialect.has_other_sheets:
+        raise TableError("writing over it would lose its other sheets. Choose another name.")
     _check_size(table.n_rows + 1, len(table.columns))
     table = table.dense()
     columns = [_cells(table, j) for j in range(len(table.columns))]

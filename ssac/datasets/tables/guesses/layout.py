@@ -26,11 +26,11 @@ def extent(row: Row) -> int:
     return next((j + 1 for j in reversed(range(len(row))) if row[j].strip()), 0)
 
 
-def split_head(head: Head, has_header: bool) -> tuple[int, Row, Head]:
+def split_head(head: Head, dialect: Dialect) -> tuple[int, Row, Head]:
     """The header's number, its names, and the rows under it. What stands above it is a title."""
     if not head:
         raise TableError("it is empty. Give a table with a row of column names and rows of data.")
-    if not has_header:
+    if not dialect.header:
         return 0, [f"V{j + 1}" for j in range(max(extent(row) for _, row in head))], head
     lower = [row for _, row in head[len(head) // 2 :]]
     width = max(median_high(map(extent, lower)), min(2, median_high(map(len, lower))))
@@ -75,9 +75,9 @@ def _holds_data(row: Row, below: list[Row]) -> bool:
     return bool(numbers)
 
 
-def tidy(columns: list[Column], row_numbers: Ints, dialect: Dialect) -> Table:
+def find_table(columns: list[Column], row_numbers: Ints, header_number: int, dialect: Dialect) -> Table:
     """The table without empty rows and nameless empty columns, and with its decimal mark settled."""
-    columns[:] = [c for c in columns if c.header.strip() or not _blank(c.cells).all()]
+    columns[:] = [replace(c, place=j) for j, c in enumerate(columns) if c.header.strip() or not _blank(c.cells).all()]
     empty = np.ones(len(row_numbers), bool)
     for column in columns:
         if empty.any():
@@ -89,7 +89,8 @@ def tidy(columns: list[Column], row_numbers: Ints, dialect: Dialect) -> Table:
             columns[j] = columns[j].take(kept)
     if len(row_numbers) > 2:
         _refuse_totals(columns[:2], row_numbers)
-    return Table(columns, row_numbers, dialect=replace(dialect, decimal=_decimal(columns, dialect)))
+    dialect = replace(dialect, decimal=_decimal(columns, dialect))
+    return Table(columns, row_numbers, dialect=dialect, header_number=header_number)
 
 
 def _refuse_totals(columns: list[Column], row_numbers: Ints) -> None:

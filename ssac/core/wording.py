@@ -1,0 +1,18 @@
+"""Lists and counts as messages give them."""
+
+from collections.abc import Sequence
+from typing import SupportsInt
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    """The first names, and how many more there are."""
+    shown = ", ".join(cut(name, 40) for name in names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
+
+
+def counted(n: SupportsInt, noun: str) -> str:
+    return f"{int(n):,} {noun}{'' if n == 1 else 's'}"
