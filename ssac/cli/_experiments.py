@@ -11,6 +11,7 @@ import click
 
 from ssac.cli._terminal import printable, say
 from ssac.core.errors import SsacError
+from ssac.core.wording import some
 
 if TYPE_CHECKING:
     from ssac.experiments.config import Experiment
@@ -72,6 +73,8 @@ def run_all(
         with _progress() as progress:
             results = runner.run(jobs or cpu_count(), scheduler, progress)
         say(f"{runner.computed:,} fits computed, {runner.cached:,} taken from the cache.")
+        if runner.cached and (readers := runner.code(*experiments).file_readers):
+            say(f"The cache does not see files that are read by {some(readers)}. If one has changed, pass --fresh.")
         _say_not_run(results)
         for method, warning in runner.warnings.items():
             say(f"{method} warned: {warning}")

@@ -5,13 +5,14 @@ import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ssac.core.errors import SsacError
 from ssac.core.files import cache_dir
+from ssac.core.versions import code_digest
 from ssac.datasets.catalogue import Entry, File, find, match_classes
 from ssac.datasets.download import Downloader, DownloadFailed, is_intact
 
@@ -102,7 +103,7 @@ class Store:
 
     def _copy(self, entry: Entry) -> tuple[Path, str]:
         """The place of the parsed copy, and the key that it must have."""
-        return cache_dir() / "parsed" / f"{entry.name}.npz", _hash(self.checksum(entry.name), _parser_version())
+        return cache_dir() / "parsed" / f"{entry.name}.npz", _hash(self.checksum(entry.name), code_digest())
 
     def _digest(self, path: Path) -> str:
         if path not in self._digests:
@@ -149,12 +150,6 @@ def _check_shape(entry: Entry, file: File, path: Path) -> "Dataset | None":
     except SsacError as error:
         reason = str(error).replace(str(path), file.path).rstrip(".")
         raise DownloadFailed(f"the download was refused: {reason}") from None
-
-
-@cache
-def _parser_version() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return _hash([source.read_bytes() for source in sources], version("scikit-learn"))
 
 
 def _hash(*parts: object) -> str:

@@ -6,12 +6,13 @@ import threading
 import time
 from concurrent.futures import CancelledError
 from functools import cache
-from importlib import invalidate_caches
+from importlib import invalidate_caches, metadata
 from pathlib import Path
 from typing import Any
 
 from ssac.core.errors import SsacError
-from ssac.experiments.code import Finder
+from ssac.core.versions import code_digest
+from ssac.experiments.code import Code
 from ssac.experiments.work import Bench, Fit, Outcome
 from ssac.experiments.workers import Batch, WorkerLost
 
@@ -22,7 +23,7 @@ WAIT_SECONDS = 120
 class DaskPool:
     """Connects at once, so that a wrong address is found before any work."""
 
-    def __init__(self, address: str, tasks: set[str], sources: dict[str, bytes]) -> None:
+    def __init__(self, address: str, code: Code) -> None:
         try:
             from distributed import Client
         except ImportError:
@@ -31,8 +32,7 @@ class DaskPool:
             self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise SsacError(f"No Dask scheduler answers at {address}: {error}. Check --scheduler.") from None
-        self.address, self.sources = address, sources
-        self.digests = {task: _digest(task) for task in tasks}
+        self.address, self.code = address, code
         self._workers: dict[str, _Remote] = {}
 
     def workers(self) -> list["_Remote"]:
@@ -68,7 +68,7 @@ class _Remote:
             if batch.bench is not self._held:
                 (self._copy,) = client.scatter([batch.bench], workers=here, hash=False, timeout=CONNECT_SECONDS)
                 self._held = batch.bench
-            arguments = self._copy, _Parcel(batch.fits, self.pool.digests, self.pool.sources)
+            arguments = self._copy, _Payload(batch.fits, self.pool.code, code_digest())
             return client.submit(_run, *arguments, workers=here, pure=False).result()
         except SsacError:
             raise
@@ -81,34 +81,37 @@ class _Remote:
             ) from None
 
 
-class _Parcel:
+class _Payload:
     """Opaque to Dask, which would search lists and dictionaries for tasks."""
 
-    def __init__(self, fits: list[Fit], digests: dict[str, str], sources: dict[str, bytes]) -> None:
-        self.fits, self.digests, self.sources = fits, digests, sources
+    def __init__(self, fits: list[Fit], code: Code, digest: str) -> None:
+        self.fits, self.code, self.digest = fits, code, digest
 
 
 # Global seeds and imported modules belong to the process, so its threads take turns.
 _turn = threading.Lock()
+_version = cache(metadata.version)
 
 
-def _run(bench: Bench, parcel: _Parcel) -> list[Outcome]:
+def _run(bench: Bench, payload: _Payload) -> list[Outcome]:
     from distributed import get_worker
 
     worker = get_worker()
     with _turn:
-        if any(_digest(task) != digest for task, digest in parcel.digests.items()):
+        if payload.digest != code_digest() or not _are_installed(payload.code.versions):
             raise SsacError(
                 f"The worker {worker.address} has other versions of ssac, Python or a library, "
                 "which could change scores. Install the same ones there, and restart it."
             )
-        _install(parcel.sources, Path(worker.local_directory) / "ssac-modules")
-        return bench.run(parcel.fits)
+        _install(payload.code.sources, Path(worker.local_directory) / "ssac-modules")
+        return bench.run(payload.fits)
 
 
-@cache
-def _digest(task: str) -> str:
-    return Finder().code([task, "ssac"]).digest
+def _are_installed(versions: dict[str, str]) -> bool:
+    try:
+        return all(_version(name) == version for name, version in versions.items())
+    except metadata.PackageNotFoundError:
+        return False
 
 
 def _install(sources: dict[str, bytes], parent: Path) -> None:

@@ -1,8 +1,8 @@
-"""Finds the code behind a fit, by following imports: for the cache key, and to send to a cluster."""
+"""Finds the researcher's code behind a fit, by following imports: for the cache key, and to send to a cluster."""
 
 import ast
 import hashlib
-import platform
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,46 +12,45 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ssac.core.errors import SsacError
+from ssac.core.versions import code_digest
 
-LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
-# Every fit depends on these, though no task imports them.
-ALWAYS = ("ssac.experiments.work", "ssac.datasets.store")
-_PRESENTATION = ("ssac.reports", "ssac.cli", "ssac.workflows")
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "arff": "liac-arff", "yaml": "pyyaml"}
+_COMPUTED_IMPORT = re.compile(rb"\b(import_module|__import__|spec_from_file_location)\(")
+_FILE_READ = re.compile(rb"\b(open|load|loadtxt|loadmat|genfromtxt|fromfile|read_\w+)\(")
 
 
 @dataclass
 class Code:
-    """Source files by their path below the import root, and the versions of installed packages."""
+    """The researcher's source files by their path below the import root, and the versions of the packages used."""
 
     sources: dict[str, bytes] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
-        files = {name: hashlib.sha256(source).hexdigest() for name, source in self.sources.items()}
-        return hashlib.sha256(repr((sorted(files.items()), sorted(self.versions.items()))).encode()).hexdigest()
+        """Covers ssac itself too."""
+        files = sorted((name, hashlib.sha256(source).hexdigest()) for name, source in self.sources.items())
+        return hashlib.sha256(repr((code_digest(), files, sorted(self.versions.items()))).encode()).hexdigest()
 
     @property
-    def own_sources(self) -> dict[str, bytes]:
-        """The researcher's modules."""
-        return {name: source for name, source in self.sources.items() if not name.startswith("ssac/")}
+    def file_readers(self) -> list[str]:
+        """The sources that seem to read other files, which the digest does not cover."""
+        return [name for name, source in self.sources.items() if _FILE_READ.search(source)]
 
 
-class Finder:
+class ImportScanner:
     """Reads each file once, so that a run keeps to one view of the code."""
 
     def __init__(self) -> None:
-        self._read: dict[Path, tuple[str, bytes, list[str]]] = {}
-        self._root, self._files = cache(_root), cache(_files)
+        self._root, self._files, self._read = cache(_root), cache(_files), cache(_read)
 
     def code(self, names: Iterable[str]) -> Code:
-        """What these modules or import paths reach. Importing by a computed name escapes it."""
-        code, seen, waiting = Code(versions=dict(base_versions())), set(), [*ALWAYS, *names]
+        """What these modules or import paths reach. Of a module of ssac's, only the packages that it imports."""
+        code, seen, waiting = Code(), set(), list(names)
         while waiting:
             name = waiting.pop().replace(":", ".")
             top = name.partition(".")[0]
-            if name in seen or name.startswith(_PRESENTATION) or top in sys.stdlib_module_names:
+            if name in seen or top in sys.stdlib_module_names:
                 continue
             seen.add(name)
             root = self._root(top)
@@ -59,25 +58,15 @@ class Finder:
                 code.versions |= _versions(top)
                 continue
             for path in self._files(root, name):
-                relative, source, imports = self._source(path, root)
-                code.sources[relative] = source
+                source, imports = self._read(path, root)
+                if top == "ssac":
+                    waiting += [other for other in imports if other.partition(".")[0] != "ssac"]
+                    continue
+                code.sources[path.relative_to(root.parent).as_posix()] = source
                 waiting += imports
+                if _COMPUTED_IMPORT.search(source):
+                    waiting += _modules_near(root)
         return code
-
-    def _source(self, path: Path, root: Path) -> tuple[str, bytes, list[str]]:
-        if path not in self._read:
-            relative, source = path.relative_to(root.parent), path.read_bytes()
-            try:
-                statements = ast.parse(source).body
-            except (SyntaxError, ValueError):  # A compiled module, or one that no import could load.
-                statements = []
-            self._read[path] = relative.as_posix(), source, list(_imports(statements, relative.parent.parts))
-        return self._read[path]
-
-
-@cache
-def base_versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES}
 
 
 def allow_imports_from(folder: Path) -> None:
@@ -110,18 +99,27 @@ def _files(root: Path, name: str) -> list[Path]:
     if root.is_file():
         return [root]
     files, folder = [root / "__init__.py"], root
-    parts = name.split(".")[1:]
-    for part in parts:
+    for part in name.split(".")[1:]:
         folder = folder / part
         files += [folder / "__init__.py", folder.with_name(f"{part}.py")]
-    files = [path for path in files if path.is_file()]
-    if root.name == "ssac" and len(files) == 1:
-        # The top level loads its names on demand, so any algorithm may be meant.
-        skipped = {"experiments", "reports", "cli", "workflows"}
-        return files + [
-            path for path in sorted(root.glob("*/**/*.py")) if path.relative_to(root).parts[0] not in skipped
-        ]
-    return files
+    return [path for path in files if path.is_file()]
+
+
+def _modules_near(root: Path) -> list[str]:
+    """What an import by a computed name may mean: any module of this package, or of a package beside it."""
+    packages = {path.parent for path in root.parent.glob("*/__init__.py")} | {root}
+    paths = [*root.parent.glob("*.py"), *(path for package in packages for path in package.rglob("*.py"))]
+    return [".".join(path.relative_to(root.parent).with_suffix("").parts) for path in paths]
+
+
+def _read(path: Path, root: Path) -> tuple[bytes, list[str]]:
+    """A file's source, and the names that it imports."""
+    source = path.read_bytes()
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError):  # A compiled module, or one that no import could load.
+        statements = []
+    return source, list(_imports(statements, path.relative_to(root.parent).parent.parts))
 
 
 def _imports(statements: list[ast.stmt], package: tuple[str, ...]) -> Iterator[str]:

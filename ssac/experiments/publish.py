@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ssac.core.versions import library_versions
 from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.config import Experiment
 from ssac.experiments.folder import FORMAT_VERSION, record_text, write_folder
@@ -28,9 +29,10 @@ def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, k
     """Write `out/<name>`. Return the place of any earlier results that were moved aside."""
     result = report.result
     incomplete = {*result.not_run, *(failure["method"] for failure in result.failures)}
+    versions = library_versions() | runner.code(experiment).versions
     record = {
         "format": FORMAT_VERSION,
-        "versions": {"ssac": version("ssac")} | dict(sorted(runner.code(experiment).versions.items())),
+        "versions": {"ssac": version("ssac")} | dict(sorted(versions.items())),
         "data": dict(result.datasets),
         "incomplete": sorted(incomplete),
     }

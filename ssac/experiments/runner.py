@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ssac.core.errors import SsacError
+from ssac.core.versions import code_digest
 from ssac.datasets.store import DataUnavailable, Store
 from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.cluster import DaskPool
-from ssac.experiments.code import Code, Finder
+from ssac.experiments.code import Code, ImportScanner
 from ssac.experiments.config import Experiment
 from ssac.experiments.data import Data
 from ssac.experiments.method import Method
@@ -33,7 +34,7 @@ class Runner:
         self.experiments, self.store, self.cache = experiments, store, cache
         self.computed = self.cached = 0
         self.warnings: dict[str, str] = {}
-        self._finder = Finder()
+        self._scanner = ImportScanner()
         self._digests: dict[tuple[str, ...], str] = {}
         self._facts: dict[Any, dict[str, Any]] = {}
         self._unavailable: dict[Any, str] = {}
@@ -45,7 +46,11 @@ class Runner:
     def run(self, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None) -> list[Result]:
         plan = [(data, self._missing(data, users)) for data, users in self._find_data()]
         batches = (batch for data, fits in plan if fits for batch in self._batches(data, fits))
-        pool: Pool | None = self._dask(scheduler) if scheduler else LocalPool(jobs) if jobs > 1 else None
+        pool: Pool | None = None
+        if scheduler:
+            pool = DaskPool(scheduler, self.code(*self.experiments))
+        elif jobs > 1:
+            pool = LocalPool(jobs)
         total = len(self._pending)
         with closing(execute(batches, pool)) as finished:
             for outcomes in finished:
@@ -55,11 +60,11 @@ class Runner:
                     progress(name, total - len(self._pending), total)
         return [self._result(experiment) for experiment in self.experiments]
 
-    def code(self, experiment: Experiment) -> Code:
-        """All the code that the experiment's fits run."""
-        parts: list[Settings | Method] = [*experiment.settings, *experiment.methods]
-        paths = [path for part in parts for path in part.import_paths()]
-        return self._finder.code([experiment.task.__module__, *paths])
+    def code(self, *experiments: Experiment) -> Code:
+        """The code, beside ssac's own, that these experiments' fits run."""
+        methods = [method for e in experiments for method in e.methods if not method.missing_packages()]
+        names = [path for e in experiments for settings in e.settings for path in settings.import_paths()]
+        return self._scanner.code(names + [name for m in methods for name in (*m.import_paths(), *m.requires)])
 
     def _find_data(self) -> list[tuple[Data, list[Experiment]]]:
         """Fetch and check every data set first, so that a bad file does not stop a run half way."""
@@ -67,11 +72,10 @@ class Runner:
         for experiment in self.experiments:
             for data in experiment.datasets:
                 wanted.setdefault(data.identity, (data, []))[1].append(experiment)
-        readers = self._finder.code([]).digest
         for data, _ in wanted.values():
             try:
                 checksum = data.checksum(self.store)
-                key = key_of("facts", checksum, data.reading, readers)
+                key = key_of("facts", checksum, data.reading, code_digest())
                 facts = self.cache.remember(key, partial(self._measure, data))
             except DataUnavailable as error:
                 self._unavailable[data.identity] = str(error)
@@ -82,10 +86,6 @@ class Runner:
     def _measure(self, data: Data) -> dict[str, int]:
         dataset = data.load(self.store)
         return {"rows": len(dataset.y), "attributes": dataset.X.shape[1], "classes": len(dataset.classes)}
-
-    def _dask(self, address: str) -> Pool:
-        sources = {name: text for e in self.experiments for name, text in self.code(e).own_sources.items()}
-        return DaskPool(address, {experiment.task.__module__ for experiment in self.experiments}, sources)
 
     def _missing(self, data: Data, users: list[Experiment]) -> list[Fit]:
         return [fit for experiment in users for fit in self._fits(experiment, data) if self._is_new(fit)]
@@ -112,9 +112,9 @@ class Runner:
 
     def _identity(self, experiment: Experiment, settings: Settings, method: Method) -> tuple[Any, ...]:
         """What, beside the data and the draw, decides a fit's scores."""
-        names = (experiment.task.__module__, *settings.import_paths(), *method.import_paths())
+        names = (*settings.import_paths(), *method.import_paths(), *method.requires)
         if names not in self._digests:
-            self._digests[names] = self._finder.code(names).digest
+            self._digests[names] = self._scanner.code(names).digest
         return (
             experiment.common.task,
             settings.model_dump(exclude=experiment.task.ignored_settings(method)),

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from ssac.core.files import bundled, cache_dir
 from ssac.experiments import code, data
-from ssac.experiments.code import Finder
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 LOGISTIC = {"name": "Logistic", "estimator": "sklearn.linear_model.LogisticRegression", "attributes": "all"}
@@ -80,14 +79,8 @@ def test_data_seed_versions_and_own_code_are_in_the_key(lab, monkeypatch):
     assert lab.table()["Mine"].item() < 0.2 < 0.9 < before
     pd.read_csv("rows.csv").drop(columns="a").to_csv("rows.csv", index=False)
     assert "6 fits computed" in lab.run().stderr
-    monkeypatch.setattr(code, "base_versions", lambda: {"python": "9"})
+    monkeypatch.setattr(code, "code_digest", lambda: "another")
     assert "6 fits computed" in lab.run().stderr
-
-
-def test_the_key_covers_the_learners_and_not_the_reports():
-    sources = Finder().code(["ssac.experiments.tasks.classification", "ssac.MultiViewClassifier"]).sources
-    assert {"ssac/learning/loop.py", "ssac/experiments/scoring.py", "ssac/datasets/layouts.py"} <= set(sources)
-    assert not [name for name in sources if name.startswith(("ssac/reports", "ssac/cli"))]
 
 
 def test_a_failure_is_reported_spares_the_others_and_is_not_cached(lab):

@@ -14,14 +14,15 @@ from pathlib import Path
 import pytest
 
 from ssac.core.files import cache_dir
-from ssac.experiments import cluster
+from ssac.experiments import cluster, code
 
 psutil = pytest.importorskip("psutil")
 pytestmark = [pytest.mark.usefixtures("no_plots"), pytest.mark.skipif(os.name != "posix", reason="sends signals")]
+PATIENCE = 300
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -156,5 +157,8 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(lab, dask, monkeyp
     lab.run("--scheduler", address)
     assert lab.table()["Mine"].item() < 0.2
 
-    monkeypatch.setattr(cluster, "_digest", lambda task: "another version")
+    with monkeypatch.context() as patch:
+        patch.setattr(code, "_versions", lambda top: {"numpy": "0"})
+        assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
+    monkeypatch.setattr(cluster, "code_digest", lambda: "another version")
     assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
