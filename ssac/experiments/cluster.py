@@ -45,8 +45,9 @@ class DaskPool:
         return list(self._workers.values())
 
     def addresses(self) -> list[str]:
+        """The workers that take work: not those that are retiring or paused."""
         try:
-            return list(self.client.nthreads())
+            return list(self.client.sync(self.client.scheduler.ncores_running))
         except (OSError, AttributeError, RuntimeError, CancelledError):  # A closed client has no scheduler.
             raise SsacError(f"Lost the scheduler at {self.address}. Rerun: finished work is kept.") from None
 
@@ -55,7 +56,7 @@ class DaskPool:
 
 
 class _Remote:
-    """Each worker has its own copy of the data set, which Dask therefore never drops or moves."""
+    """A worker, which has its own copy of the data set."""
 
     def __init__(self, pool: DaskPool, address: str) -> None:
         self.pool, self.address = pool, address
@@ -63,18 +64,21 @@ class _Remote:
         self._copy: Any = None
 
     def run(self, batch: Batch) -> list[Outcome]:
+        from distributed import KilledWorker
+
         client, here = self.pool.client, [self.address]
         try:
             if batch.bench is not self._held:
                 (self._copy,) = client.scatter([batch.bench], workers=here, hash=False, timeout=CONNECT_SECONDS)
                 self._held = batch.bench
             arguments = self._copy, _Payload(batch.fits, self.pool.code, code_digest())
-            return client.submit(_run, *arguments, workers=here, pure=False).result()
+            # If the worker retires, its copy moves to another, and the fits must be free to follow.
+            return client.submit(_run, *arguments, workers=here, allow_other_workers=True, pure=False).result()
         except SsacError:
             raise
         except Exception as error:
             self._held = None
-            if isinstance(error, CancelledError) or self.address not in self.pool.addresses():
+            if isinstance(error, CancelledError | KilledWorker) or self.address not in self.pool.addresses():
                 raise WorkerLost from None
             raise SsacError(
                 f"The worker {self.address} failed: {error!r:.300}. It needs the same ssac as this computer."

@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -162,3 +163,30 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(lab, dask, monkeyp
         assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
     monkeypatch.setattr(cluster, "code_digest", lambda: "another version")
     assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
+
+
+@pytest.mark.parametrize("remove", [True, False], ids=["removed", "left idle"])
+def test_a_retired_dask_worker_hands_its_fits_to_another(lab, dask, monkeypatch, remove):
+    from distributed import Client, Future
+
+    address, _ = dask
+    submit, result, retired, first = Client.submit, Future.result, [], threading.Lock()
+
+    def retire_first(client, *arguments, workers, **options):
+        """Between sending a worker the data and sending it the fits."""
+        if first.acquire(blocking=False):
+            retired.extend(client.retire_workers(workers, remove=remove))
+        return submit(client, *arguments, workers=workers, **options)
+
+    def result_or_fail(future):
+        try:
+            return result(future, PATIENCE)
+        except TimeoutError:
+            pytest.fail("The run hangs.")
+
+    monkeypatch.setattr(Client, "submit", retire_first)
+    monkeypatch.setattr(Future, "result", result_or_fail)
+    lab.run("--scheduler", address, repeats=4)
+    assert len(retired) == 1
+    lab.run("--fresh", "--out", "alone", repeats=4)
+    assert lab.files() == lab.files("alone/study")
