@@ -1,7 +1,8 @@
 """A method of a config: an estimator's import path and parameters, under a display name."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -32,29 +33,39 @@ class Method(BaseModel):
         return _build(self.estimator, self.params, seed, defaults)
 
     def import_paths(self) -> list[str]:
-        """The estimator's path, and those of the estimators among its parameters."""
-        return [spec["estimator"] for spec in self._estimators()]
+        """The estimator's path, and those of the objects among its parameters."""
+        return [spec["estimator"] for spec in self._specs()]
 
     def missing_packages(self) -> list[str]:
         return [name for name in self.requires if not (name.isidentifier() and find_spec(name))]
 
     def check(self) -> None:
-        """Import each estimator, and refuse parameters that it does not take."""
-        for spec in self._estimators():
-            kind = estimator_class(spec["estimator"])
+        """Import the estimator and each object among its parameters, and refuse arguments that they do not take."""
+        if self.estimator is not None:
+            estimator_class(self.estimator)
+        for spec in self._specs():
+            kind = _import(spec["estimator"])
             valid = _parameters(kind)
             takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
             for name in spec.get("params", {}):
                 if name not in valid and not takes_any:
-                    raise SsacError(f"{kind.__name__} has no parameter {name!r}. {did_you_mean(str(name), valid)}")
+                    short = re.split("[.:]", spec["estimator"])[-1]
+                    raise SsacError(f"{short} has no parameter {name!r}. {did_you_mean(str(name), valid)}")
 
-    def _estimators(self) -> list[dict[str, Any]]:
+    def _specs(self) -> list[dict[str, Any]]:
         own = [{"estimator": self.estimator, "params": self.params}] if self.estimator is not None else []
         return own + [spec for value in self.params.values() for spec in _nested(value)]
 
 
 def estimator_class(path: str) -> type:
     """Import `package.module.Class`."""
+    found = _import(path)
+    if not (inspect.isclass(found) and hasattr(found, "fit")):
+        raise SsacError(f"{path!r} is not an estimator. Name a class that has a fit method.")
+    return found
+
+
+def _import(path: str) -> Callable[..., Any]:
     module_name, _, name = path.replace(":", ".").rpartition(".")
     try:
         module = import_module(module_name)
@@ -63,23 +74,25 @@ def estimator_class(path: str) -> type:
         raise SsacError(f"cannot import {path!r}: {type(error).__name__}: {error}.") from None
     if found is None:
         raise SsacError(f"{module_name} has no {name!r}. {did_you_mean(name, dir(module))}")
-    if not (inspect.isclass(found) and hasattr(found, "fit")):
-        raise SsacError(f"{path!r} is not an estimator. Name a class that has a fit method.")
+    if not callable(found):
+        raise SsacError(f"{path!r} is neither a class nor a function. Name one, or give the value itself.")
     return found
 
 
 def _build(path: str, params: dict[str, Any], seed: int, defaults: dict[str, Any]) -> Any:
-    kind = estimator_class(path)
+    kind = _import(path)
     signature = _parameters(kind)
     arguments = {name: value for name, value in defaults.items() if name in signature}
     arguments |= {name: _value(value, seed) for name, value in params.items()}
-    if "random_state" in signature and arguments.get("random_state") is None:
+    # scikit-learn's splitters refuse a seed unless they shuffle.
+    shuffles = "shuffle" not in signature or arguments.get("shuffle", signature["shuffle"].default)
+    if "random_state" in signature and arguments.get("random_state") is None and (shuffles or hasattr(kind, "fit")):
         arguments["random_state"] = seed
     return kind(**arguments)
 
 
 def _is_nested(value: Any) -> bool:
-    """A parameter of the form {estimator: path, params: {...}} is itself an estimator."""
+    """A parameter of the form {estimator: path, params: {...}} stands for an object, such as a splitter."""
     return (
         isinstance(value, dict)
         and isinstance(value.get("estimator"), str)
@@ -90,7 +103,9 @@ def _is_nested(value: Any) -> bool:
 
 def _value(value: Any, seed: int) -> Any:
     if _is_nested(value):
-        return _build(value["estimator"], value.get("params", {}), seed, {})
+        found = _import(value["estimator"])
+        is_called = inspect.isclass(found) or "params" in value
+        return _build(value["estimator"], value.get("params", {}), seed, {}) if is_called else found
     if isinstance(value, dict):
         return {key: _value(item, seed) for key, item in value.items()}
     return [_value(item, seed) for item in value] if isinstance(value, list) else value
@@ -105,5 +120,8 @@ def _nested(value: Any) -> Iterator[dict[str, Any]]:
 
 
 @cache
-def _parameters(kind: type) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(kind).parameters
+def _parameters(kind: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(kind).parameters
+    except ValueError:  # Compiled code may have no signature.
+        return {}

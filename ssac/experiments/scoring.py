@@ -1,5 +1,6 @@
 """Scores of a fitted classifier on test rows. scikit-learn's metrics cost more than a small fit."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def _answers(model: Any, X: Any) -> tuple[Floats, Floats | None, Ints]:
     if isinstance(model, Classifier) and _answers_from_log_scores(type(model)):
         log_scores = model._log_scores(new_matrix(model, X))
         return log_odds(log_scores), softmax(log_scores, axis=1), model.classes_[log_scores.argmax(axis=1)]
-    probabilities = np.asarray(model.predict_proba(X)) if hasattr(model, "predict_proba") else None
+    probabilities = _probabilities(model, X) if hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):
         ranking = np.asarray(model.decision_function(X))
         # Raw margins of several classes are not comparable from row to row, as probabilities are.
@@ -68,6 +69,16 @@ def _answers(model: Any, X: Any) -> tuple[Floats, Floats | None, Ints]:
     else:
         raise SsacError("AUC needs a decision_function or a predict_proba method, and it has neither.")
     return ranking, probabilities, np.asarray(model.predict(X))
+
+
+def _probabilities(model: Any, X: Any) -> Floats:
+    """Graph methods give NaN for a row that no label reaches, which is to have no opinion on it."""
+    probabilities = np.asarray(model.predict_proba(X), dtype=float)
+    unanswered = np.isnan(probabilities).all(axis=-1, keepdims=True)
+    if unanswered.all() or not unanswered.any():
+        return probabilities
+    warnings.warn("It gave some test rows no probabilities. They are scored as even odds.", stacklevel=1)
+    return np.where(unanswered, 1 / probabilities.shape[1], probabilities)
 
 
 def _answers_from_log_scores(kind: type) -> bool:

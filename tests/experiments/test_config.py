@@ -1,3 +1,4 @@
+import math
 import random
 import re
 from pathlib import Path
@@ -62,6 +63,18 @@ def test_every_estimator_is_seeded_even_a_nested_one(lab):
     assert (model.random_state, model.estimator.random_state) == (7, 7)
 
 
+def test_a_parameter_may_be_any_object(lab):
+    (method,) = load(
+        "datasets: wine\nmethods:\n- estimator: sklearn.model_selection.RandomizedSearchCV\n  params:\n"
+        "    estimator: {estimator: sklearn.feature_selection.SelectFpr, params: {score_func: {estimator: math.exp}}}\n"
+        "    param_distributions: {alpha: {estimator: scipy.stats.randint, params: {low: 1, high: 4}}}\n"
+        "    cv: [{estimator: sklearn.model_selection.KFold}, {estimator: ssac.LabeledKFold}]"
+    ).methods
+    model = method.build(7)
+    assert model.estimator.score_func is math.exp and model.param_distributions["alpha"].support() == (1, 3)
+    assert [splitter.random_state for splitter in model.cv] == [None, 7]
+
+
 MISTAKES = [
     (BASE + "lables: 5", "line 3: unknown key 'lables'. Did you mean 'labels'?"),
     (BASE + "labels: five", "line 3: labels: input should be a valid integer, not 'five'"),
@@ -83,6 +96,7 @@ MISTAKES = [
     ("datasets: wine\nmethods: [Ours, Ours]", "the name 'Ours' is taken"),
     ("datasets: wine\nmethods: [nowhere.Model]", "No module named 'nowhere'"),
     ("datasets: wine\nmethods: [sklearn.svm.SVM]", "sklearn.svm has no 'SVM'"),
+    ("datasets: wine\nmethods: [{estimator: Ours, params: {estimator: {estimator: math.pi}}}]", "neither a class nor"),
     ("datasets: wine\nmethods: [os.getcwd]", "is not an estimator"),
     ("datasets: wine\nmethods: [{estimator: sklearn.svm.SVC, params: {kernal: rbf}}]", "Did you mean 'kernel'?"),
     ("datasets: wine\nmethods: [{estimator: Ours, supervized: true}]", "Did you mean 'supervised'?"),

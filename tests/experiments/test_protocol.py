@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -125,3 +126,13 @@ def test_auc_survives_saturated_probabilities():
     X, y = np.repeat([[7.0], [10]], 60, axis=1), np.array([0, 1])
     assert auc(y, model.predict_proba(X)) == 0.5
     assert classifier_scores(model, X, y, 2)["auc"] == 1
+
+
+def test_a_row_with_no_probabilities_counts_as_even_odds():
+    model = SimpleNamespace(predict_proba=lambda X: X, predict=lambda X: X.argmax(axis=1))
+    answers, y = np.array([[0.9, 0.1], [np.nan, np.nan], [0.6, 0.4], [0.2, 0.8]]), np.array([0, 0, 1, 1])
+    with pytest.warns(UserWarning, match="even odds"):
+        scores = classifier_scores(model, answers, y, 2)
+    assert scores == pytest.approx({"auc": 0.75, "balanced-accuracy": 0.75, "brier": (0.01 + 0.25 + 0.36 + 0.04) / 4})
+    with pytest.raises(SsacError, match="NaN as a score"):
+        classifier_scores(model, answers * np.nan, y, 2)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from sklearn.semi_supervised import LabelSpreading
 from threadpoolctl import threadpool_limits
 
 from ssac.core.files import bundled, cache_dir
@@ -104,6 +105,21 @@ def test_an_estimator_that_learns_the_marker_is_caught(lab):
     result = lab.run(methods=[LOGISTIC, LOGISTIC | {"name": "Fair", "supervised": True}], status=1)
     assert "learnt -1" in result.stderr and "supervised: true" in result.stderr
     assert list(lab.table()) == ["Fair"]
+
+
+def test_a_search_is_tuned_on_the_given_labels_alone(lab, monkeypatch):
+    seen, fit, score = [], LabelSpreading.fit, LabelSpreading.score
+    monkeypatch.setattr(LabelSpreading, "fit", lambda self, X, y: seen.append(("fit", y)) or fit(self, X, y))
+    monkeypatch.setattr(LabelSpreading, "score", lambda self, X, y: seen.append(("score", y)) or score(self, X, y))
+    params = {
+        "estimator": {"estimator": "sklearn.semi_supervised.LabelSpreading", "params": {"kernel": "knn"}},
+        "param_grid": {"n_neighbors": [10, 15]},
+        "cv": {"estimator": "ssac.LabeledKFold", "params": {"n_splits": 2}},
+    }
+    lab.run(methods=[{"estimator": "sklearn.model_selection.GridSearchCV", "params": params}], labels=10, repeats=1)
+    assert lab.table()["GridSearchCV"].item() > 0.9
+    # Of a fold's 40 training rows, 10 have a label: 5 are held out in the search, and none in the last fit.
+    assert {(step, len(y), sum(y >= 0)) for step, y in seen} == {("fit", 35, 5), ("score", 5, 5), ("fit", 40, 10)}
 
 
 def test_what_cannot_be_had_is_named_and_not_replaced(lab):
