@@ -16,7 +16,8 @@ def classifier_scores(model: Any, X: Any, y: Ints, n_classes: int) -> dict[str, 
     """AUC, balanced accuracy and, given probabilities, the Brier score. `model` learnt codes 0, 1, ..."""
     if -1 in list(getattr(model, "classes_", ())):
         raise _learnt_marker(model)
-    ranking, probabilities, predicted = _answers(model, X)
+    with np.errstate(invalid="ignore"):  # A NaN gets a plainer message than NumPy's.
+        ranking, probabilities, predicted = _answers(model, X)
     if ranking.ndim == 1:
         ranking = np.column_stack([-ranking, ranking])
     if ranking.shape[1] == n_classes + 1 or (predicted == -1).any():

@@ -111,7 +111,7 @@ def _recorded(outcomes: list[Outcome]) -> Iterator[None]:
             for outcome in outcomes:
                 outcome.failure = _line(error)
     if caught:
-        outcomes[0].warning = _line(caught[-1].message)
+        outcomes[0].warning = _line(caught[0].message)
 
 
 def _line(error: BaseException | str) -> str:
