@@ -51,14 +51,14 @@ def run_all(
     scheduler: str | None,
     offline: bool,
     fresh: bool,
-) -> list["Report"]:
-    """Run and write every experiment. To `regenerate` is to replace folders, and write those with no data."""
+) -> tuple[list["Report"], list[str]]:
+    """Run and publish every experiment. Also return the names of those whose earlier results had to stay."""
     from joblib import cpu_count
 
     from ssac.datasets.store import Store
     from ssac.experiments.cache import Cache
     from ssac.experiments.folder import check_folder
-    from ssac.experiments.publish import make_report, publish
+    from ssac.experiments.publish import ScoresAtRisk, make_report, publish
     from ssac.experiments.runner import Runner
 
     names = [experiment.name.casefold() for experiment in experiments]
@@ -67,7 +67,7 @@ def run_all(
     store = Store(data_dir, offline)
     for experiment in experiments:
         check_folder(out / experiment.name)
-    reports = []
+    reports, kept = [], []
     with closing(Cache(fresh)) as cache:
         runner = Runner(experiments, store, cache)
         with _progress() as progress:
@@ -82,14 +82,21 @@ def run_all(
             reports.append(report := make_report(runner, experiment, result))
             for line in report.failures:
                 say(f"{result.name}: {line}")
-            if regenerate or not result.scores.empty:
-                aside = publish(runner, experiment, report, out, keep_earlier=not regenerate)
-                if aside:
+            try:
+                if aside := publish(runner, experiment, report, out, regenerate):
                     say(f"{result.name}: earlier results of another config or other data are now in {aside}.")
-    return reports
+            except ScoresAtRisk as risk:
+                say(str(risk))
+                kept.append(result.name)
+    return reports, kept
 
 
-def refuse_failures(reports: Sequence["Report"]) -> None:
+def refuse_failures(reports: Sequence["Report"], kept: Sequence[str]) -> None:
+    if kept:
+        raise SsacError(
+            f"Could not regenerate {some(kept)}, so the earlier results stay. Mend what the lines above name and "
+            "rerun, or pass another --out to see what did run."
+        )
     if failed := sum(failure["fits"] for report in reports for failure in report.result.failures):
         raise SsacError(f"{failed:,} fits failed; failures.csv gives each cause. The others are in the tables.")
 

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from ssac.cli._experiments import refuse_failures, run_all, run_options
-from ssac.cli._terminal import show
+from ssac.cli._terminal import say, show
 from ssac.core.errors import SsacError
+from ssac.core.wording import some
 
 
 @click.command("reproduce")
@@ -18,27 +19,37 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
     """Regenerate the thesis's tables and the verdict page.
 
     Runs the given configs, or else every bundled one, and replaces their folders. An experiment whose data
-    can't be had is marked not run.
+    can't be had is marked not run, unless its folder holds scores: those stay, and the command fails.
     """
     from ssac.core.files import atomic_path
     from ssac.experiments.config import bundled_configs, load_config
     from ssac.reports.grid import Grid
-    from ssac.reports.index import TITLE, index_files, tally
+    from ssac.reports.index import index_files, listed_experiments, tally
 
-    for page in (out / "README.md", out / "index.html"):
-        if page.exists() and TITLE.partition("'")[0].encode() not in page.read_bytes():
-            raise SsacError(f"{page} is not a verdict page, and would be overwritten. Choose another --out.")
+    listed = listed_experiments(out)
     experiments = [load_config(name) for name in configs or bundled_configs().values()]
     if not configs:
         experiments = sorted((e for e in experiments if e.common.reproduce), key=_in_printed_order)
-    reports = run_all(experiments, True, out=out, **options)
-    for name, text in index_files(reports).items():
-        with atomic_path(out / name) as scratch:
-            scratch.write_bytes(text.encode())
+    reports, kept = run_all(experiments, True, out=out, **options)
     rows = [[r.result.name, f"{len(r.result.datasets)} data sets" if r.ran else "not run", tally(r)] for r in reports]
     show(Grid("", ["experiment", "ran on", "claims"], rows, labels=3))
-    click.echo(f"Verdicts: {out / 'index.html'}")
-    refuse_failures(reports)
+    others = [name for name in listed if name not in {experiment.name for experiment in experiments}]
+    if not kept and not others:
+        for name, text in index_files(reports).items():
+            with atomic_path(out / name) as scratch:
+                scratch.write_bytes(text.encode())
+        click.echo(f"Verdicts: {out / 'index.html'}")
+    elif kept and listed:
+        say("The verdict page stays as it was.")
+    elif others:
+        message = (
+            f"The verdict page stays as it was, since it also covers {some(others, 4)}. To renew it, reproduce "
+            f"all its experiments at once, or delete README.md and index.html in {out}."
+        )
+        if not configs:
+            raise SsacError(message)
+        say(message)
+    refuse_failures(reports, kept)
 
 
 def _in_printed_order(experiment: Any) -> list[str]:

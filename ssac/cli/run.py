@@ -22,15 +22,15 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
     from ssac.experiments.config import load_config
     from ssac.reports.tables import average_grid, score_grid
 
-    reports = run_all([load_config(name) for name in dict.fromkeys(configs)], False, out=out, **options)
+    reports, kept = run_all([load_config(name) for name in dict.fromkeys(configs)], False, out=out, **options)
     for report in reports:
         result = report.result
         if report.ran:
             show(score_grid(result, result.headline, result.points[0]))
             if len(result.points) > 1 or result.families or result.compare_with:
                 show(average_grid(result, result.headline, spread=False))
-        if not result.scores.empty:
+        if not result.scores.empty and result.name not in kept:
             click.echo(f"Report: {out / result.name / 'report.html'}")
-    if empty := [report.result.name for report in reports if report.result.scores.empty]:
+    if empty := [r.result.name for r in reports if r.result.scores.empty and r.result.name not in kept]:
         raise SsacError(f"Nothing of {', '.join(empty)} could be run. The lines above give the remedy.")
-    refuse_failures(reports)
+    refuse_failures(reports, kept)

@@ -91,11 +91,11 @@ def _earlier(folder: Path) -> dict[str, Any] | None:
 
 
 def _supersedes(config: Mapping[str, Any], earlier: Mapping[str, Any]) -> bool:
-    """Whether this is the same experiment, on the same data, with no cell lost."""
+    """Whether this is the same experiment, on the same data."""
     asked, asked_before = ({k: v for k, v in c.items() if k not in _PROSE} for c in (config, earlier))
     record, before = config["record"], earlier["record"]
     same_data = all(record["data"].get(name) == facts for name, facts in before["data"].items())
-    return asked == asked_before and same_data and set(record["incomplete"]) <= set(before["incomplete"])
+    return asked == asked_before and same_data
 
 
 def _lock(folder: Path) -> FileLock:

@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 from importlib.metadata import version
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.versions import library_versions
+from ssac.core.wording import some
 from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.config import Experiment
 from ssac.experiments.folder import FORMAT_VERSION, record_text, write_folder
 from ssac.experiments.runner import Runner
 from ssac.reports import plots
-from ssac.reports.experiment import Report
+from ssac.reports.drift import TABLES, read_cells
+from ssac.reports.experiment import Report, table_files
+from ssac.reports.grid import inert
 from ssac.reports.result import Result
 from ssac.stats import Comparison
 
@@ -25,9 +29,20 @@ def make_report(runner: Runner, experiment: Experiment, result: Result) -> Repor
     return Report(result, task.claims(result), [*experiment.common.notes, *task.notes(result)], exhibits)
 
 
-def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, keep_earlier: bool) -> Path | None:
-    """Write `out/<name>`. Return the place of any earlier results that were moved aside."""
-    result = report.result
+class ScoresAtRisk(Exception):
+    """A folder holds scores that this run could not compute again. The message names them."""
+
+
+def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, regenerate: bool) -> Path | None:
+    """Write `out/<name>`, or raise `ScoresAtRisk`. Return the place of any earlier results that were moved aside.
+
+    To `regenerate` is to replace the results of an edited config, and to write a folder even if nothing ran.
+    """
+    result, folder = report.result, out / experiment.name
+    if lost := _lost(folder, report):
+        raise ScoresAtRisk(f"{folder} stays as it was: it has scores for {some(lost, 4)}, and this run has not.")
+    if result.scores.empty and not regenerate:
+        return None
     incomplete = {*result.not_run, *(failure["method"] for failure in result.failures)}
     versions = library_versions() | runner.code(experiment).versions
     record = {
@@ -38,7 +53,27 @@ def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, k
     }
     config = experiment.resolved | {"record": record}
     files = report.files(record_text(config), partial(_draw, runner.cache))
-    return write_folder(out / experiment.name, files, config, keep_earlier)
+    return write_folder(folder, files, config, keep_earlier=not regenerate)
+
+
+def _lost(folder: Path, report: Report) -> list[str]:
+    """The data sets and methods with scores in `folder` that an outage or a failed fit would now blank.
+
+    Scores that the config no longer asks for are not lost, unless there are none to take their place.
+    """
+    result = report.result
+    if not (result.not_run or result.failures):
+        return []
+    absent = {inert(name): name for name in result.not_run}
+    failed = {(inert(f["dataset"]), inert(f["method"])): f"{f['method']} on {f['dataset']}" for f in result.failures}
+    tables, lost = table_files(result) if report.ran else {}, []
+    for name in filter(lambda name: (folder / name).exists(), TABLES):
+        cells = read_cells(StringIO(tables[name])) if name in tables else {}
+        for *_, dataset, method in (cell for cell in read_cells(folder / name) if cell not in cells):
+            cause = absent.get(dataset) or absent.get(method) or failed.get((dataset, method))
+            if cause or not tables:
+                lost.append(cause or dataset)
+    return list(dict.fromkeys(lost))
 
 
 def _draw(cache: Cache, plot: Any, *data: Any) -> bytes:

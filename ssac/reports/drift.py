@@ -1,12 +1,15 @@
 """Compares regenerated results with committed ones."""
 
 from dataclasses import dataclass, field
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ssac.core.errors import SsacError
+
+TABLES = ("table.csv", "all-tables.csv")
 
 
 @dataclass
@@ -23,10 +26,10 @@ def find_drift(old: Path, new: Path, tolerance: float) -> Drift:
         folder = table.parent
         if folder.name.endswith("-time") or "~" in folder.name:
             continue
-        for path in filter(Path.exists, [table, folder / "all-tables.csv"]):
+        for path in filter(Path.exists, (folder / name for name in TABLES)):
             twin = new / folder.name / path.name
             if twin.exists():
-                _compare(drift, f"{folder.name}/{path.name}", _scores(path), _scores(twin), tolerance)
+                _compare(drift, f"{folder.name}/{path.name}", read_cells(path), read_cells(twin), tolerance)
             else:
                 drift.faults.append(f"{folder.name}/{path.name}: missing from {new}")
     if not drift.cells and not drift.faults:
@@ -34,8 +37,8 @@ def find_drift(old: Path, new: Path, tolerance: float) -> Drift:
     return drift
 
 
-def _scores(path: Path) -> dict[tuple[str, ...], float]:
-    """Each score by its row's keys and its method."""
+def read_cells(path: Path | StringIO) -> dict[tuple[str, ...], float]:
+    """Each score of one of the TABLES, by its row's keys, which end with the data set, and its method."""
     try:
         text = pd.read_csv(path, dtype=str, keep_default_na=False)
         rows = text.set_index(list(text.loc[:, :"dataset"].columns)).iterrows()
@@ -46,7 +49,7 @@ def _scores(path: Path) -> dict[tuple[str, ...], float]:
             if cell
         }
     except (ValueError, KeyError) as error:
-        raise SsacError(f"{path} is not a table that ssac wrote ({str(error).strip()}). Regenerate it.") from None
+        raise SsacError(f"{path} is not a table of ssac's ({str(error).strip()}). Restore or delete it.") from None
 
 
 def _compare(

@@ -63,7 +63,7 @@ class Report:
         exhibits = [*(figures(self.result, draw) if self.ran else ()), *self.exhibits]
         files: dict[str, str | bytes] = {"report.html": self._page(exhibits, record)}
         if not self.result.scores.empty:
-            files |= _table_files(self.result)
+            files |= table_files(self.result)
         for exhibit in exhibits:
             if isinstance(exhibit.content, bytes):
                 files[f"{exhibit.name}.png"] = exhibit.content
@@ -100,7 +100,7 @@ def listing(names: Sequence[str], most: int = 6, separator: str = ", ") -> str:
     return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _table_files(result: Result) -> dict[str, str]:
+def table_files(result: Result) -> dict[str, str]:
     grids = [tables.score_grid(result, metric, point) for metric, point in tables.views(result)]
     files = {
         "table.csv": csv_text(result.table(), index=True),

@@ -73,10 +73,10 @@ def p_value(p: float) -> str:
 
 def csv_text(frame: pd.DataFrame, index: bool = False) -> str:
     """Six digits. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    flat = (frame.reset_index(allow_duplicates=True) if index else frame).rename(columns=_inert)
+    flat = (frame.reset_index(allow_duplicates=True) if index else frame).rename(columns=inert)
     for place, dtype in enumerate(flat.dtypes):
         if dtype.kind == "O":
-            flat.isetitem(place, pd.Series([_inert(cell) for cell in flat.iloc[:, place].tolist()], flat.index, object))
+            flat.isetitem(place, pd.Series([inert(cell) for cell in flat.iloc[:, place].tolist()], flat.index, object))
     return flat.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
@@ -84,7 +84,8 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", " ".join(text.split()))
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
+    """The cell as a CSV file holds it."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 

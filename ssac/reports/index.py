@@ -1,8 +1,12 @@
 """The verdict page over many experiments, as Markdown and as HTML."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
 
+from ssac.core.errors import SsacError
 from ssac.reports.experiment import Report, listing
 from ssac.reports.grid import Grid, markdown_text
 from ssac.reports.oddities import oddities
@@ -16,6 +20,8 @@ INTRODUCTION = (
     "rank worse. These tests are weak on few data sets: a claim that does not hold may be unproven rather than false, "
     "and a method that is level may be behind. The figures under each experiment tell which."
 )
+# How each form of the page links to an experiment's folder.
+_LINKS = {"README.md": r"^\[.+?\]\(([^/\n]+)/\)\. ", "index.html": r'<a href="([^"/]+)/report\.html">'}
 
 
 def index_files(reports: Sequence[Report]) -> dict[str, str]:
@@ -27,6 +33,18 @@ def index_files(reports: Sequence[Report]) -> dict[str, str]:
         "oddities": oddities(),
     }
     return {"index.html": render("index.html", **values), "README.md": render("index.md", md=markdown_text, **values)}
+
+
+def listed_experiments(folder: Path) -> list[str]:
+    """The experiments on the verdict page in `folder`, if it has one. Any other file of that name is an error."""
+    names = []
+    for name, link in _LINKS.items():
+        if (page := folder / name).exists():
+            text = page.read_text(encoding="utf-8", errors="replace")
+            if TITLE.partition("'")[0] not in text:
+                raise SsacError(f"{page} is not a verdict page, and would be overwritten. Choose another --out.")
+            names += map(unquote, re.findall(link, text, re.MULTILINE))
+    return list(dict.fromkeys(names))
 
 
 def tally(report: Report) -> str:
