@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold
 from ssac import FewLabelClassifier
 from ssac.datasets import catalogue
 from ssac.datasets.store import Store
-from ssac.experiments.splits import first_labels
+from ssac.experiments.protocol import first_labels
 from ssac.learning.few_label import suggest_rows
 
 Figures = Iterator[dict[str, Any]]

@@ -10,7 +10,7 @@ from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator
 from ssac.core.types import Bools, Floats, Ints
-from ssac.experiments.protocol import Inputs
+from ssac.experiments.protocol import TrainTest
 from ssac.missing.summary import summarise
 
 
@@ -28,7 +28,7 @@ def impute(imputer: Any, X: Floats, y: Ints, n_levels: Ints, new: Floats | None 
 
     Our imputers get frames and labels. Others get standardised numbers and an indicator for each level.
     """
-    inputs = Inputs(X, X if new is None else new, n_levels)
+    inputs = TrainTest(X, X if new is None else new, n_levels)
     if isinstance(imputer, Estimator):
         train, test = inputs.framed()
         filled = imputer.fit_transform(train, y) if new is None else imputer.fit(train, y).transform(test)

@@ -25,10 +25,10 @@ NEIGHBOURS = 10
 ROUNDS = 10
 
 
-class Inputs:
+class Preprocessor:
     """Sublinear TF-IDF for counts, and standard scores, with gaps at the mean, for the rest."""
 
-    _last: ClassVar[dict[str, "Inputs"]] = {}
+    _last: ClassVar[dict[str, "Preprocessor"]] = {}
 
     def __init__(self, X: Matrix) -> None:
         self.is_text = sparse.issparse(X)
@@ -36,7 +36,7 @@ class Inputs:
         self._train = self.scaled(X)
 
     @classmethod
-    def of(cls, X: Matrix) -> "Inputs":
+    def of(cls, X: Matrix) -> "Preprocessor":
         """The peers of one split follow each other, and share the principal components."""
         if (key := joblib.hash(X)) not in cls._last:
             cls._last = {key: cls(X)}
@@ -66,7 +66,7 @@ class Peer(ClassifierMixin, BaseEstimator, ABC):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: Ints) -> Self:
-        self.inputs_ = Inputs.of(X)
+        self.preprocessor_ = Preprocessor.of(X)
         self.classes_ = np.unique(y[y >= 0])
         with warnings.catch_warnings():
             # Both follow from the fixed numbers of rounds and of pooled rows.
@@ -76,7 +76,7 @@ class Peer(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def _rows(self, X: Matrix) -> Matrix:
-        return self.inputs_.reduced(X) if self.reduces else self.inputs_.scaled(X)
+        return self.preprocessor_.reduced(X) if self.reduces else self.preprocessor_.scaled(X)
 
     @abstractmethod
     def _learn(self, rows: Matrix, y: Ints) -> Any: ...
@@ -92,7 +92,7 @@ class ProbabilisticPeer(Peer):
 
     def _logistic(self) -> LogisticRegression:
         """Rows of unit length need a weaker penalty than standard scores."""
-        return LogisticRegression(C=10 if self.inputs_.is_text else 1, class_weight="balanced")
+        return LogisticRegression(C=10 if self.preprocessor_.is_text else 1, class_weight="balanced")
 
 
 class ScoringPeer(Peer):

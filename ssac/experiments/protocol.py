@@ -1,4 +1,4 @@
-"""What a learner may see of a data set: the word weights, and the choice of attributes."""
+"""What a learner may see of a data set: its rows and labels, the word weights and the choice of attributes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +9,61 @@ import pandas as pd
 
 from ssac.attributes.relevance import rank_attributes
 from ssac.core.columns import Columns, dense
-from ssac.core.types import Ints, Matrix
+from ssac.core.errors import SsacError
+from ssac.core.types import Bools, Ints, Matrix
 from ssac.datasets.dataset import Dataset
-from ssac.experiments.splits import Split
+from ssac.experiments.task import Draw
 
 Protocol = Literal["strict", "published"]
 
 
-class Source:
+@dataclass(frozen=True)
+class Split:
+    """Row numbers, shuffled because files are often sorted by class. `known` marks rows of `train`."""
+
+    train: Ints
+    test: Ints
+    known: Bools
+
+
+def draw_split(y: Ints, folds: int, labels: int | None, draw: Draw) -> Split:
+    """One stratified fold, with `labels` of its training rows labelled, or all for None."""
+    train, test = stratified_fold(y, folds, draw)
+    return Split(train, test, first_labels(y[train], len(train) if labels is None else labels))
+
+
+def stratified_fold(y: Ints, folds: int, draw: Draw) -> tuple[Ints, Ints]:
+    """The training and test rows of `draw`."""
+    counts = np.bincount(y, minlength=2)
+    if counts.min() < 2 or np.sort(counts)[-2] < folds:
+        raise SsacError(
+            f"{folds} folds need two classes of at least {folds} rows, and 2 rows of every class; "
+            f"the smallest class has {counts.min()}. Use fewer folds, or drop rare classes."
+        )
+    shuffled = draw.repeat_rng("folds").permutation(len(y))
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    tested = np.zeros(len(y), dtype=bool)
+    tested[by_class[draw.fold :: folds]] = True
+    order = draw.rng("row order").permutation(len(y))
+    return order[~tested[order]], order[tested[order]]
+
+
+def first_labels(y: Ints, labels: int) -> Bools:
+    """Mark the first rows of each class: `labels` in all, in the classes' proportions, one each at least."""
+    counts = np.bincount(y)
+    if labels >= len(y):
+        return np.ones(len(y), dtype=bool)
+    quota = labels * counts / len(y)
+    taken = np.minimum(counts, 1)
+    for _ in range(labels - taken.sum()):
+        taken[np.argmax(quota - taken)] += 1
+    known = np.zeros(len(y), dtype=bool)
+    for code, count in enumerate(taken):
+        known[np.flatnonzero(y == code)[:count]] = True
+    return known
+
+
+class EncodedDataset:
     """A data set as a matrix, with the work that all its splits share."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -40,7 +87,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Inputs:
+class TrainTest:
     """The training and test rows, as floats with codes for nominal levels."""
 
     train: Matrix
@@ -64,51 +111,51 @@ class Inputs:
 class Trial:
     """One split under one protocol. Each input is made when a method first asks for it."""
 
-    def __init__(self, source: Source, split: Split, protocol: Protocol, attributes: int | None) -> None:
-        self.source, self.split, self.protocol, self.attributes = source, split, protocol, attributes
-        self.y_true = source.dataset.y[split.train]
+    def __init__(self, encoded: EncodedDataset, split: Split, protocol: Protocol, attributes: int | None) -> None:
+        self.encoded, self.split, self.protocol, self.attributes = encoded, split, protocol, attributes
+        self.y_true = encoded.dataset.y[split.train]
         self.y_train = np.where(split.known, self.y_true, -1)
-        self.y_test = source.dataset.y[split.test]
+        self.y_test = encoded.dataset.y[split.test]
 
     @cached_property
-    def counts(self) -> Inputs:
+    def counts(self) -> TrainTest:
         """Every attribute, with words unweighted."""
-        raw, is_fitted = self.source.raw, self.source.dataset.tfidf and self.protocol == "strict"
+        raw, is_fitted = self.encoded.raw, self.encoded.dataset.tfidf and self.protocol == "strict"
         return self._inputs(tfidf(raw, self.split.train, idf=False) if is_fitted else raw)
 
     @cached_property
-    def everything(self) -> Inputs:
+    def everything(self) -> TrainTest:
         """Every attribute, with words weighted."""
-        if not self.source.dataset.tfidf:
+        if not self.encoded.dataset.tfidf:
             return self.counts
         published = self.protocol == "published"
-        return self._inputs(self.source.whole if published else self.source.weighted(self.split.train))
+        return self._inputs(self.encoded.whole if published else self.encoded.weighted(self.split.train))
 
     @cached_property
-    def chosen(self) -> Inputs:
+    def chosen(self) -> TrainTest:
         """The best attributes: by the given labels if strict, by the whole data set's if published."""
         return self._choose(self.y_train)
 
     @cached_property
-    def chosen_by_all_labels(self) -> Inputs:
+    def chosen_by_all_labels(self) -> TrainTest:
         """The same for a method that is given every training label."""
         return self.chosen if self.protocol == "published" else self._choose(self.y_true)
 
-    def _choose(self, y: Ints) -> Inputs:
+    def _choose(self, y: Ints) -> TrainTest:
         if self.attributes is None:
             return self.everything
-        n_levels = self.source.n_levels
+        n_levels = self.encoded.n_levels
         # Sorted, because a ranked order would itself tell of the labels.
         if self.protocol == "published":
-            columns = np.sort(self.source.order[: self.attributes])
-            matrix = dense(self.source.whole[:, columns])
-            return Inputs(matrix[self.split.train], matrix[self.split.test], n_levels[columns])
+            columns = np.sort(self.encoded.order[: self.attributes])
+            matrix = dense(self.encoded.whole[:, columns])
+            return TrainTest(matrix[self.split.train], matrix[self.split.test], n_levels[columns])
         train, test = self.everything.train, self.everything.test
         columns = np.sort(rank_attributes(train, y, n_levels).order[: self.attributes])
-        return Inputs(dense(train[:, columns]), dense(test[:, columns]), n_levels[columns])
+        return TrainTest(dense(train[:, columns]), dense(test[:, columns]), n_levels[columns])
 
-    def _inputs(self, matrix: Matrix) -> Inputs:
-        return Inputs(matrix[self.split.train], matrix[self.split.test], self.source.n_levels)
+    def _inputs(self, matrix: Matrix) -> TrainTest:
+        return TrainTest(matrix[self.split.train], matrix[self.split.test], self.encoded.n_levels)
 
 
 def tfidf(counts: Matrix, rows: Ints | slice, idf: bool = True) -> Matrix:

@@ -13,14 +13,14 @@ from ssac.core.errors import SsacError
 from ssac.core.versions import code_digest
 from ssac.datasets.store import DataUnavailable, Store
 from ssac.experiments.cache import Cache, key_of
-from ssac.experiments.cluster import DaskPool
 from ssac.experiments.code import Code, ImportScanner
 from ssac.experiments.config import Experiment
+from ssac.experiments.dask_pool import DaskPool
 from ssac.experiments.data import Data
+from ssac.experiments.fits import Evaluator, Fit, Outcome
 from ssac.experiments.method import Method
 from ssac.experiments.task import Draw, Settings
-from ssac.experiments.work import Bench, Fit, Outcome
-from ssac.experiments.workers import Batch, LocalPool, Pool, execute
+from ssac.experiments.workers import Batch, LocalPool, WorkerPool, execute
 from ssac.reports.result import Result
 
 # Called with the current data set, the fits that are done, and all that the cache lacked.
@@ -46,7 +46,7 @@ class Runner:
     def run(self, jobs: int = 1, scheduler: str | None = None, progress: Progress | None = None) -> list[Result]:
         plan = [(data, self._missing(data, users)) for data, users in self._find_data()]
         batches = (batch for data, fits in plan if fits for batch in self._batches(data, fits))
-        pool: Pool | None = None
+        pool: WorkerPool | None = None
         if scheduler:
             pool = DaskPool(scheduler, self.code(*self.experiments))
         elif jobs > 1:
@@ -92,11 +92,11 @@ class Runner:
 
     def _batches(self, data: Data, fits: list[Fit]) -> Iterator[Batch]:
         """A batch is one repeat at one point: enough to hide the cost of sending it, and little to lose."""
-        bench = Bench(data.load(self.store))
-        if bench.dataset.checksum != self._facts[data.identity]["checksum"]:
+        evaluator = Evaluator(data.load(self.store))
+        if evaluator.dataset.checksum != self._facts[data.identity]["checksum"]:
             raise SsacError(f"The file of {data.name} changed during the run. Run it again.")
         for _, batch in groupby(fits, key=lambda fit: (fit.settings, fit.draw.repeat)):
-            yield Batch(bench, list(batch))
+            yield Batch(evaluator, list(batch))
 
     def _fits(self, experiment: Experiment, data: Data) -> Iterator[Fit]:
         methods = [method for method in experiment.methods if not method.missing_packages()]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from ssac.experiments.work import Bench, Fit, Outcome
+from ssac.experiments.fits import Evaluator, Fit, Outcome
 
 CRASH = "Its worker process died twice on one fit: a crash, or too little memory."
 
@@ -22,28 +22,28 @@ class WorkerLost(Exception):
 
 @dataclass(frozen=True)
 class Batch:
-    bench: Bench
+    evaluator: Evaluator
     fits: list[Fit]
-    # How many workers died on these fits: once in company, and twice alone, convicts one.
+    # How many workers died on these fits. A fit fails after one death in its batch and two by itself.
     deaths: int = 0
 
 
 class Worker(Protocol):
     def run(self, batch: Batch) -> list[Outcome]:
-        """Block until the batch is done. The bench is sent only if the worker does not hold it."""
+        """Block until the batch is done. The evaluator is sent only if the worker does not hold it."""
 
 
-class Pool(Protocol):
+class WorkerPool(Protocol):
     def workers(self) -> list[Any]:
         """The live workers: at least one."""
 
     def close(self) -> None: ...
 
 
-def execute(batches: Iterator[Batch], pool: Pool | None) -> Generator[list[Outcome], None, None]:
+def execute(batches: Iterator[Batch], pool: WorkerPool | None) -> Generator[list[Outcome], None, None]:
     """Yield each batch's outcomes as it ends. With no pool, work in this process."""
     if pool is None:
-        yield from (batch.bench.run(batch.fits) for batch in batches)
+        yield from (batch.evaluator.run(batch.fits) for batch in batches)
         return
     running: dict[Future[list[Outcome]], tuple[Worker, Batch]] = {}
     queue, threads = _Queue(batches), ThreadPoolExecutor(max_workers=4096)
@@ -93,7 +93,7 @@ class _Queue:
     def retry(self, batch: Batch) -> None:
         if batch.deaths == 2:
             self._fatal.add(_cell(batch.fits[0]))
-        self._next.extendleft(Batch(batch.bench, [fit], batch.deaths + 1) for fit in reversed(batch.fits))
+        self._next.extendleft(Batch(batch.evaluator, [fit], batch.deaths + 1) for fit in reversed(batch.fits))
 
     def abandoned(self) -> list[Outcome]:
         outcomes, self._abandoned = self._abandoned, []
@@ -108,9 +108,9 @@ class LocalPool:
     """Processes on this computer, each started when it is first needed."""
 
     def __init__(self, size: int) -> None:
-        self._workers = [_Process() for _ in range(size)]
+        self._workers = [_LocalWorker() for _ in range(size)]
 
-    def workers(self) -> list["_Process"]:
+    def workers(self) -> list["_LocalWorker"]:
         return self._workers
 
     def close(self) -> None:
@@ -118,12 +118,16 @@ class LocalPool:
             worker.close()
 
 
-class _Process:
-    """One process to a pipe. In a shared pool, one death would break every worker and hide the cause."""
+class _LocalWorker:
+    """One process with its own pipe.
+
+    In the pools of concurrent.futures and loky, one death fails every fit that is under way, which hides the
+    cause, and workers outlive a killed parent.
+    """
 
     def __init__(self) -> None:
         self._process: Any = None
-        self._held: Bench | None = None
+        self._held: Evaluator | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -132,8 +136,8 @@ class _Process:
             if self._process is None and not self._closed:
                 self._start()
         try:
-            self._pipe.send((None if batch.bench is self._held else batch.bench, batch.fits))
-            self._held = batch.bench
+            self._pipe.send((None if batch.evaluator is self._held else batch.evaluator, batch.fits))
+            self._held = batch.evaluator
             return self._pipe.recv()
         except (EOFError, OSError):
             self._stop()
@@ -168,8 +172,8 @@ def _serve(pipe: Any) -> None:
     held: Any = None
     with suppress(EOFError, ConnectionError):
         while True:
-            bench, fits = pipe.recv()
-            held = bench or held
+            evaluator, fits = pipe.recv()
+            held = evaluator or held
             pipe.send(held.run(fits))
 
 

@@ -37,7 +37,7 @@ def index_files(reports: Sequence[Report]) -> dict[str, str]:
 
 def listed_experiments(folder: Path) -> list[str]:
     """The experiments on the verdict page in `folder`, if it has one. Any other file of that name is an error."""
-    names = []
+    names: list[str] = []
     for name, link in _LINKS.items():
         if (page := folder / name).exists():
             text = page.read_text(encoding="utf-8", errors="replace")

@@ -7,13 +7,13 @@ import pytest
 from ssac.core.errors import SsacError
 from ssac.datasets.store import Store
 from ssac.experiments.task import Draw
-from ssac.experiments.tasks.clustering import Clustering, ClusteringSettings, clustering_scores
+from ssac.experiments.tasks.clustering import ClusteringSettings, RowClustering, clustering_scores
 from ssac.reports import survey
 
 
 @pytest.fixture(scope="module")
 def task():
-    return Clustering(Store(offline=True).load("wine(0,1)"))
+    return RowClustering(Store(offline=True).load("wine(0,1)"))
 
 
 def trial_of(task, **settings):
@@ -52,7 +52,7 @@ def test_the_printed_tables_are_whole():
 
 
 def test_every_method_and_an_outside_one_run_on_a_users_file(lab, no_plots):
-    methods = [*Clustering.methods, {"name": "Ward", "estimator": "sklearn.cluster.AgglomerativeClustering"}]
+    methods = [*RowClustering.methods, {"name": "Ward", "estimator": "sklearn.cluster.AgglomerativeClustering"}]
     keys = {"task": "clustering", "datasets": [{"name": "Heart", "file": "rows.csv", "target": "kind"}], "repeats": 1}
     (lab.folder / "study.yaml").write_text(str(keys | {"methods": methods, "metrics": ["accuracy", "nmi"]}))
     result = lab.ssac("run", "study.yaml", "--offline", "--jobs", 1)

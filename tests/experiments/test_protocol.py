@@ -12,9 +12,8 @@ from ssac.classifiers import NaiveBayes
 from ssac.core.errors import SsacError
 from ssac.datasets.dataset import from_labels
 from ssac.experiments.config import load_config
-from ssac.experiments.protocol import Source, Trial, tfidf
+from ssac.experiments.protocol import EncodedDataset, Trial, draw_split, first_labels, stratified_fold, tfidf
 from ssac.experiments.scoring import auc, classifier_scores
-from ssac.experiments.splits import draw_split, first_labels, stratified_fold
 from ssac.experiments.task import Draw
 
 DRAW = Draw(0, "words", 0, 0)
@@ -32,7 +31,7 @@ def aucs(dataset, split, protocol):
     benchmark = load_config("benchmark")
     task = benchmark.task(dataset)
     _, base = task.prepare(benchmark.settings[0], DRAW)
-    trial = Trial(task.source, split, protocol, 20)
+    trial = Trial(task.encoded, split, protocol, 20)
     return {method.name: task.score((trial, base), method, 0)["auc"] for method in benchmark.methods}
 
 
@@ -54,7 +53,7 @@ def test_under_strict_the_test_fold_shapes_no_training_input(words):
     X, y = words.X.toarray(), words.y.copy()
     X[split.test], y[split.test] = 9, 0
     other = replace(words, X=sparse.csr_array(X), y=y)
-    first, second = (Trial(Source(dataset), split, "strict", 20) for dataset in (words, other))
+    first, second = (Trial(EncodedDataset(dataset), split, "strict", 20) for dataset in (words, other))
     np.testing.assert_array_equal(first.chosen.train, second.chosen.train)
     np.testing.assert_array_equal(first.chosen_by_all_labels.train, second.chosen_by_all_labels.train)
 
@@ -62,7 +61,7 @@ def test_under_strict_the_test_fold_shapes_no_training_input(words):
 def test_column_order_changes_no_choice_of_attributes(words):
     split = draw_split(words.y, 5, 5, DRAW)
     shuffled = replace(words, X=words.X[:, np.random.default_rng(1).permutation(80)])
-    first, second = (Trial(Source(dataset), split, "strict", 20).chosen.train for dataset in (words, shuffled))
+    first, second = (Trial(EncodedDataset(dataset), split, "strict", 20).chosen.train for dataset in (words, shuffled))
     assert sorted(first.T.tolist()) == sorted(second.T.tolist())
 
 
@@ -75,7 +74,7 @@ def test_tfidf_by_hand_with_a_vocabulary_from_the_training_rows():
 def test_nominal_columns_stay_nominal_for_ours_and_are_one_hot_for_others():
     frame = pd.DataFrame({"size": np.arange(12.0), "colour": pd.Categorical(["r", "g", "b", None] * 3)})
     dataset = from_labels("mixed", frame, np.arange(12) % 2)
-    inputs = Trial(Source(dataset), draw_split(dataset.y, 2, 2, DRAW), "strict", 2).chosen
+    inputs = Trial(EncodedDataset(dataset), draw_split(dataset.y, 2, 2, DRAW), "strict", 2).chosen
     assert [str(dtype) for dtype in inputs.framed()[0].dtypes] == ["float64", "category"]
     assert [part.shape for part in inputs.one_hot()] == [(6, 4), (6, 4)]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from ssac.core.files import cache_dir
-from ssac.experiments import cluster, code
+from ssac.experiments import code, dask_pool
 
 psutil = pytest.importorskip("psutil")
 pytestmark = [pytest.mark.usefixtures("no_plots"), pytest.mark.skipif(os.name != "posix", reason="sends signals")]
@@ -102,7 +102,7 @@ def test_two_runs_at_once_corrupt_nothing(lab):
 
 def test_a_scheduler_that_does_not_answer_gets_one_line(lab, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         result = lab.run("--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}", status=1)
@@ -135,9 +135,9 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(lab, dask, monkeyp
     address, workers = dask
     sent, scatter = [], Client.scatter
 
-    def count(client, benches, workers, **options):
-        sent.append((benches[0].dataset.name, *workers))
-        return scatter(client, benches, workers=workers, **options)
+    def count(client, evaluators, workers, **options):
+        sent.append((evaluators[0].dataset.name, *workers))
+        return scatter(client, evaluators, workers=workers, **options)
 
     def kill_one():
         wait_for(lambda: cached() > 12)
@@ -161,7 +161,7 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(lab, dask, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(code, "_versions", lambda top: {"numpy": "0"})
         assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
-    monkeypatch.setattr(cluster, "code_digest", lambda: "another version")
+    monkeypatch.setattr(dask_pool, "code_digest", lambda: "another version")
     assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
 
 

@@ -32,7 +32,7 @@ def run(tmp_path):
     def run(store=None, **config):
         path = tmp_path / "trial.yaml"
         path.write_text(yaml.safe_dump({"name": "trial", "repeats": 1, **config}))
-        with closing(Cache(tmp_path / "cache")) as cache:
+        with closing(Cache(fresh=True)) as cache:
             (result,) = Runner([load_config(path)], store or Store(offline=True), cache).run()
         assert not result.failures
         return result
@@ -43,20 +43,20 @@ def run(tmp_path):
 @pytest.mark.parametrize(("gaps", "among"), [(3, 5), (5, 10), (10, 15)])
 def test_the_thesis_design(cancer, gaps, among):
     task = Imputation(cancer)
-    holes = task.prepare(ImputationSettings(gaps=gaps, unlabeled=100), DRAW)
-    assert holes.hidden.sum(axis=1).tolist() == [gaps] * 10 + [0] * 120
-    assert set(np.flatnonzero(holes.hidden.any(axis=0))) == set(task.source.order[:among])
-    assert (holes.y >= 0).tolist() == [True] * 30 + [False] * 100
-    assert len(np.unique(np.vstack([holes.truth, task.X[holes.test]]), axis=0)) == 569
+    masked = task.prepare(ImputationSettings(gaps=gaps, unlabeled=100), DRAW)
+    assert masked.hidden.sum(axis=1).tolist() == [gaps] * 10 + [0] * 120
+    assert set(np.flatnonzero(masked.hidden.any(axis=0))) == set(task.encoded.order[:among])
+    assert (masked.y >= 0).tolist() == [True] * 30 + [False] * 100
+    assert len(np.unique(np.vstack([masked.truth, task.X[masked.test]]), axis=0)) == 569
 
 
 def test_errors_are_scaled_by_the_whole_data_set(cancer):
     task = Imputation(cancer)
-    holes = task.prepare(ImputationSettings(), DRAW)
-    scores = task.score(holes, ImputationMethod(name="GCA", **task.methods["GCA"]), 0)
-    apart = abs(holes.truth - holes.truth.mean(axis=0, where=~holes.hidden))
-    assert scores["distance"] == pytest.approx((apart / np.ptp(task.X, axis=0))[holes.hidden].sum())
-    assert scores["error"] == pytest.approx((apart / task.X.std(axis=0))[holes.hidden].mean())
+    masked = task.prepare(ImputationSettings(), DRAW)
+    scores = task.score(masked, ImputationMethod(name="GCA", **task.methods["GCA"]), 0)
+    apart = abs(masked.truth - masked.truth.mean(axis=0, where=~masked.hidden))
+    assert scores["distance"] == pytest.approx((apart / np.ptp(task.X, axis=0))[masked.hidden].sum())
+    assert scores["error"] == pytest.approx((apart / task.X.std(axis=0))[masked.hidden].mean())
 
 
 def test_an_outside_imputer_gets_indicators_and_gives_back_levels():

@@ -16,8 +16,7 @@ from ssac.core.columns import dense
 from ssac.core.types import Ints
 from ssac.datasets.dataset import Dataset
 from ssac.experiments.method import Method
-from ssac.experiments.protocol import Protocol, Source, Trial
-from ssac.experiments.splits import draw_split
+from ssac.experiments.protocol import EncodedDataset, Protocol, Trial, draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports import attribute_clusters
@@ -46,7 +45,7 @@ class AttributeMethod(Method):
     all_labels: bool = False
 
 
-class ClusteringTrial:
+class AttributeTrial:
     """The chosen attributes of one training fold, and the clusters that all its labels give."""
 
     def __init__(self, trial: Trial, n_labels: int) -> None:
@@ -69,7 +68,7 @@ class ClusteringTrial:
         return {"must_link": pairs[len(pairs) - count :], "cannot_link": pairs[:count]}
 
 
-class AttributeClustering(Task[AttributeSettings, AttributeMethod, ClusteringTrial]):
+class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTrial]):
     settings_model = AttributeSettings
     method_model = AttributeMethod
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -87,14 +86,14 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, ClusteringTri
     }
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.dataset)
+    def encoded(self) -> EncodedDataset:
+        return EncodedDataset(self.dataset)
 
-    def prepare(self, settings: AttributeSettings, draw: Draw) -> ClusteringTrial:
+    def prepare(self, settings: AttributeSettings, draw: Draw) -> AttributeTrial:
         split = draw_split(self.dataset.y, settings.folds, settings.labels, draw)
-        return ClusteringTrial(Trial(self.source, split, settings.protocol, settings.attributes), settings.labels)
+        return AttributeTrial(Trial(self.encoded, split, settings.protocol, settings.attributes), settings.labels)
 
-    def score(self, trial: ClusteringTrial, method: AttributeMethod, seed: int) -> dict[str, float]:
+    def score(self, trial: AttributeTrial, method: AttributeMethod, seed: int) -> dict[str, float]:
         found = trial.cluster(method, seed, trial.y_true if method.all_labels else trial.y_train)
         scores = {"agreement": adjusted_rand_score(trial.reference, found)}
         # A method that gets no label, or every one, would only agree with itself.
@@ -110,15 +109,15 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, ClusteringTri
     def exhibits(cls, result: Result, load: Callable[[str], Dataset]) -> list[Exhibit]:
         exhibits = []
         for number, name in enumerate(result.datasets if result.settings["picture"] else [], start=1):
-            source = Source(load(name))
-            y = source.dataset.y
-            columns = rank_attributes(source.whole, y, source.n_levels).order[: result.settings["attributes"]]
-            X, n_clusters = dense(source.whole[:, columns]), max(2, round(len(columns) / ATTRIBUTES_PER_CLUSTER))
+            encoded = EncodedDataset(load(name))
+            y = encoded.dataset.y
+            columns = rank_attributes(encoded.whole, y, encoded.n_levels).order[: result.settings["attributes"]]
+            X, n_clusters = dense(encoded.whole[:, columns]), max(2, round(len(columns) / ATTRIBUTES_PER_CLUSTER))
             models = {
                 "Partial correlation, given the class": AttributeClusterer(n_clusters, mode="supervised").fit(X, y),
                 "Plain correlation": AttributeClusterer(n_clusters).fit(X),
             }
-            words = [str(source.dataset.feature_names[j]) for j in columns]
+            words = [str(encoded.dataset.feature_names[j]) for j in columns]
             exhibits += attribute_clusters.exhibits(f"clusters-{number}", name, models, words)
         return exhibits
 

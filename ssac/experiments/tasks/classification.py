@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from ssac.experiments.method import Method, estimator_class
-from ssac.experiments.splits import draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.reports import chapter4
 from ssac.reports.result import Claim, Metric, Result
 
 if TYPE_CHECKING:
-    from ssac.experiments.protocol import Inputs, Source, Trial
+    from ssac.experiments.protocol import EncodedDataset, TrainTest, Trial
 
 BASE_LEARNERS = {"naive-bayes": "ssac.classifiers.NaiveBayes", "j48": "ssac.classifiers.C45"}
 COMPETITORS = "ssac.learning.competitors"
@@ -91,18 +90,18 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
     test_groups = chapter4.TEST_GROUPS
 
     @cached_property
-    def source(self) -> "Source":
-        from ssac.experiments.protocol import Source
+    def encoded(self) -> "EncodedDataset":
+        from ssac.experiments.protocol import EncodedDataset
 
-        return Source(self.dataset)
+        return EncodedDataset(self.dataset)
 
     def prepare(self, settings: ClassificationSettings, draw: Draw) -> tuple["Trial", Method]:
-        from ssac.experiments.protocol import Trial
+        from ssac.experiments.protocol import Trial, draw_split
 
         split = draw_split(self.dataset.y, settings.folds, settings.labels, draw)
         attributes = None if settings.attributes == "all" else settings.attributes
         base = Method(name=settings.classifier, estimator=settings.import_paths()[0])
-        return Trial(self.source, split, settings.protocol, attributes), base
+        return Trial(self.encoded, split, settings.protocol, attributes), base
 
     def score(self, trial: tuple["Trial", Method], method: ClassificationMethod, seed: int) -> dict[str, float]:
         from ssac.core.columns import dense
@@ -140,7 +139,7 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
         return chapter4.notes(result)
 
 
-def _inputs(trial: "Trial", method: ClassificationMethod) -> "Inputs":
+def _inputs(trial: "Trial", method: ClassificationMethod) -> "TrainTest":
     if method.attributes == "all":
         return trial.counts if method.counts else trial.everything
     return trial.chosen_by_all_labels if method.all_labels else trial.chosen

@@ -38,7 +38,7 @@ class ClusteringMethod(Method):
 
 
 @dataclass
-class Trial:
+class ClusteringTrial:
     """Every row is clustered. Supervision comes from the rows of `pool`, and scores from those of `test`."""
 
     settings: ClusteringSettings
@@ -86,7 +86,7 @@ def _method(estimator: str, given: str = "pairs", **params: Any) -> dict[str, An
     return {"estimator": f"ssac.constrained.{estimator}", "given": given, "params": params}
 
 
-class Clustering(Task[ClusteringSettings, ClusteringMethod, Trial]):
+class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial]):
     settings_model = ClusteringSettings
     method_model = ClusteringMethod
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -118,7 +118,7 @@ class Clustering(Task[ClusteringSettings, ClusteringMethod, Trial]):
     def X(self) -> Any:
         return comparable(self.dataset.X)
 
-    def prepare(self, settings: ClusteringSettings, draw: Draw) -> Trial:
+    def prepare(self, settings: ClusteringSettings, draw: Draw) -> ClusteringTrial:
         """Half of each class is in the pool. A row with no label in the data set is only clustered."""
         y = self.dataset.y
         shuffled = draw.rng("halves").permutation(np.flatnonzero(y >= 0))
@@ -126,9 +126,9 @@ class Clustering(Task[ClusteringSettings, ClusteringMethod, Trial]):
         pooled[y[shuffled].argsort(kind="stable")[::2]] = True
         if len(np.unique(y[shuffled[pooled]])) < 2 or (~pooled).sum() < 2:
             raise SsacError("Scoring a clustering needs two classes of at least two rows each. Label more rows.")
-        return Trial(settings, draw, y, shuffled[pooled], shuffled[~pooled])
+        return ClusteringTrial(settings, draw, y, shuffled[pooled], shuffled[~pooled])
 
-    def score(self, trial: Trial, method: ClusteringMethod, seed: int) -> dict[str, float]:
+    def score(self, trial: ClusteringTrial, method: ClusteringMethod, seed: int) -> dict[str, float]:
         k = len(np.unique(trial.y[trial.y >= 0]))
         model = method.build(seed, n_clusters=k)
         given = method.given or ("pairs" if has_fit_parameter(model, "must_link") else "nothing")
@@ -176,4 +176,4 @@ def clustering_scores(y: Ints, labels: Ints) -> dict[str, float]:
     }
 
 
-TASK = Clustering
+TASK = RowClustering

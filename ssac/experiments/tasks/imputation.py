@@ -16,9 +16,8 @@ from ssac.core.estimator import log_odds
 from ssac.core.types import Bools, Floats, Ints
 from ssac.experiments.gaps import deviations, gaps_in_each_row, impute
 from ssac.experiments.method import Method
-from ssac.experiments.protocol import Inputs, Source
+from ssac.experiments.protocol import EncodedDataset, TrainTest, first_labels
 from ssac.experiments.scoring import auc
-from ssac.experiments.splits import first_labels
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.missing.closest_fit import ClosestFitImputer
 from ssac.missing.common_value import complete_rows
@@ -61,7 +60,7 @@ class ImputationMethod(Method):
 
 
 @dataclass(frozen=True)
-class Holes:
+class MaskedRows:
     """Training rows, the labelled ones first, with the cells to hide; and the rows to test on."""
 
     truth: Floats
@@ -70,7 +69,7 @@ class Holes:
     test: Ints
 
 
-class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
+class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
     settings_model = ImputationSettings
     method_model = ImputationMethod
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -103,14 +102,14 @@ class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
     }
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.dataset)
+    def encoded(self) -> EncodedDataset:
+        return EncodedDataset(self.dataset)
 
     @cached_property
     def X(self) -> Floats:
         if np.prod(self.dataset.X.shape) > _MAX_CELLS:
             raise SsacError(f"This task takes up to {_MAX_CELLS:,} cells, not {self.dataset.X.shape}. Use a part.")
-        return dense(self.source.whole)
+        return dense(self.encoded.whole)
 
     @cached_property
     def units(self) -> tuple[Floats, Floats]:
@@ -118,7 +117,7 @@ class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
         summary = summarise(self.X)
         return deviations(self.X), np.where(summary.highs > summary.lows, summary.highs - summary.lows, 1)
 
-    def prepare(self, settings: ImputationSettings, draw: Draw) -> Holes:
+    def prepare(self, settings: ImputationSettings, draw: Draw) -> MaskedRows:
         y = self.dataset.y
         order = draw.rng("rows").permutation(len(y))
         is_labelled = first_labels(y[order], len(y) if settings.rows == "all" else settings.rows)
@@ -130,22 +129,22 @@ class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
             hidden = rng.random(truth.shape) < settings.gaps
         else:
             hidden, third = np.zeros(truth.shape, dtype=bool), max(1, len(labelled) // 3)
-            best = self.source.order[: 5 * (settings.gaps // 5 + 1)]  # 3 gaps among 5, 5 among 10, 10 among 15.
+            best = self.encoded.order[: 5 * (settings.gaps // 5 + 1)]  # 3 gaps among 5, 5 among 10, 10 among 15.
             hidden[:third] = gaps_in_each_row(hidden[:third].shape, best, settings.gaps, rng)
         labels = np.concatenate([y[labelled], np.full(len(unlabelled), -1)])
-        return Holes(truth, hidden & ~np.isnan(truth), labels, test[y[test] >= 0])
+        return MaskedRows(truth, hidden & ~np.isnan(truth), labels, test[y[test] >= 0])
 
-    def score(self, trial: Holes, method: ImputationMethod, seed: int) -> dict[str, float]:
+    def score(self, trial: MaskedRows, method: ImputationMethod, seed: int) -> dict[str, float]:
         given = slice(np.count_nonzero(trial.y >= 0) if method.supervised else None)
         truth, hidden, y = trial.truth[given], trial.hidden[given], trial.y[given]
-        X, n_levels = np.where(hidden, np.nan, truth), self.source.n_levels
+        X, n_levels = np.where(hidden, np.nan, truth), self.encoded.n_levels
         if method.builtin == "Real":
             return self._tree_auc(truth, y, trial.test)
         if method.builtin == "NMV":
             return self._tree_auc(X[complete_rows(X)], y[complete_rows(X)], trial.test)
         model = method.build(seed)
         if isinstance(model, ImputingClassifier):
-            model.fit(Inputs(X, X, n_levels).framed()[0], y)
+            model.fit(TrainTest(X, X, n_levels).framed()[0], y)
             return self._errors(model.filled_, truth, hidden) | self._auc(model._log_scores, trial.test)
         filled = impute(model, X, y, n_levels)
         scores = self._errors(filled, truth, hidden) | self._tree_auc(filled, y, trial.test)
@@ -159,7 +158,7 @@ class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
         apart = abs(filled - truth)[rows, columns]
         if np.isnan(apart).any():
             raise SsacError("It left gaps unfilled. A column may have lost every known cell: use fewer gaps.")
-        is_level, (deviation, span) = self.source.n_levels[columns] > 0, self.units
+        is_level, (deviation, span) = self.encoded.n_levels[columns] > 0, self.units
         scores = {"distance": np.where(is_level, apart > 0, apart / span[columns]).sum()}
         parts = {"error": (apart / deviation[columns])[~is_level], "wrong": apart[is_level] > 0}
         return scores | {name: float(part.mean()) for name, part in parts.items() if len(part)}
@@ -169,7 +168,7 @@ class Imputation(Task[ImputationSettings, ImputationMethod, Holes]):
             return {}
         if not (y >= 0).any():  # NMV dropped every row, so it can only guess.
             return {"auc": 0.5}
-        tree = C45().fit_codes(X[y >= 0], y[y >= 0], len(self.dataset.classes), self.source.n_levels)
+        tree = C45().fit_codes(X[y >= 0], y[y >= 0], len(self.dataset.classes), self.encoded.n_levels)
         return self._auc(tree._log_scores, test)
 
     def _auc(self, log_scores: Callable[[Floats], Floats], test: Ints) -> dict[str, float]:

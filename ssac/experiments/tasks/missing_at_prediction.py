@@ -13,9 +13,8 @@ from ssac.core.estimator import Estimator
 from ssac.core.types import Floats
 from ssac.experiments.gaps import gaps_in_each_row, impute
 from ssac.experiments.method import Method
-from ssac.experiments.protocol import Inputs, Protocol, Source, Trial
+from ssac.experiments.protocol import EncodedDataset, Protocol, TrainTest, Trial, draw_split
 from ssac.experiments.scoring import classifier_scores
-from ssac.experiments.splits import draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.missing.reduced_feature import ReducedFeatureClassifier
 from ssac.reports import chapter5, model_counts
@@ -38,7 +37,7 @@ class PredictionSettings(Settings):
 
 
 @dataclass
-class GappyTest:
+class MaskedTrial:
     """A split, and its test rows with gaps."""
 
     split: Trial
@@ -50,7 +49,7 @@ class GappyTest:
         return ReducedFeatureClassifier().fit(self.split.chosen.framed()[0], self.split.y_train)
 
 
-class MissingAtPrediction(Task[PredictionSettings, Method, GappyTest]):
+class MissingAtPrediction(Task[PredictionSettings, Method, MaskedTrial]):
     """A method of the user's is an imputer, or a classifier that takes gaps."""
 
     settings_model = PredictionSettings
@@ -69,29 +68,29 @@ class MissingAtPrediction(Task[PredictionSettings, Method, GappyTest]):
     test_groups = (chapter5.AT_PREDICTION,)
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.dataset)
+    def encoded(self) -> EncodedDataset:
+        return EncodedDataset(self.dataset)
 
-    def prepare(self, settings: PredictionSettings, draw: Draw) -> GappyTest:
+    def prepare(self, settings: PredictionSettings, draw: Draw) -> MaskedTrial:
         split = draw_split(self.dataset.y, settings.folds, None if settings.labels == "all" else settings.labels, draw)
-        trial = Trial(self.source, split, settings.protocol, settings.attributes)
+        trial = Trial(self.encoded, split, settings.protocol, settings.attributes)
         test = dense(trial.chosen.test)
         hidden = gaps_in_each_row(test.shape, np.arange(test.shape[1]), settings.gaps, draw.rng("gaps"))
-        return GappyTest(trial, np.where(hidden, np.nan, test))
+        return MaskedTrial(trial, np.where(hidden, np.nan, test))
 
-    def score(self, trial: GappyTest, method: Method, seed: int) -> dict[str, float]:
+    def score(self, trial: MaskedTrial, method: Method, seed: int) -> dict[str, float]:
         chosen, y = trial.split.chosen, trial.split.y_train
         train, n_levels = chosen.train, chosen.n_levels
         own = method.build(seed) if method.estimator else None
         test = chosen.test if method.builtin == "Ideal" else trial.test
         if own is not None and hasattr(own, "predict"):
-            inputs = Inputs(train.copy(), test.copy(), n_levels)
+            inputs = TrainTest(train.copy(), test.copy(), n_levels)
             train, test = inputs.framed() if isinstance(own, Estimator) else inputs.one_hot()
             rows = slice(None) if isinstance(own, Estimator) else y >= 0
             return classifier_scores(own.fit(train[rows], y[rows]), test, trial.split.y_test, len(self.dataset.classes))
         if own is not None:
             test = impute(own, train, y, n_levels, new=test)
-        test = Inputs(test, test, n_levels).framed()[1]
+        test = TrainTest(test, test, n_levels).framed()[1]
         return classifier_scores(trial.model, test, trial.split.y_test, len(self.dataset.classes))
 
     @classmethod

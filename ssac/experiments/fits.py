@@ -44,7 +44,7 @@ class Outcome:
     warning: str = ""
 
 
-class Bench:
+class Evaluator:
     """A data set, and the tasks that have worked on it."""
 
     def __init__(self, dataset: "Dataset") -> None:
@@ -52,7 +52,7 @@ class Bench:
         self._tasks: dict[type[Task], Task] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Bench, (self.dataset,)
+        return Evaluator, (self.dataset,)
 
     def run(self, fits: list[Fit]) -> list[Outcome]:
         """A failure costs only the fits that it touches."""

@@ -13,7 +13,7 @@ from typing import Any
 from ssac.core.errors import SsacError
 from ssac.core.versions import code_digest
 from ssac.experiments.code import Code
-from ssac.experiments.work import Bench, Fit, Outcome
+from ssac.experiments.fits import Evaluator, Fit, Outcome
 from ssac.experiments.workers import Batch, WorkerLost
 
 CONNECT_SECONDS = 10
@@ -33,15 +33,15 @@ class DaskPool:
         except (OSError, ValueError, TypeError) as error:
             raise SsacError(f"No Dask scheduler answers at {address}: {error}. Check --scheduler.") from None
         self.address, self.code = address, code
-        self._workers: dict[str, _Remote] = {}
+        self._workers: dict[str, _DaskWorker] = {}
 
-    def workers(self) -> list["_Remote"]:
+    def workers(self) -> list["_DaskWorker"]:
         deadline = time.monotonic() + WAIT_SECONDS
         while not (addresses := self.addresses()):
             if time.monotonic() > deadline:
                 raise SsacError(f"{self.address} had no worker for {WAIT_SECONDS} seconds. Start one, and rerun.")
             time.sleep(0.5)
-        self._workers = {address: self._workers.get(address) or _Remote(self, address) for address in addresses}
+        self._workers = {address: self._workers.get(address) or _DaskWorker(self, address) for address in addresses}
         return list(self._workers.values())
 
     def addresses(self) -> list[str]:
@@ -55,12 +55,12 @@ class DaskPool:
         self.client.close()
 
 
-class _Remote:
+class _DaskWorker:
     """A worker, which has its own copy of the data set."""
 
     def __init__(self, pool: DaskPool, address: str) -> None:
         self.pool, self.address = pool, address
-        self._held: Bench | None = None
+        self._held: Evaluator | None = None
         self._copy: Any = None
 
     def run(self, batch: Batch) -> list[Outcome]:
@@ -68,9 +68,9 @@ class _Remote:
 
         client, here = self.pool.client, [self.address]
         try:
-            if batch.bench is not self._held:
-                (self._copy,) = client.scatter([batch.bench], workers=here, hash=False, timeout=CONNECT_SECONDS)
-                self._held = batch.bench
+            if batch.evaluator is not self._held:
+                (self._copy,) = client.scatter([batch.evaluator], workers=here, hash=False, timeout=CONNECT_SECONDS)
+                self._held = batch.evaluator
             arguments = self._copy, _Payload(batch.fits, self.pool.code, code_digest())
             # If the worker retires, its copy moves to another, and the fits must be free to follow.
             return client.submit(_run, *arguments, workers=here, allow_other_workers=True, pure=False).result()
@@ -93,22 +93,22 @@ class _Payload:
 
 
 # Global seeds and imported modules belong to the process, so its threads take turns.
-_turn = threading.Lock()
+_fit_lock = threading.Lock()
 _version = cache(metadata.version)
 
 
-def _run(bench: Bench, payload: _Payload) -> list[Outcome]:
+def _run(evaluator: Evaluator, payload: _Payload) -> list[Outcome]:
     from distributed import get_worker
 
     worker = get_worker()
-    with _turn:
+    with _fit_lock:
         if payload.digest != code_digest() or not _are_installed(payload.code.versions):
             raise SsacError(
                 f"The worker {worker.address} has other versions of ssac, Python or a library, "
                 "which could change scores. Install the same ones there, and restart it."
             )
         _install(payload.code.sources, Path(worker.local_directory) / "ssac-modules")
-        return bench.run(payload.fits)
+        return evaluator.run(payload.fits)
 
 
 def _are_installed(versions: dict[str, str]) -> bool:
