@@ -16,7 +16,7 @@ from ssac.experiments.config import Experiment, load_config
 from ssac.experiments.protocol import tfidf
 from ssac.experiments.task import Draw
 from ssac.reports.grid import frame_grid
-from ssac.reports.published import printed_table
+from ssac.thesis.published import printed_table
 
 REVIEWS = ["ACEInhibitors", "ADHD", "AtypicalA", "ProtonP"]
 ALL = slice(None)

@@ -60,6 +60,7 @@ def run_all(
     from ssac.experiments.folder import check_folder
     from ssac.experiments.publish import ScoresAtRisk, make_report, publish
     from ssac.experiments.runner import Runner
+    from ssac.thesis.annotate import annotate
 
     names = [experiment.name.casefold() for experiment in experiments]
     for name in {name for name in names if names.count(name) > 1}:
@@ -79,7 +80,8 @@ def run_all(
         for method, warning in runner.warnings.items():
             say(f"{method} warned: {warning}")
         for experiment, result in zip(experiments, results, strict=True):
-            reports.append(report := make_report(runner, experiment, result))
+            report = make_report(runner, experiment, result)
+            reports.append(report := annotate(report, experiment.common.task, experiment.common.compare_with))
             for line in report.failures:
                 say(f"{result.name}: {line}")
             try:

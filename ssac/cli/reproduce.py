@@ -24,10 +24,11 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
     from ssac.core.files import atomic_path
     from ssac.experiments.config import bundled_configs, load_config
     from ssac.reports.grid import Grid
-    from ssac.reports.index import index_files, listed_experiments, tally
+    from ssac.thesis.published import printed_numbers
+    from ssac.thesis.verdict_page import index_files, listed_experiments, tally
 
     listed = listed_experiments(out)
-    experiments = [load_config(name) for name in configs or bundled_configs().values()]
+    experiments = [load_config(name, printed_numbers()) for name in configs or bundled_configs().values()]
     if not configs:
         experiments = sorted((e for e in experiments if e.common.reproduce), key=_in_printed_order)
     reports, kept = run_all(experiments, True, out=out, **options)

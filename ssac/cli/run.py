@@ -21,13 +21,15 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
     """
     from ssac.experiments.config import load_config
     from ssac.reports.tables import average_grid, score_grid
+    from ssac.thesis.published import printed_numbers
 
-    reports, kept = run_all([load_config(name) for name in dict.fromkeys(configs)], False, out=out, **options)
+    experiments = [load_config(name, printed_numbers()) for name in dict.fromkeys(configs)]
+    reports, kept = run_all(experiments, False, out=out, **options)
     for report in reports:
         result = report.result
         if report.ran:
             show(score_grid(result, result.headline, result.points[0]))
-            if len(result.points) > 1 or result.families or result.compare_with:
+            if len(result.points) > 1 or result.families or result.reference:
                 show(average_grid(result, result.headline, spread=False))
         if not result.scores.empty and result.name not in kept:
             click.echo(f"Report: {out / result.name / 'report.html'}")

@@ -20,7 +20,6 @@ from ssac.experiments.data import Data, rejoined
 from ssac.experiments.method import Method
 from ssac.experiments.task import Settings, Task
 from ssac.experiments.yaml_file import YamlFile, read_yaml
-from ssac.reports.published import printed_numbers
 
 MAX_POINTS = 1_000
 MAX_FITS = 2_000_000
@@ -98,8 +97,8 @@ def bundled_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(bundled("configs").glob("*.yaml"))}
 
 
-def load_config(name: str | Path) -> Experiment:
-    """Load a file, or the bundled config of that name."""
+def load_config(name: str | Path, printed_tables: list[str] | None = None) -> Experiment:
+    """Load a file, or the bundled config of that name. `compare_with` must be among `printed_tables`, if given."""
     file = read_yaml(_locate(name))
     given = {"name": file.path.stem} | file.content
     given.pop("record", None)  # A result folder's config.yaml can be run again.
@@ -110,9 +109,9 @@ def load_config(name: str | Path) -> Experiment:
     code.allow_imports_from(file.path.parent)
     datasets, methods = _datasets(common, file), _methods(task, common, file)
     settings, sweep = _sweep(task, {k: v for k, v in given.items() if k in keys}, file)
-    if common.compare_with is not None:
+    if common.compare_with is not None and printed_tables is not None:
         with _at(file, ["compare_with"]):
-            _one_of(common.compare_with, printed_numbers(), "printed table")
+            _one_of(common.compare_with, printed_tables, "printed table")
     resolved = common.model_dump() | sweep
     resolved["datasets"] = [data.as_entry() for data in datasets]
     resolved["methods"] = [method.model_dump(exclude_defaults=True) for method in methods]

@@ -163,9 +163,7 @@ class Runner:
             points=points,
             settings=experiment.settings[0].model_dump(),
             datasets={d.name: self._facts[d.identity] for d in experiment.datasets if d.identity in self._facts},
-            compare_with=experiment.common.compare_with,
             families=experiment.families,
-            test_groups=experiment.task.test_groups,
             not_run=self._not_run(experiment),
             failures=[
                 {"dataset": dataset, "method": method, "cause": cause, "fits": count}

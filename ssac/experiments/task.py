@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -76,8 +76,6 @@ class Task(ABC, Generic[SettingsT, MethodT, TrialT]):
     methods: ClassVar[Mapping[str, Mapping[str, Any]]]
     # The first is reported when a config names none.
     metrics: ClassVar[Mapping[str, Metric]]
-    # Groups that get rank tests of their own when all their members ran. All methods at once always do.
-    test_groups: ClassVar[Sequence[Sequence[str]]] = ()
 
     def __init__(self, dataset: "Dataset") -> None:
         self.dataset = dataset
@@ -97,7 +95,7 @@ class Task(ABC, Generic[SettingsT, MethodT, TrialT]):
 
     @classmethod
     def claims(cls, result: Result) -> list[Claim]:
-        """Verdicts on the source's claims. `result` may hold no data set."""
+        """Verdicts on statements about the methods. `result` may hold no data set."""
         return []
 
     @classmethod

@@ -4,18 +4,18 @@ import base64
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 
-def render(template: str, **values: Any) -> str:
-    """Fill a file of `templates`. There, the filter `data_uri` embeds PNG bytes."""
-    return _environment().get_template(template).render(**values)
+def render(template: str, package: str = "ssac.reports", **values: Any) -> str:
+    """Fill a file of `package`'s `templates`, which may build on ours. There, `data_uri` embeds PNG bytes."""
+    return _environment(package).get_template(template).render(**values)
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("ssac.reports"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("ssac.reports")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from ssac.reports.grid import Grid, p_value
-from ssac.reports.published import printed_p_values
 from ssac.reports.result import Result, describe
 from ssac.reports.tables import twins, views
 from ssac.stats import Comparison
@@ -16,7 +15,7 @@ COLUMNS = ["test", "method_a", "method_b", "rank_a", "rank_b", "datasets", "p"]
 
 
 def comparisons(result: Result, metric: str, point: Mapping[str, Any]) -> Iterator[tuple[str, Comparison]]:
-    """The tests of each of the task's groups, and then of all methods at once."""
+    """The tests of each of the result's groups, and then of all methods at once."""
     ran = set(result.table(metric, **point).columns)
     for group in [*(group for group in result.test_groups if set(group) != ran), None]:
         if tests := result.comparison(metric, group, **point):
@@ -59,16 +58,16 @@ def rank_grid(heading: str, tests: Comparison) -> Grid:
 
 def printed_grid(result: Result) -> Grid | None:
     """Each printed p-value beside ours, taken within the first group that holds its methods."""
-    if not result.compare_with:
+    if not (reference := result.reference):
         return None
     points = twins(result)
     ours = [[tests for _, tests in comparisons(result, result.headline, point)] for point in points]
     header = ["test", "printed", *(describe(point) or "measured" for point in points)]
-    grid = Grid(f"The p-values printed with table {result.compare_with}, and ours", header)
-    for methods, p in printed_p_values("friedman", result.compare_with).to_numpy():
+    grid = Grid(f"The p-values printed with {reference.name}, and ours", header)
+    for methods, p in reference.friedman.to_numpy():
         found = [result.comparison(None, methods.split(), **point) for point in points]
         grid.rows.append([f"Friedman: {methods}", p_value(p), *(p_value(t.friedman_p) if t else "" for t in found)])
-    for a, b, p in printed_p_values("nemenyi", result.compare_with).to_numpy():
+    for a, b, p in reference.nemenyi.to_numpy():
         found = [next((t for t in tests if {a, b} <= set(t.ranks.index)), None) for tests in ours]
         grid.rows.append([f"{a} and {b}", p_value(p), *(p_value(t.pairwise.loc[a, b]) if t else "" for t in found)])
     return grid if grid.rows else None

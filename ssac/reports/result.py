@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.types import Floats
-from ssac.reports.published import printed_table
 from ssac.stats import MIN_DATASETS, Comparison, compare
 
 
@@ -46,6 +45,21 @@ class Exhibit:
     content: pd.DataFrame | bytes
 
 
+@dataclass(frozen=True)
+class Reference:
+    """A printed table to set beside the first metric, such as "table 1" of "the paper"."""
+
+    name: str
+    source: str
+    # Data sets by methods, and the average as it is printed.
+    scores: pd.DataFrame
+    average: pd.Series
+    # Rows of methods, with spaces between them, and p.
+    friedman: pd.DataFrame
+    # Rows of method_a, method_b and p.
+    nemenyi: pd.DataFrame
+
+
 @dataclass
 class Result:
     """The scores of an experiment, and what is needed to read them.
@@ -64,8 +78,9 @@ class Result:
     settings: Mapping[str, Any]
     # For each data set that ran: its checksum, rows, attributes and classes.
     datasets: Mapping[str, Mapping[str, Any]]
-    compare_with: str | None = None
+    reference: Reference | None = None
     families: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Groups that get rank tests of their own when all their members ran. All methods at once always do.
     test_groups: Sequence[Sequence[str]] = ()
     # The remedy for each data set or method that could not be had.
     not_run: Mapping[str, str] = field(default_factory=dict)
@@ -77,10 +92,10 @@ class Result:
         """The metric of table.csv."""
         return next(iter(self.metrics))
 
-    @cached_property
+    @property
     def printed(self) -> pd.DataFrame | None:
-        """The thesis's table that `compare_with` names, without its Average row."""
-        return printed_table(self.compare_with).drop("Average") if self.compare_with else None
+        """The reference's scores."""
+        return self.reference.scores if self.reference else None
 
     def values(self, key: str) -> list[Any]:
         """The values that a setting took, swept or not."""

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ssac.reports.grid import Grid, figure
-from ssac.reports.published import printed_table
 from ssac.reports.result import Result, describe
 
 Point = Mapping[str, Any]
@@ -69,10 +68,10 @@ def average_grid(result: Result, metric: str, spread: bool = True) -> Grid:
     """Means at each point, over all data sets and over each family. Each block compares like rows."""
     complete = complete_rows(result, metric)
     methods = [name for name in result.methods if any(name in result.table(metric, **p) for p in result.points)]
-    printed = result.printed if metric == result.headline else None
+    reference = result.reference if metric == result.headline else None
     blocks = {"all": complete}
-    if printed is not None and not set(complete) <= set(printed.index):
-        blocks["also printed"] = [name for name in complete if name in printed.index]
+    if reference and not set(complete) <= set(reference.scores.index):
+        blocks["also printed"] = [name for name in complete if name in reference.scores.index]
     blocks |= {label: [name for name in complete if name in rows] for label, rows in result.families.items()}
     grid = Grid(
         f"{result.metrics[metric].title}, averaged over data sets", ["data sets", "figures", *methods], labels=2
@@ -84,12 +83,11 @@ def average_grid(result: Result, metric: str, spread: bool = True) -> Grid:
         for point in result.points:
             means, deviations = result.average(rows, metric, **point)
             block.append([describe(point) or "measured", *_cells(methods, means, deviations if spread else None)])
-        if printed is not None and set(rows) <= set(printed.index):
-            block.insert(0, [f"printed in table {result.compare_with}", *_cells(methods, printed.loc[rows].mean())])
+        if reference and set(rows) <= set(reference.scores.index):
+            block.insert(0, [f"printed in {reference.name}", *_cells(methods, reference.scores.loc[rows].mean())])
         grid.add_block([f"{label} ({len(rows)})" if place == 0 else "", *row] for place, row in enumerate(block))
-    if printed is not None and set(printed.index) != set(complete):
-        average = printed_table(str(result.compare_with)).loc["Average"]
-        grid.add_block([["all of the thesis's", "its printed average", *_cells(methods, average)]])
+    if reference and set(reference.scores.index) != set(complete):
+        grid.add_block([[f"all of {reference.source}'s", "its printed average", *_cells(methods, reference.average)]])
     return grid
 
 

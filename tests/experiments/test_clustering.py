@@ -8,7 +8,7 @@ from ssac.core.errors import SsacError
 from ssac.datasets.store import Store
 from ssac.experiments.task import Draw
 from ssac.experiments.tasks.clustering import ClusteringSettings, RowClustering, clustering_scores
-from ssac.reports import survey
+from ssac.thesis import survey
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ import pytest
 
 from ssac.core.errors import SsacError
 from ssac.experiments.config import bundled_configs, load_config
+from ssac.thesis.published import printed_numbers
 
 BASE = "datasets: [wine]\nmethods: [Simple]\n"
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -17,12 +18,12 @@ MERGE_BOMB = "a0: &a0 {x: 1}\n" + "".join(f"a{i}: &a{i} {{<<: [*a{i - 1}, *a{i -
 
 def load(text):
     Path("c.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return load_config("c.yaml")
+    return load_config("c.yaml", printed_numbers())
 
 
 @pytest.mark.parametrize("name", bundled_configs())
 def test_bundled_configs_load_by_name_anywhere(lab, name):
-    assert load_config(name).name == name
+    assert load_config(name, printed_numbers()).name == name
 
 
 def test_defaults_are_strict(lab):

@@ -13,7 +13,7 @@ import yaml
 
 from ssac.datasets.catalogue import entries
 from ssac.experiments.config import bundled_configs
-from ssac.reports.published import printed_table
+from ssac.thesis.published import printed_table
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 

@@ -17,7 +17,7 @@ from ssac.experiments.task import Draw
 from ssac.experiments.tasks.imputation import Imputation, ImputationMethod, ImputationSettings
 from ssac.experiments.tasks.missing_at_prediction import MissingAtPrediction, PredictionSettings
 from ssac.missing import CommonValueImputer
-from ssac.reports import model_counts
+from ssac.thesis import chapter5, model_counts
 
 DRAW = Draw(0, "any", 0, 0)
 
@@ -73,7 +73,7 @@ def test_every_imputation_method_runs(run):
     errors = result.table("error").iloc[0]
     assert set(methods) - set(errors.index) == {"NMV", "Real"}
     assert errors["ClusterImputer"] < errors["GCA"]
-    verdicts = {claim.statement: claim.holds for claim in Imputation.claims(result)}
+    verdicts = {claim.statement: claim.holds for claim in chapter5.imputation_claims(result)}
     assert verdicts["Algorithm-3 beats LGCF by AUC"] is None
 
 

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from ssac.reports import chapter4, tables
+from ssac.reports import tables
 from ssac.reports.experiment import Report
-from ssac.reports.oddities import oddities
-from ssac.reports.published import printed_table
 from ssac.reports.rank_tables import printed_grid
 from ssac.reports.result import Metric, Result
+from ssac.thesis import chapter4
+from ssac.thesis.oddities import oddities
+from ssac.thesis.published import printed_table, reference
 
 SETTINGS = {"protocol": "published", "labels": 5, "folds": 5}
 
@@ -47,7 +48,7 @@ def verdicts(result):
 
 
 def test_the_printed_rows_uphold_the_printed_claims():
-    result = result_of({5: printed("4.2")}, compare_with="4.2")
+    result = result_of({5: printed("4.2")}, reference=reference("4.2"))
     assert list(verdicts(result).values()) == ["holds"] * 8
     for _, theirs, ours in printed_grid(result).rows:
         assert float(ours) == pytest.approx(float(theirs), abs=0.0011)
@@ -68,7 +69,7 @@ def test_dependence_on_labels_is_judged_by_how_far_scores_move():
 
 def test_averages_compare_like_rows_only():
     table = pd.DataFrame({"Simple": [0.6, 0.8, 0.1], "Ours": [0.7, 0.9, 0.2]}, ["ADHD", "ProtonP", "Statins"])
-    result = result_of({5: table}, compare_with="4.2", families={"one": ["ADHD", "Statins"]})
+    result = result_of({5: table}, reference=reference("4.2"), families={"one": ["ADHD", "Statins"]})
     result.scores.loc[len(result.scores) - 1, "auc"] = np.nan
     assert np.isnan(result.table().loc["Statins", "Ours"])
     assert result.spread().loc["ADHD", "Ours"] == pytest.approx(0.01 * np.sqrt(2))

@@ -5,8 +5,8 @@ import scikit_posthocs
 from scipy import stats
 
 from ssac.core.errors import SsacError
-from ssac.reports.oddities import p_value_gap
 from ssac.stats import compare
+from ssac.thesis.oddities import p_value_gap
 
 
 def scores(rows=12, methods=5, seed=0):

@@ -1,14 +1,16 @@
 """How near attribute clusters from a few labels come to those from all: sections 2.3.1 and 3.2 of the thesis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 from sklearn.metrics import adjusted_rand_score
 
 from ssac.attributes.clustering import ATTRIBUTES_PER_CLUSTER
+from ssac.attributes.dendrogram import MOST_LEAVES
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
@@ -19,8 +21,8 @@ from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, Protocol, Trial, draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.learning.attribute_clusterer import AttributeClusterer
-from ssac.reports import attribute_clusters
-from ssac.reports.result import Claim, Exhibit, Metric, Result
+from ssac.reports.plots import canvas, png
+from ssac.reports.result import Exhibit, Metric, Result
 
 OURS = "ssac.learning.attribute_clusterer.AttributeClusterer"
 RIVALS = "ssac.learning.one_pass"
@@ -102,10 +104,6 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTria
         return scores
 
     @classmethod
-    def claims(cls, result: Result) -> list[Claim]:
-        return [] if result.settings["picture"] else attribute_clusters.claims(result)
-
-    @classmethod
     def exhibits(cls, result: Result, load: Callable[[str], Dataset]) -> list[Exhibit]:
         exhibits = []
         for number, name in enumerate(result.datasets if result.settings["picture"] else [], start=1):
@@ -118,8 +116,22 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTria
                 "Plain correlation": AttributeClusterer(n_clusters).fit(X),
             }
             words = [str(encoded.dataset.feature_names[j]) for j in columns]
-            exhibits += attribute_clusters.exhibits(f"clusters-{number}", name, models, words)
+            exhibits += _cluster_exhibits(f"clusters-{number}", name, models, words)
         return exhibits
+
+
+def _cluster_exhibits(name: str, dataset: str, models: Mapping[str, Any], words: Sequence[str]) -> list[Exhibit]:
+    """The trees of fitted `AttributeClusterer`s side by side, and their clusters as a table."""
+    with canvas(4.5 * len(models), 1 + 0.16 * min(len(words), MOST_LEAVES)) as figure:
+        for axes, (title, model) in zip(figure.subplots(1, len(models)), models.items(), strict=True):
+            model.plot_dendrogram(axes, words).set_title(title)
+        picture = png(figure)
+    listed = {title: pd.Series(words).groupby(model.labels_ + 1).agg(" ".join) for title, model in models.items()}
+    caption = f"The {len(words)} most relevant attributes of {dataset}, chosen with all its labels."
+    return [
+        Exhibit(name, f"{caption} Each cluster has a colour.", picture),
+        Exhibit(name, caption, pd.DataFrame(listed).rename_axis("cluster")),
+    ]
 
 
 TASK = AttributeClustering

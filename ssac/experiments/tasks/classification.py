@@ -11,8 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ssac.experiments.method import Method, estimator_class
 from ssac.experiments.task import Draw, Settings, Task
-from ssac.reports import chapter4
-from ssac.reports.result import Claim, Metric, Result
+from ssac.reports.result import Metric, Result
 
 if TYPE_CHECKING:
     from ssac.experiments.protocol import EncodedDataset, TrainTest, Trial
@@ -87,7 +86,6 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
         "balanced-accuracy": Metric("Balanced accuracy"),
         "brier": Metric("Brier score", higher_is_better=False),
     }
-    test_groups = chapter4.TEST_GROUPS
 
     @cached_property
     def encoded(self) -> "EncodedDataset":
@@ -131,12 +129,20 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
         return {key for key, is_ignored in ignored.items() if is_ignored}
 
     @classmethod
-    def claims(cls, result: Result) -> list[Claim]:
-        return chapter4.claims(result)
-
-    @classmethod
     def notes(cls, result: Result) -> list[str]:
-        return chapter4.notes(result)
+        found = []
+        if "published" in result.values("protocol"):
+            found.append(
+                "The published protocol chooses attributes with every label of the data set, test rows included, "
+                "and then hides the labels. It is for reproduction only; strict shows what a few labels can do."
+            )
+        least = min(result.values("labels"))
+        if short := [name for name, facts in result.datasets.items() if facts["classes"] > least]:
+            found.append(f"Every class gets a label, so these sets get more than {least}: {', '.join(short)}.")
+        most, share = max(result.values("labels")), 1 - 1 / min(result.values("folds"))
+        if small := [name for name, facts in result.datasets.items() if facts["rows"] * share <= most]:
+            found.append(f"With {most} labels, a whole training fold is labelled in: {', '.join(small)}.")
+        return found
 
 
 def _inputs(trial: "Trial", method: ClassificationMethod) -> "TrainTest":

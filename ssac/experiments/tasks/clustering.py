@@ -17,11 +17,9 @@ from ssac.constrained.points import Encoder
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator
 from ssac.core.types import Ints
-from ssac.datasets.dataset import Dataset
 from ssac.experiments.method import Method
 from ssac.experiments.task import Draw, Settings, Task
-from ssac.reports import survey
-from ssac.reports.result import Claim, Exhibit, Metric, Result
+from ssac.reports.result import Metric
 
 
 class ClusteringSettings(Settings):
@@ -149,18 +147,6 @@ class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial])
         if method.given == "nothing":
             return {"constraints", "seeds", "noise"}
         return {"constraints"} if method.given in ("seeds", "some-seeds") else {"seeds"}
-
-    @classmethod
-    def claims(cls, result: Result) -> list[Claim]:
-        return survey.claims(result)
-
-    @classmethod
-    def notes(cls, result: Result) -> list[str]:
-        return survey.notes(result)
-
-    @classmethod
-    def exhibits(cls, result: Result, load: Callable[[str], Dataset]) -> list[Exhibit]:
-        return survey.exhibits(result)
 
 
 def clustering_scores(y: Ints, labels: Ints) -> dict[str, float]:

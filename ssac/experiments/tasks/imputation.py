@@ -23,8 +23,7 @@ from ssac.missing.closest_fit import ClosestFitImputer
 from ssac.missing.common_value import complete_rows
 from ssac.missing.imputing_classifier import ImputingClassifier
 from ssac.missing.summary import summarise
-from ssac.reports import chapter5
-from ssac.reports.result import Claim, Metric, Result
+from ssac.reports.result import Metric
 
 _MAX_CELLS = 20_000_000
 _TIMED_RUNS, _MOST_TIMED_ROWS = 3, 5000
@@ -174,14 +173,6 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
     def _auc(self, log_scores: Callable[[Floats], Floats], test: Ints) -> dict[str, float]:
         y = self.dataset.y[test]
         return {"auc": auc(y, log_odds(log_scores(self.X[test])))} if len(np.unique(y)) > 1 else {}
-
-    @classmethod
-    def claims(cls, result: Result) -> list[Claim]:
-        return chapter5.imputation_claims(result)
-
-    @classmethod
-    def notes(cls, result: Result) -> list[str]:
-        return chapter5.imputation_notes(result)
 
 
 def _microseconds(work: Callable[[], object]) -> float:

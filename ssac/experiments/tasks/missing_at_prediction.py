@@ -1,9 +1,9 @@
 """Gaps in the test rows: section 5.2 of the thesis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -17,11 +17,7 @@ from ssac.experiments.protocol import EncodedDataset, Protocol, TrainTest, Trial
 from ssac.experiments.scoring import classifier_scores
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.missing.reduced_feature import ReducedFeatureClassifier
-from ssac.reports import chapter5, model_counts
-from ssac.reports.result import Claim, Exhibit, Metric, Result
-
-if TYPE_CHECKING:
-    from ssac.datasets.dataset import Dataset
+from ssac.reports.result import Metric
 
 
 class PredictionSettings(Settings):
@@ -65,7 +61,6 @@ class MissingAtPrediction(Task[PredictionSettings, Method, MaskedTrial]):
         "balanced-accuracy": Metric("Balanced accuracy"),
         "brier": Metric("Brier score", higher_is_better=False),
     }
-    test_groups = (chapter5.AT_PREDICTION,)
 
     @cached_property
     def encoded(self) -> EncodedDataset:
@@ -92,18 +87,6 @@ class MissingAtPrediction(Task[PredictionSettings, Method, MaskedTrial]):
             test = impute(own, train, y, n_levels, new=test)
         test = TrainTest(test, test, n_levels).framed()[1]
         return classifier_scores(trial.model, test, trial.split.y_test, len(self.dataset.classes))
-
-    @classmethod
-    def claims(cls, result: Result) -> list[Claim]:
-        return chapter5.prediction_claims(result) + (model_counts.claims() if result.compare_with == "5.14" else [])
-
-    @classmethod
-    def notes(cls, result: Result) -> list[str]:
-        return model_counts.notes() if result.compare_with == "5.14" else []
-
-    @classmethod
-    def exhibits(cls, result: Result, load: Callable[[str], "Dataset"]) -> list[Exhibit]:
-        return model_counts.exhibits() if result.compare_with == "5.14" else []
 
 
 TASK = MissingAtPrediction

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ssac.reports.claims import beats, level_with
 from ssac.reports.result import Claim, Result
 from ssac.stats import MIN_DATASETS, compare
+from ssac.thesis.claims import beats, level_with
 
 # The thesis tests these two groups apart.
 TEST_GROUPS = (("Simple", "Random", "Entropy", "Co-Style", "Ours"), ("UnSup", "Self", "Ours", "Ideal"))
@@ -26,19 +26,24 @@ def claims(result: Result) -> list[Claim]:
 
 
 def notes(result: Result) -> list[str]:
-    found = []
-    if "published" in result.values("protocol"):
-        found.append(
-            "The published protocol chooses attributes with every label of the data set, test rows included, "
-            "and then hides the labels. It is for reproduction only; strict shows what a few labels can do."
-        )
-    least = min(result.values("labels"))
-    if short := [name for name, facts in result.datasets.items() if facts["classes"] > least]:
-        found.append(f"Every class gets a label, so these sets get more than {least}: {', '.join(short)}.")
-    most, share = max(result.values("labels")), 1 - 1 / min(result.values("folds"))
-    if small := [name for name, facts in result.datasets.items() if facts["rows"] * share <= most]:
-        found.append(f"With {most} labels, a whole training fold is labelled in: {', '.join(small)}.")
-    return found + _inverted_fits(result)
+    """Where many fits rank the classes backwards, show what an AUC that picks its own direction would print."""
+    if result.printed is None or result.headline != "auc" or len(result.points) > 2:
+        return []
+    table, fits = result.like_rows(), result.scores
+    for key, value in result.points[0].items():
+        fits = fits[fits[key] == value]
+    methods = [name for name in ("Ours", *RIVALS) if name in table and name in result.printed]
+    fits = fits[fits["method"].isin(methods) & fits["dataset"].isin(table.index.intersection(result.printed.index))]
+    share = (fits["auc"] < 0.5).groupby(fits["dataset"], sort=False).mean()
+    if not (rows := list(share.index[share > 0.05])):
+        return []
+    auc = fits.loc[fits["dataset"].isin(rows), "auc"]
+    return [
+        f"On {', '.join(rows)}, {(auc < 0.5).mean():.0%} of the few-label fits score below 0.5. They average "
+        f"{auc.mean():.3f}, against {result.printed.loc[rows, methods].mean(axis=None):.3f} in print. Taking the "
+        f"larger of AUC and 1 - AUC in each fit would give {auc.where(auc > 0.5, 1 - auc).mean():.3f}. "
+        "Our tables do not do that."
+    ]
 
 
 def _rankings(result: Result, protocol: str) -> list[Claim]:
@@ -61,27 +66,6 @@ def _closeness(result: Result, protocol: str) -> Claim:
         return Claim(statement, None, "Needs the scores of both.", protocol)
     gap = (table["Ideal"] - table["Ours"]).mean()
     return Claim(statement, bool(gap <= CLOSE), f"Ideal leads by {gap:.3f} over {len(table)} data sets.", protocol)
-
-
-def _inverted_fits(result: Result) -> list[str]:
-    """Where many fits rank the classes backwards, show what an AUC that picks its own direction would print."""
-    if result.printed is None or result.headline != "auc" or len(result.points) > 2:
-        return []
-    table, fits = result.like_rows(), result.scores
-    for key, value in result.points[0].items():
-        fits = fits[fits[key] == value]
-    methods = [name for name in ("Ours", *RIVALS) if name in table and name in result.printed]
-    fits = fits[fits["method"].isin(methods) & fits["dataset"].isin(table.index.intersection(result.printed.index))]
-    share = (fits["auc"] < 0.5).groupby(fits["dataset"], sort=False).mean()
-    if not (rows := list(share.index[share > 0.05])):
-        return []
-    auc = fits.loc[fits["dataset"].isin(rows), "auc"]
-    return [
-        f"On {', '.join(rows)}, {(auc < 0.5).mean():.0%} of the few-label fits score below 0.5. They average "
-        f"{auc.mean():.3f}, against {result.printed.loc[rows, methods].mean(axis=None):.3f} in print. Taking the "
-        f"larger of AUC and 1 - AUC in each fit would give {auc.where(auc > 0.5, 1 - auc).mean():.3f}. "
-        "Our tables do not do that."
-    ]
 
 
 def _steadiness(result: Result, protocol: str) -> list[Claim]:

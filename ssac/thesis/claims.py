@@ -1,4 +1,4 @@
-"""The two usual kinds of claim, each settled by the rank tests."""
+"""The two usual kinds of claim, each settled by the rank tests, and the claims on attribute clustering."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from ssac.reports.grid import figure
 from ssac.reports.result import Claim, Result
 from ssac.stats import MIN_DATASETS, Comparison
+
+_ONE_PASS = ("Simple", "UnSup", "Self", "Quinzan", "Frigui", "Niu")
 
 
 def beats(
@@ -38,6 +40,16 @@ def level_with(
         return not (tests.differ(a, b) and tests.ranks[a] > tests.ranks[b])
 
     return _judge(f"{a} is level with {b}", holds, result, (a, b), metric, group, point)
+
+
+def attribute_clustering(result: Result) -> list[Claim]:
+    """The thesis argues, with no experiment, that iterating beats each one-pass method."""
+    if result.settings["picture"]:
+        return []
+    rivals = [name for name in _ONE_PASS if name in result.methods and "Ours" in result.methods]
+    swept = "protocol" in result.points[0]
+    points = [{"protocol": protocol} for protocol in result.values("protocol")] if swept else [{}]
+    return [beats(result, "Ours", rival, **point) for point in points for rival in rivals]
 
 
 def _judge(

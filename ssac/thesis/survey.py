@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from ssac.core.files import bundled
 from ssac.reports.result import Claim, Exhibit, Result
@@ -92,6 +91,8 @@ def _printed_claims(result: Result) -> list[Claim]:
 
 def _beats(result: Result, statement: str, pair: tuple[str, str], point: dict[str, Any]) -> Claim:
     """A test over the draws, so it speaks of these data sets and not of others."""
+    from scipy.stats import wilcoxon  # Slow to import, and other tasks do without.
+
     fits = result.scores
     for key, value in {**result.points[0], **point}.items():
         fits = fits[fits[key] == value] if key in fits else fits

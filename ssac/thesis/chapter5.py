@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ssac.reports.claims import beats, level_with
 from ssac.reports.result import Claim, Result
+from ssac.thesis.claims import beats, level_with
 
 FILLERS = ("GCA", "CCA", "GCF", "CCF", "LGCF", "LCCF")
 AT_PREDICTION = ("Central", "KNN", "Reduced")
@@ -31,7 +31,7 @@ def imputation_claims(result: Result) -> list[Claim]:
 
 
 def imputation_notes(result: Result) -> list[str]:
-    if "search-time" in result.metrics and result.compare_with:
+    if "search-time" in result.metrics and result.reference:
         return ["The thesis prints seconds, from other code on another machine. Only the ranks compare."]
     if "distance" not in result.metrics or not {"GCF", "LGCF"} <= set(result.like_rows("distance").columns):
         return []

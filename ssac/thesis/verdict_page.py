@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from ssac.core.errors import SsacError
 from ssac.reports.experiment import Report, listing
 from ssac.reports.grid import Grid, markdown_text
-from ssac.reports.oddities import oddities
 from ssac.reports.pages import render
 from ssac.reports.tables import average_grid
+from ssac.thesis.oddities import oddities
 
 TITLE = "Verdicts on the thesis's claims"
 INTRODUCTION = (
@@ -32,7 +32,10 @@ def index_files(reports: Sequence[Report]) -> dict[str, str]:
         "entries": [(report, _remarks(report), _averages(report)) for report in reports],
         "oddities": oddities(),
     }
-    return {"index.html": render("index.html", **values), "README.md": render("index.md", md=markdown_text, **values)}
+    return {
+        "index.html": render("index.html", "ssac.thesis", **values),
+        "README.md": render("index.md", "ssac.thesis", md=markdown_text, **values),
+    }
 
 
 def listed_experiments(folder: Path) -> list[str]:

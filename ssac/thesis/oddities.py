@@ -6,9 +6,9 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 
 from ssac.datasets import catalogue
-from ssac.reports.chapter4 import TEST_GROUPS
-from ssac.reports.published import printed_numbers, printed_p_values, printed_table
 from ssac.stats import compare
+from ssac.thesis.chapter4 import TEST_GROUPS
+from ssac.thesis.published import printed_numbers, printed_p_values, printed_table
 
 # Tables 4.6 to 4.8 print only the averages of the appendix's rows.
 ROWS_OF = {"4.6": "A.1", "4.7": "A.2", "4.8": "A.3"}
