@@ -1,0 +1,55 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+LOOPS = """
+from ssac.core.compiled import compiled, vectorized
+
+@vectorized
+def inner(x):
+    return x + 1
+
+@compiled
+def outer(x):
+    return 2 * inner(x)
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Calls the loops in a new process, and tells whether they came from the cache."""
+    (tmp_path / "loops.py").write_text(LOOPS)
+
+    def run(before="", **variables):
+        program = f"import loops\n{before}\nprint(loops.outer(20), bool(loops.outer.stats.cache_hits))"
+        environment = os.environ | {"NUMBA_CACHE_DIR": ""} | variables
+        done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True)
+        assert not done.stderr.decode()
+        answer, was_cached = done.stdout.split()
+        assert answer == b"42"
+        return was_cached == b"True"
+
+    return run
+
+
+def test_loops_run_with_no_writable_folder(run, tmp_path):
+    (file := tmp_path / "__pycache__").touch()
+    run(NUMBA_CACHE_DIR=str(file), HOME=str(file), XDG_CACHE_HOME=str(file))
+
+
+def test_loops_run_when_the_disk_is_full(run):
+    assert not run("import os, unittest.mock; os.replace = unittest.mock.Mock(side_effect=OSError(28, 'No space'))")
+    assert not run()
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cut_cache_file_is_replaced(run, tmp_path, suffix, share):
+    assert not run()
+    inner, outer = tmp_path.glob(f"__pycache__/*.{suffix}")
+    for path in inner, outer:
+        os.truncate(path, int(path.stat().st_size * share))
+    assert not run()
+    assert run()
