@@ -1,5 +1,6 @@
 """Lines and tables for the terminal, in which a user's text cannot act as a control code."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -31,4 +32,7 @@ def show(grid: "Grid") -> None:
 
 
 def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+    """Control codes become spaces. What the output's encoding lacks is escaped here, so that tables stay aligned."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text.encode(encoding, "backslashreplace").decode(encoding)

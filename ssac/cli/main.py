@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -22,11 +24,19 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"ssac.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # Windows redirects in a code page such as cp1252.
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except SsacError as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Use fewer rows or columns, or a machine with more.") from None
         except BrokenPipeError:
             raise  # Click ends quietly when a reader such as `head` leaves.
         except OSError as error:
