@@ -8,6 +8,7 @@ import pandas as pd
 from ssac.attributes.similarity import common_levels
 from ssac.core.columns import dense
 from ssac.core.compiled import compiled
+from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 
 _BINS = 4
@@ -20,6 +21,7 @@ class Entropies(NamedTuple):
     unshared: Floats
 
 
+@warning_filters_lock()
 def bin_columns(X: Matrix, n_levels: Ints) -> Ints:
     """Columns by rows: a number's quartile by mid-rank, or a level's place among the common ones. A gap is -1."""
     values = dense(X)

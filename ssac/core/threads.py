@@ -1,15 +1,19 @@
 """Shares a compiled loop among the processor's cores. Each item is worked out alone, so results never vary."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
 _LEAST_CELLS_A_THREAD = 25_000  # Less work than this does not pay for waking a thread.
+_limiting_blas = threading.Lock()
+_filter_locks: dict[int, threading.RLock] = {}  # By process, since a fork may copy one that is held.
 
 
 def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> None:
@@ -19,18 +23,42 @@ def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> Non
         work(slice(0, n_items))
         return
     parts = [slice(n_items * i // n_parts, n_items * (i + 1) // n_parts) for i in range(n_parts)]
-    others = [_pool(os.getpid()).submit(work, part) for part in parts[1:]]
+    # The context holds NumPy's `errstate`.
+    others = [_pool(os.getpid()).submit(copy_context().run, work, part) for part in parts[1:]]
     try:
         work(parts[0])
+        # To wait for a part that has not begun could be to wait for good: `work` may itself call `in_parts`.
+        for part, other in zip(parts[1:], others, strict=True):
+            if other.cancel():
+                work(part)
     finally:
-        wait(others)
-    for other in others:
+        begun = [other for other in others if not other.cancel()]
+        wait(begun)
+    for other in begun:
         other.result()
 
 
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """For small products between calls of `in_parts`: BLAS's idle threads would spin on the cores it needs."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """For small products between calls of `in_parts`: BLAS's idle threads would spin on the cores it needs.
+
+    The limit is process-wide, so one thread at a time sets it. A second would later restore the first's limit.
+    """
+    if not _limiting_blas.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limiting_blas.release()
+
+
+@contextmanager
+def warning_filters_lock() -> Iterator[None]:
+    """For converting frames: pandas and scikit-learn then swap the process's filters, which threads would mix up."""
+    with _filter_locks.setdefault(os.getpid(), threading.RLock()):
+        yield
 
 
 @cache

@@ -54,7 +54,8 @@ def _margin(rows: Matrix, is_sought: Bools) -> Floats:
     from sklearn.svm import LinearSVC
 
     shares = np.where(is_sought, STRESS / is_sought.sum(), 1 / (~is_sought).sum())
-    return LinearSVC(C=MARGIN_COST, dual=False).fit(rows, is_sought, shares / shares.mean()).coef_[0]
+    # The primal solver draws nothing, but with no seed scikit-learn would take one from NumPy's global generator.
+    return LinearSVC(C=MARGIN_COST, dual=False, random_state=0).fit(rows, is_sought, shares / shares.mean()).coef_[0]
 
 
 def _word_odds(rows: Matrix, is_sought: Bools, n_words: int) -> Floats:
