@@ -52,7 +52,7 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
         must_link, cannot_link : list of (i, j) or of (i, j, weight), default=None
             The positions of two rows that belong together, or apart.
         """
-        matrix = self._fit_matrix(X)
+        matrix = self._fit_matrix(X, y)
         n_rows = matrix.shape[0]
         seeds = self._fit_seeds(y, n_rows)
         known = Supervision(seeds, len(self.classes_), Pairs.read(must_link, cannot_link, n_rows))
@@ -84,13 +84,8 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
         if y is None:
             self.classes_ = np.empty(0, np.intp)
             return np.full(n_rows, UNLABELED)
-        values = np.asarray(y)
-        if self.n_clusters and self.unlabeled == UNLABELED and values.dtype.kind in "if":
-            # With the number of clusters given, seeds for a single class are no sign of a mistake.
-            seeds = self._fit_labels(np.where(values == UNLABELED, np.nan, values), n_rows)
-            self.classes_ = self.classes_.astype(values.dtype)
-            return seeds
-        return self._fit_labels(y, n_rows)
+        # With the number of clusters given, seeds for a single class are no sign of a mistake.
+        return self._fit_labels(y, n_rows, allow_one_class=bool(self.n_clusters))
 
     def _count_clusters(self, n_rows: int) -> int:
         k = int(self.n_clusters or len(self.classes_) or DEFAULT_CLUSTERS)

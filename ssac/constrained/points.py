@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import Columns, dense, has_gaps
+from ssac.core.columns import dense, has_gaps, read_matrix
 from ssac.core.compiled import compiled
+from ssac.core.containers import as_table
 from ssac.core.types import Floats, Ints, Matrix
 
 MAX_LEVELS = 100
@@ -85,9 +86,7 @@ class Encoder:
 
     def read(self, X: Any) -> Points:
         """`fit`, for input that no estimator has checked."""
-        columns = Columns.of(X, 0)
-        matrix = columns.encode(X)
-        columns.count = matrix.shape[1]
+        columns, matrix = read_matrix(as_table(X))
         return self.fit(matrix, columns.n_levels)
 
     def encode(self, X: Matrix) -> Points:

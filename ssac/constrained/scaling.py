@@ -1,5 +1,6 @@
 """Puts columns on one footing, since a distance adds them up whatever their units."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from ssac.constrained.points import Points
 from ssac.constrained.products import scale_columns
-from ssac.core.columns import Columns
+from ssac.core.columns import dense, read_matrix
+from ssac.core.containers import as_table, with_numbers
 from ssac.core.types import Floats, Matrix
 
 # A topic accounts for about 1% of the variance of text, so at full weight any one column would outvote it.
@@ -24,12 +26,11 @@ def comparable(X: Any, n_words: int | None = None) -> Any:
     """
     if sparse.issparse(X):
         return _sparse(sparse.csr_array(X, dtype=float), n_words)
-    if not isinstance(X, pd.DataFrame):
-        return _dense(np.asarray(X, dtype=float))
-    scaled, numeric = X.copy(), np.flatnonzero(Columns.of(X, X.shape[1]).n_levels == 0)
-    if len(numeric):
-        scaled.isetitem(numeric.tolist(), _dense(X.iloc[:, numeric].to_numpy(float, na_value=np.nan)))
-    return scaled
+    columns, matrix = read_matrix(table := as_table(X))
+    if not isinstance(table, pd.DataFrame):
+        return _dense(matrix)
+    numeric = np.flatnonzero(columns.n_levels == 0)
+    return with_numbers(X, numeric, _dense(dense(matrix[:, numeric]))) if len(numeric) else copy(X)
 
 
 def _dense(X: Floats) -> Floats:

@@ -11,6 +11,7 @@ from ssac.constrained.base import RowClusterer, generator
 from ssac.constrained.conflicts import Conflict
 from ssac.constrained.kmeans import COPKMeans
 from ssac.constrained.supervision import Pairs
+from ssac.core.containers import count_rows
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints, Seed
 
@@ -61,7 +62,7 @@ def choose_n_clusters(
     rng, model = generator(random_state), clone(estimator)
     if model.get_params().get("random_state", 0) is None:
         model.set_params(random_state=int(rng.integers(2**31)))
-    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+    n_rows = count_rows(X)
     pairs = Pairs.read(must_link, cannot_link, n_rows)
     if pairs.must.all() or not pairs.must.any():
         raise SsacError("Choosing the number of clusters needs both must-links and cannot-links. Add the other kind.")

@@ -1,19 +1,21 @@
 """The bases of every estimator: input is checked once here, and subclasses hold only the algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn import get_config
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 
 from ssac.core.columns import fit_matrix, new_matrix
+from ssac.core.containers import as_table, is_polars
 from ssac.core.errors import SsacError
-from ssac.core.labels import encode_labels
+from ssac.core.labels import check_row_count, check_row_order, encode_labels
 from ssac.core.types import Floats, Ints, Matrix
 
 
@@ -45,18 +47,18 @@ class Estimator(BaseEstimator):
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {}
 
-    def _fit_matrix(self, X: Any) -> Matrix:
-        """Check the parameters, and encode `X`."""
+    def _fit_matrix(self, X: Any, y: Any) -> Matrix:
+        """Check the parameters and that `y` is in the order of `X`, and encode `X`."""
         for name, allowed in self._allowed.items():
             if not allowed.accepts(value := getattr(self, name)):
                 raise SsacError(f"{type(self).__name__}: {name} must be {allowed.description}, not {value!r}.")
+        check_row_order(X, y)
         return fit_matrix(self, X)
 
-    def _fit_labels(self, y: Any, n_rows: int) -> Ints:
+    def _fit_labels(self, y: Any, n_rows: int, allow_one_class: bool = False) -> Ints:
         """Note `classes_`, and return each row's index among them: -1 where it has no label."""
-        self.classes_, codes = encode_labels(y, self.unlabeled)
-        if len(codes) != n_rows:
-            raise SsacError(f"X and y have inconsistent numbers of samples: {n_rows} and {len(codes)}.")
+        self.classes_, codes = encode_labels(y, self.unlabeled, allow_one_class=allow_one_class)
+        check_row_count(n_rows, codes)
         return codes
 
     def __sklearn_tags__(self) -> Tags:
@@ -64,6 +66,28 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         return tags
+
+
+class Transformer(TransformerMixin, Estimator):
+    """Gives back the kind of container that came in, unless `set_output` asks for another."""
+
+    _container: str | None = None  # scikit-learn has no public way to read what `set_output` was given.
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container of the output: "default", "pandas" or "polars". None changes nothing."""
+        self._container = transform or self._container
+        return super().set_output(transform=transform)
+
+    def _for_output(self, result: Any, nominal: Container[int]) -> Any:
+        """scikit-learn keeps the types of columns only if it is handed a pandas frame, or the kind that it wants."""
+        container = self._container or get_config()["transform_output"]
+        if container == "default" or (container == "polars" and is_polars(result)):
+            return result
+        return as_table(result, nominal)
+
+    def __sklearn_clone__(self) -> Self:
+        twin = super().__sklearn_clone__()
+        return twin.set_output(transform=self._container) if self._container else twin
 
 
 class Classifier(ClassifierMixin, Estimator, ABC):
@@ -79,7 +103,7 @@ class Classifier(ClassifierMixin, Estimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
-        matrix = self._fit_matrix(X)
+        matrix = self._fit_matrix(X, y)
         codes = self._fit_labels(y, matrix.shape[0])
         if not len(self.classes_):
             raise SsacError("No row has a label. Label at least one row of each class.")
@@ -100,6 +124,22 @@ class Classifier(ClassifierMixin, Estimator, ABC):
         """Log odds of each class, or of the second of two. Unlike probabilities, they never saturate."""
         odds = log_odds(self._log_scores(new_matrix(self, X)))
         return odds[:, 1] if odds.shape[1] == 2 else odds
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the rows that have a label."""
+        from sklearn.metrics import accuracy_score  # Slow to import.
+
+        classes, codes = encode_labels(y, self.unlabeled, allow_one_class=True)
+        predicted, labelled = self.predict(X), codes >= 0
+        weights = np.ones(len(predicted)) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+        for name, given, values in ("y", y, codes), ("sample_weight", sample_weight, weights):
+            check_row_order(X, given, name)
+            check_row_count(len(predicted), values, name)
+        if not labelled.any():
+            raise SsacError("No row has a label, so there is nothing to score. In a search, use cv=LabeledKFold().")
+        if not weights[labelled].any():
+            raise SsacError("Every labelled row has a sample_weight of zero, so there is nothing to score.")
+        return float(accuracy_score(classes[codes[labelled]], predicted[labelled], sample_weight=weights[labelled]))
 
 
 def log_odds(log_scores: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin
 
 from ssac.attributes import distances
 from ssac.attributes.clustering import cluster_attributes
@@ -16,9 +16,10 @@ from ssac.attributes.hierarchy import build_hierarchy
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
-from ssac.core.columns import new_matrix
+from ssac.core.columns import dense, new_matrix, new_table
+from ssac.core.containers import like, take_columns
 from ssac.core.errors import SsacError, did_you_mean
-from ssac.core.estimator import Allowed, Estimator, one_of, whole
+from ssac.core.estimator import Allowed, Transformer, one_of, whole
 from ssac.core.types import Ints, Matrix
 from ssac.learning.loop import grow_labels
 from ssac.learning.strategies import Reclustering
@@ -36,7 +37,7 @@ MEASURES: Mapping[str, tuple[type[distances.Distance], bool]] = {
 MOST_LANDMARKS = 10_000
 
 
-class AttributeClusterer(TransformerMixin, Estimator):
+class AttributeClusterer(Transformer):
     """Clusters the columns of a table and, as a transformer, keeps one attribute for each cluster.
 
     Parameters
@@ -114,7 +115,7 @@ class AttributeClusterer(TransformerMixin, Estimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the columns of `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
-        matrix = self._fit_matrix(X)
+        matrix = self._fit_matrix(X, None if self.mode == "unsupervised" else y)
         codes, n_levels, ties = self._codes(matrix, y), self.columns_.n_levels, TieBreaker(matrix)
         if codes is None:
             order, self.relevance_ = ties.column_order, np.zeros(matrix.shape[1])
@@ -137,10 +138,13 @@ class AttributeClusterer(TransformerMixin, Estimator):
 
     def transform(self, X: Any) -> Any:
         """One column for each cluster, in the clusters' order."""
-        matrix = new_matrix(self, X)
+        table = new_table(self, X)
+        matrix, chosen = new_matrix(self, X), self.representatives_
         if self.output == "extract":
-            return self.extraction_.apply(matrix)
-        return X.iloc[:, self.representatives_] if isinstance(X, pd.DataFrame) else matrix[:, self.representatives_]
+            return self._for_output(like(X, self.extraction_.apply(matrix), self.get_feature_names_out()), ())
+        if not isinstance(table, pd.DataFrame):
+            return dense(table)[:, chosen] if self.columns_.levels else matrix[:, chosen]
+        return self._for_output(take_columns(X, chosen), np.flatnonzero(self.columns_.n_levels[chosen]).tolist())
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The representatives' names. An extracted attribute is named `<representative>_cluster`."""

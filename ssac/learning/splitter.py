@@ -7,15 +7,17 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_random_state
 
+from ssac.core.containers import count_rows
 from ssac.core.errors import SsacError
-from ssac.core.labels import encode_labels
+from ssac.core.labels import check_row_count, check_row_order, encode_labels
 from ssac.core.types import Ints, Seed
 
 
 class LabeledKFold(BaseCrossValidator):
     """Stratified folds that test on labelled rows only, and train on all the rest.
 
-    scikit-learn's own splitters would score -1 as a class. A class's only labelled row is never held out.
+    scikit-learn's own splitters can leave a fold with no label to test on, or a class with none to learn from.
+    A class's only labelled row is never held out.
 
     Parameters
     ----------
@@ -39,6 +41,8 @@ class LabeledKFold(BaseCrossValidator):
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
         codes = encode_labels(y, self.unlabeled)[1]
+        check_row_order(X, y)
+        check_row_count(len(codes) if X is None else count_rows(X), codes)
         rows = np.flatnonzero(codes >= 0)
         rows = rows[np.bincount(codes[rows])[codes[rows]] > 1]
         if not 2 <= self.n_splits <= len(rows):

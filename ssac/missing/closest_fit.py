@@ -10,6 +10,7 @@ from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Allowed, one_of, whole
+from ssac.core.labels import as_vector
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import Imputer
@@ -74,7 +75,7 @@ class ClosestFitImputer(Imputer):
 
     def _uses_labels(self, y: Any) -> bool:
         if self.method == "LGCF":  # It can do without classes, so it may precede a regressor.
-            values = np.asarray(y)
+            values = as_vector(y)
             return not (values.dtype.kind == "f" and (values % 1 > 0).any())
         return self.method != "GCF"
 

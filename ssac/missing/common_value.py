@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ssac.core.columns import Columns, dense
+from ssac.core.columns import dense, read_matrix
+from ssac.core.containers import as_table
 from ssac.core.estimator import Allowed, one_of
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.imputer import Imputer, rows_with_gaps
@@ -78,5 +79,5 @@ def common_values(X: Matrix, n_levels: Ints) -> Floats:
 
 def complete_rows(X: Any) -> Ints:
     """The positions of the rows with no gap: the thesis's NMV trains on these alone."""
-    matrix = Columns.of(X, np.shape(X)[1]).encode(X)
+    matrix = read_matrix(as_table(X))[1]
     return np.setdiff1d(np.arange(matrix.shape[0]), rows_with_gaps(matrix))

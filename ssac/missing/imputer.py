@@ -7,10 +7,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin
 
-from ssac.core.columns import dense, new_matrix
-from ssac.core.estimator import Estimator
+from ssac.core.columns import dense, new_matrix, new_table
+from ssac.core.containers import with_fills
+from ssac.core.estimator import Transformer
+from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.summary import Summary, summarise
 
@@ -21,7 +23,7 @@ class EmptyColumnWarning(UserWarning):
     """A column has no known cell, so its gaps stay."""
 
 
-class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
+class Imputer(OneToOneFeatureMixin, Transformer, ABC):
     """A subclass learns from the encoded matrix and fills dense blocks of it."""
 
     @abstractmethod
@@ -53,9 +55,10 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
         return self._complete(X, *self._learn(X, y))
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
-        matrix = self._fit_matrix(X)
+        y = y if y is not None and self._uses_labels(y) else None
+        matrix = self._fit_matrix(X, y)
         n_rows = matrix.shape[0]
-        codes = self._fit_labels(y, n_rows) if y is not None and self._uses_labels(y) else np.full(n_rows, -1)
+        codes = np.full(n_rows, -1) if y is None else self._fit_labels(y, n_rows)
         summary = summarise(matrix)
         self.empty_columns_ = np.flatnonzero(summary.n_known == 0)
         self.n_filled_ = np.where(summary.n_known, n_rows - summary.n_known, 0)
@@ -67,14 +70,14 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, Estimator, ABC):
         return matrix, codes
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
-        filled = self._fill_rows(matrix, y)
-        if isinstance(X, pd.DataFrame):
-            return _fill_frame(X, dense(filled), self.columns_.levels)
-        if self.columns_.levels:
-            return _fill_frame(pd.DataFrame(X), filled, self.columns_.levels).to_numpy()
+        filled, table, levels = self._fill_rows(matrix, y), new_table(self, X), self.columns_.levels
+        if isinstance(table, pd.DataFrame):
+            return self._for_output(with_fills(X, table, _fill_frame(table, dense(filled), levels)), levels)
+        if levels:
+            return _fill_frame(pd.DataFrame(dense(table)), filled, levels).to_numpy()
         if sparse.issparse(X):
             return type(X)(filled, dtype=X.dtype)
-        if isinstance(X, np.ndarray) and X.dtype.kind in "iub":
+        if isinstance(table, np.ndarray) and table.dtype.kind in "iub":
             return np.array(X)  # It can hold no gap, and floats would round its largest numbers.
         return filled.astype(X.dtype, copy=False) if isinstance(X, np.ndarray) and X.dtype.kind == "f" else filled
 
@@ -100,6 +103,7 @@ def rows_with_gaps(X: Matrix) -> Ints:
     return np.flatnonzero(np.isnan(X).any(axis=1))
 
 
+@warning_filters_lock()
 def _fill_frame(frame: pd.DataFrame, filled: Floats, levels: dict[int, list[Any]]) -> pd.DataFrame:
     if not levels and (frame.dtypes == np.float64).all():
         return pd.DataFrame(filled, frame.index, frame.columns, copy=False)

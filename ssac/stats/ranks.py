@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr
 
+from ssac.core.containers import as_table
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats
 
@@ -51,7 +52,7 @@ def compare(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> C
 
     Parameters
     ----------
-    table : pandas.DataFrame of shape (n_datasets, n_methods)
+    table : frame or array of shape (n_datasets, n_methods)
         Scores, with no gap. At least five data sets and two methods.
     higher_is_better : bool, default=True
         False for errors and times. It changes the ranks, and no p-value.
@@ -95,7 +96,7 @@ def compare(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> C
 
 
 def _checked(table: Any) -> pd.DataFrame:
-    table = pd.DataFrame(table)
+    table = pd.DataFrame(as_table(table))
     n, k = table.shape
     if k < 2:
         raise SsacError(f"Rank tests need at least 2 methods (columns), and the table has {k}.")

@@ -45,3 +45,31 @@ def test_dates_and_stray_text_are_refused_by_name():
         Columns.of(pd.DataFrame({"when": pd.to_datetime(["2020-01-01"])}), 1)
     with pytest.raises(SsacError, match="'age' held no text"):
         Columns(1, {}).encode(pd.DataFrame({"age": ["old"]}))
+
+
+def test_dates_are_refused_as_objects_and_at_prediction():
+    days = pd.to_datetime(["2020-01-01"])
+    with pytest.raises(SsacError, match="'when' holds dates"):
+        Columns.of(pd.DataFrame({"when": days.date}), 1)
+    with pytest.raises(SsacError, match="'when' holds dates"):
+        Columns(1, {}).encode(pd.DataFrame({"when": days}))
+
+
+@pytest.mark.parametrize(
+    ("levels", "cells", "codes"),
+    [
+        (["1", "2", "3+"], [2, 1, 4], [1, 0, np.nan]),
+        (["1", "2", "3+"], [2.0, np.nan], [1, np.nan]),
+        ([1, 2], ["2", "1.0", "x"], [1, 0, np.nan]),
+        ([False, True], ["True", "False"], [1, 0]),
+        ([False, True], [1, 0], [1, 0]),
+        (["01", "x"], ["1", "01"], [np.nan, 0]),
+    ],
+)
+def test_a_level_is_found_whether_it_was_read_as_text_or_as_a_number(levels, cells, codes):
+    np.testing.assert_array_equal(Columns(1, {0: levels}).encode(pd.DataFrame({"a": cells}))[:, 0], codes)
+
+
+def test_codes_in_place_of_named_levels_are_refused():
+    with pytest.raises(SsacError, match="'size' held levels such as 'large'"):
+        Columns(1, {0: ["large", "small"]}).encode(pd.DataFrame({"size": [0, 1]}))

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from ssac.core.errors import SsacError
@@ -14,6 +15,14 @@ from ssac.core.labels import decode_labels, encode_labels
         ([7, None, 3], [3, 7]),
         (["b", -1, "a"], ["a", "b"]),
         (["b", np.nan, "a"], ["a", "b"]),
+        (["b", "", "a"], ["a", "b"]),
+        (np.array(["b", "", "a"]), ["a", "b"]),
+        (np.array(["b", np.nan, "a"]), ["a", "b"]),
+        (np.array([b"b", b"", b"a"]), [b"a", b"b"]),
+        (np.array(["b", "", "a"], dtype=np.dtypes.StringDType()), ["a", "b"]),
+        (np.ma.masked_equal([7, 5, 3], 5), [3, 7]),
+        (pl.Series([7, None, 3]), [3, 7]),
+        (pl.Series([True, None, False]), [False, True]),
         ([True, None, False], [False, True]),
         (pd.array([7, pd.NA, 3], dtype="Int64"), [3, 7]),
         (pd.Series(["b", None, "a"], dtype="string"), ["a", "b"]),

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -160,21 +159,13 @@ def suggest_rows(
     `FewLabelClassifier`, whose `suggest` takes over once two classes have a label.
     """
     model = FewLabelClassifier(count_columns, unlabeled, random_state)
-    matrix = model._fit_matrix(X)
-    known = np.zeros(matrix.shape[0], dtype=bool) if y is None else _has_label(y, unlabeled)
-    if len(known) != matrix.shape[0]:
-        raise SsacError(f"X and y have inconsistent numbers of samples: {matrix.shape[0]} and {len(known)}.")
+    matrix = model._fit_matrix(X, y)
+    known = np.zeros(matrix.shape[0], dtype=bool)
+    if y is not None:
+        known = model._fit_labels(y, len(known), allow_one_class=True) >= 0
     survey, codes = model._survey(matrix), np.where(known, 0, UNLABELED)
     reviewer = Reviewer(survey.space, survey.process(codes, 1), survey.pool(codes), np.flatnonzero(~known), 1)
     return reviewer.suggest(np.zeros((len(known), 1)), _checked(n))
-
-
-def _has_label(y: Any, unlabeled: Any) -> Bools:
-    """Here -1 beside one other value is no doubtful marker: one class is what is expected."""
-    values = np.asarray(y, dtype=object).ravel()
-    known = ~pd.isna(values)
-    known[known] = values[known] != unlabeled
-    return known
 
 
 def _checked(n: int) -> int:
