@@ -28,18 +28,25 @@ reading_options = _stack(
     click.option("--encoding", default="utf-8", metavar="NAME", help="Such as cp1252. [default: utf-8]"),
     click.option("--separator", metavar="CHARACTER", help="Such as ; or tab. [default: detected]"),
     click.option("--decimal", metavar="MARK", help="A point or a comma. [default: detected]"),
+    click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells. [default: detected]"),
     click.option("--sheet", metavar="NAME", help="The sheet of an xlsx file."),
+    click.option("--header-row", type=click.IntRange(1), metavar="N", help="The row of names. [default: detected]"),
+    click.option("--skip-rows", metavar="ROWS", help="Rows that are no data: 2,30-32, or none. [default: detected]"),
 )
 _LAYOUT = [
-    click.option("--transpose", is_flag=True, help="The attributes, such as genes, are in rows."),
+    click.option("--transpose/--no-transpose", default=None, help="The attributes, such as genes, are in rows."),
     click.option("--no-header", is_flag=True, help="The first row is data. Columns are then V1, V2 and so on."),
     click.option("--id", metavar="COLUMN", help="The column that names the rows."),
 ]
+_VALUES = [
+    click.option("--numeric", multiple=True, metavar="COLUMNS", help="Take every number in these as it is: a,b,c."),
+    click.option("--ignore", multiple=True, metavar="COLUMNS", help="Do not use these."),
+    click.option("--exact", multiple=True, metavar="COLUMNS", help="In these, each spelling is a level of its own."),
+]
 _KINDS = [
-    click.option("--numeric", multiple=True, metavar="COLUMNS", help="Take these as numbers: a,b,c."),
+    click.option("--ignore-case", multiple=True, metavar="COLUMNS", help="In these, letter case never parts levels."),
     click.option("--nominal", multiple=True, metavar="COLUMNS", help="Take these as categories."),
     click.option("--text", multiple=True, metavar="COLUMNS", help="Take these as free text."),
-    click.option("--ignore", multiple=True, metavar="COLUMNS", help="Do not use these."),
     click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these."),
 ]
 
@@ -59,7 +66,7 @@ def source_options(kinds: bool = True) -> Decorator:
             return function(source=Source(**own), **options)
 
         file = click.argument("path", metavar="FILE", type=FILE)
-        return _stack(file, *(_KINDS if kinds else []), *_LAYOUT, reading_options)(with_source)
+        return _stack(file, *_VALUES, *(_KINDS if kinds else []), *_LAYOUT, reading_options)(with_source)
 
     return decorate
 

@@ -8,7 +8,7 @@ import click
 
 from ssac.cli._experiments import FOLDER
 from ssac.cli._options import reading_options
-from ssac.cli._terminal import say, show
+from ssac.cli._terminal import printable, say, show
 from ssac.core.errors import SsacError
 
 
@@ -16,24 +16,35 @@ from ssac.core.errors import SsacError
 @click.argument("scores", type=click.Path(path_type=Path))
 @click.option("--lower-is-better", is_flag=True, help="For errors and times.")
 @click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
+@click.option("--method", metavar="COLUMN", help="The column that names the methods, if they are in rows.")
+@click.option("--use", multiple=True, metavar="COLUMNS", help="Only these hold scores: a,b,c.")
+@click.option("--ignore", multiple=True, metavar="COLUMNS", help="Leave these out.")
 @reading_options
-def command(scores: Path, lower_is_better: bool, out: Path, gap: tuple[str, ...], **reading: Any) -> None:
+def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, **reading: Any) -> None:
     """Rank tests and plots for any table of scores.
 
-    SCORES has a row for each data set, named in the first column, and a column for each method. A row called
-    Average is left out.
+    SCORES has a row for each data set, named in the first column, and a column for each method; or a row for
+    each score. Summaries, such as a row of averages, are left out.
     """
     import pandas as pd
 
     from ssac.datasets.store import file_checksum
+    from ssac.datasets.tables.guesses.scores import find_scores
     from ssac.experiments.folder import FORMAT_VERSION, write_folder
-    from ssac.experiments.score_file import read_scores
     from ssac.reports import plots
     from ssac.reports.grid import csv_text
     from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
     from ssac.stats import compare
+    from ssac.workflows.source import Source, find_all
 
-    table = read_scores(scores, gaps=gap, **reading)
+    source = Source(scores, **reading)
+    file = source.read()
+    found = find_scores(
+        file, file.find(method) if method else None, find_all(file, source.ignore), find_all(file, source.use)
+    )
+    table = found.frame
+    for guess in found.guesses:
+        click.echo(printable(str(guess)))
     try:
         tests = compare(table, higher_is_better=not lower_is_better)
     except SsacError as error:

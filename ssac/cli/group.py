@@ -53,9 +53,11 @@ def command(
         from ssac.workflows.outputs import Outputs
 
         outputs = Outputs(out, [report], force, [source.path, pairs])
-        if pairs and out.resolve() == pairs.resolve():
-            raise click.ClickException(f"{out}: it holds the pairs, which would be lost. Choose another name.")
+        if pairs:
+            outputs.spare(pairs)
         result = group(source, k, seeds, pairs, method, step)
+        if source.turned_columns:
+            outputs.spare(source.path)
         step(f"Writing {out}")
         outputs.write(result.table, result.summary.page)
     show_summary(result.summary, outputs.paths, most_rows=30)

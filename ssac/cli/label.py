@@ -44,6 +44,8 @@ def command(
         result = label(source, target, labels_file, positive, keywords, step)
         if source.turned_columns:
             outputs.spare(source.path)
+        if labels_file and not result.labels.holds_whole_file:
+            outputs.spare(labels_file)
         if not result.classifier and (save_model or clusters):
             result.summary.findings.append("There is no model yet, so none is saved, and no clusters.")
             outputs.others = [report, None, None]

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -11,12 +12,24 @@ import platformdirs
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffixes, which becomes `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+    """Yield a scratch path with the same suffixes, which becomes `path` only if the block succeeds.
+
+    A symbolic link is followed, and a file that is replaced keeps its mode and owner.
+    """
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{secrets.token_hex(4)}-{path.name[-60:]}")
+    old = target.stat() if target.is_file() else None
     try:
+        if old:
+            scratch.touch(0o600)  # The content may be private.
         yield scratch
-        scratch.replace(path)
+        if old:
+            with suppress(OSError, AttributeError):  # Only root may give a file away, and Windows has no chown.
+                os.chown(scratch, -1, old.st_gid)
+                os.chown(scratch, old.st_uid, -1)
+            scratch.chmod(stat.S_IMODE(old.st_mode))
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from ssac.datasets.tables.guesses import Guess
 from ssac.reports.grid import Grid
 
 Picture = tuple[str, bytes]
@@ -16,6 +17,7 @@ class Summary:
     title: str
     columns: list[str]
     """How the columns were taken."""
+    guesses: list[Guess] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     tables: list[Grid] = field(default_factory=list)
     pictures: Callable[[], list[Picture]] = list

@@ -71,7 +71,8 @@ def cluster(
     clusterer = AttributeClusterer(n_clusters, measure=measure).fit(X, codes)
     if len(clusterer.landmarks_) < 2 or _is_constant(X, clusterer.landmarks_[0]):
         raise SsacError(f"{source.path}: fewer than two columns vary, so there is nothing to cluster. Add some.")
-    summary = Summary(f"{source.path}: {counted(X.shape[0], 'row')}", inputs.roles.describe(), notes)
+    summary = inputs.roles.summary()
+    summary.findings += notes
     summary.add_pictures(lambda: tree_and_heat_map(clusterer, X, names))
     result = Clustered(clusterer, names, summary, codes is not None)
     _describe(result)

@@ -1,5 +1,6 @@
 """Turns named columns into a learner's matrix, in the same way for the first table and for later ones."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +12,7 @@ from scipy import sparse
 from ssac.core.columns import dense
 from ssac.core.types import Ints, Matrix
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import level_key
+from ssac.datasets.tables.guesses.levels import level_key
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Encoding:
     is_sparse: bool = False
     """In a sparse matrix, a nominal column becomes a column of 0 and 1 for each level."""
     pools_repeats: bool = False
-    """Whether numeric columns of one name count as one, so that their order cannot matter."""
+    """Whether numeric columns of one name count as one, at their highest value. Only stored models ask it."""
 
     @property
     def columns(self) -> list[str]:
@@ -76,13 +77,17 @@ def read_numbers(table: Table, groups: Sequence[Sequence[int]]) -> Matrix:
     return pooled
 
 
-def read_codes(table: Table, j: int, levels: Sequence[str]) -> tuple[Ints, list[str]]:
-    """Each row's index among `levels`, -1 for a gap or another level, and those other levels."""
-    codes, found = table.codes(j)
-    index = {level_key(level): code for code, level in enumerate(levels)}
-    index |= {level: code for code, level in enumerate(levels)}
-    lookup = np.array([*(index.get(level, index.get(level_key(level), -1)) for level in found), -1])
-    return lookup[codes], [found[code] for code in np.unique(codes) if code >= 0 and lookup[code] < 0]
+def read_codes(table: Table, j: int, levels: Sequence[str]) -> tuple[Ints, list[str], list[str]]:
+    """Each row's index among `levels`, and -1 for a gap or another level. Also those others, and the respelt."""
+    codes, found = table.with_spelling([j], "exact").codes(j)
+    index = {level: code for code, level in enumerate(levels)}
+    keys = Counter(map(level_key, levels))
+    alike = {level_key(level): code for level, code in index.items() if keys[level_key(level)] == 1}
+    is_exact = table.columns[j].spelling == "exact"
+    lookup = [index.get(level, -1 if is_exact else alike.get(level_key(level), -1)) for level in found]
+    present = [(found[code], lookup[code]) for code in np.unique(codes[codes >= 0])]
+    respelt = [f"{level} = {levels[code]}" for level, code in present if code >= 0 and level != levels[code]]
+    return np.array([*lookup, -1])[codes], [level for level, code in present if code < 0], respelt
 
 
 def _indicators(codes: Ints, n_levels: int) -> Matrix:

@@ -70,7 +70,8 @@ def group(
     reserved = {j: "results of ssac" for j, name in enumerate(table.names) if name == COLUMN}
     inputs = read_inputs(table, source, reserved | ({labels.column: "the seeds"} if seeds else {}), seeded)
     file = read_pairs(pairs, source, inputs.roles) if pairs else PairFile(Pairs.read([], [], 0), False, None, [])
-    summary = Summary(f"{table.path}: {counted(table.n_rows, 'row')}", inputs.roles.describe(), [*file.notes])
+    summary = inputs.roles.summary()
+    summary.findings += file.notes
     X = constrained.comparable(inputs.X, len(inputs.encoding.terms) or None)
     method = method or ("pck" if file.is_weighted else "cop")
     name = _namer(table, file) if pairs else lambda row: inputs.roles.row_names([row])[0]
@@ -85,11 +86,13 @@ def group(
     summary.tables.insert(0, _groups_grid(X, inputs.encoding, groups, names, seeded))
     if len(broken := file.pairs[file.pairs.broken(groups)]):
         summary.tables.append(_broken_grid(broken, name))
+    if source.turned_columns:
+        summary.findings.append("The output is the transposed table.")
     return Grouped(table.with_columns({COLUMN: np.array(names, object)[groups]}), summary)
 
 
 def _no_labels(table: Table) -> Labels:
-    return Labels(table, -1, np.full(table.n_rows, -1), [], [])
+    return Labels(table, -1, np.full(table.n_rows, -1), [])
 
 
 def _namer(table: Table, file: PairFile) -> Callable[[int], str]:

@@ -1,23 +1,24 @@
 """`ssac impute`: fills the gaps of a table, and leaves every other cell as it was."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
+from ssac.datasets.tables.numbers import spell_like
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.imputer import EmptyColumnWarning
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
-from ssac.workflows.gap_codes import hide_likely_codes
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source, find_all
 
@@ -25,6 +26,7 @@ Fills = dict[int, tuple[Ints, Any]]
 """For each column, the rows that get a value, and those values."""
 
 _MOST_DECIMALS = 6
+_FEW_VALUES = 20  # As many as a rating or a list of codes has.
 _MOST_DRAWN = 60
 
 
@@ -50,21 +52,36 @@ def impute(source: Source, columns: Sequence[str] = (), step: Callable[[str], No
     roles = Roles.of(table, source)
     roles.set_aside(roles.of_kind("text"), "free text")
     js, wanted = roles.of_kind("numeric", "nominal"), _wanted(roles, columns)
+    table, names = roles.table, [table.names[j] for j in js]
     X = table.frame(js, roles.kinds)
     step(f"Filling the gaps of {counted(table.n_rows, 'row')}")
-    imputer, names = ClusterImputer(), [table.names[j] for j in js]
-    trusted, doubts = hide_likely_codes(X, names)
+    imputer, trusted = ClusterImputer(), _without_codes(X, roles, js)
     with warnings.catch_warnings(action="ignore", category=EmptyColumnWarning):
         whole = imputer.fit_transform(trusted)
-    fills = dict(_fills(X, whole, {place: j for place, j in enumerate(js) if j in wanted and imputer.n_filled_[place]}))
+    fills: Fills = {}
+    for place, j in enumerate(js):
+        if j in wanted and imputer.n_filled_[place] and (gaps := pd.isna(_column(X, place))).any():
+            fills[j] = np.flatnonzero(gaps), _spelt(roles, j, _column(whole, place)[gaps], _column(trusted, place))
 
-    summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", roles.describe())
+    summary = roles.summary()
     _describe(summary, roles, js, imputer, fills)
-    summary.findings += doubts
     summary.add_pictures(lambda: _pictures(trusted, imputer, names))
     if source.transpose:
         fills = _turned_back(table.filled(fills), fills, source.turned_columns)
     return Imputed(saved.filled(fills), summary, fills)
+
+
+def _without_codes(X: Any, roles: Roles, js: list[int]) -> Any:
+    """A copy with gaps for codes such as -99, so that they spoil no other cell's fill."""
+    if sparse.issparse(X):
+        return X
+    trusted, numeric = X.copy(), [place for place, j in enumerate(js) if roles.kinds[j] == "numeric"]
+    if isinstance(X, np.ndarray):
+        roles.hide_codes(trusted, js)
+    elif numeric:
+        roles.hide_codes(numbers := X.iloc[:, numeric].to_numpy(copy=True), [js[place] for place in numeric])
+        trusted.iloc[:, numeric] = numbers
+    return trusted
 
 
 def _wanted(roles: Roles, columns: Sequence[str]) -> set[int]:
@@ -80,15 +97,6 @@ def _wanted(roles: Roles, columns: Sequence[str]) -> set[int]:
     return set(wanted or usable)
 
 
-def _fills(X: Any, whole: Any, js: dict[int, int]) -> Iterator[tuple[int, tuple[Ints, Any]]]:
-    for place, j in js.items():
-        before, after = _column(X, place), _column(whole, place)
-        gaps = pd.isna(before)
-        values = np.asarray(after[gaps])
-        if len(values):
-            yield j, (np.flatnonzero(gaps), _rounded(values, before[~gaps]) if values.dtype.kind == "f" else values)
-
-
 def _column(X: Any, place: int) -> Any:
     if not isinstance(X, pd.DataFrame):
         return X[:, place] if isinstance(X, np.ndarray) else dense(X[:, [place]])[:, 0]
@@ -96,14 +104,28 @@ def _column(X: Any, place: int) -> Any:
     return column.to_numpy() if column.dtype.kind == "f" else column.array
 
 
-def _rounded(values: Floats, known: Floats) -> Any:
-    """To as many decimals as the known cells have, so that a fill claims no more precision than they do."""
-    known = known[:: len(known) // 5000 + 1]
-    magnitude = int(np.floor(np.log10(np.abs(known).max() or 1)))
+def _spelt(roles: Roles, j: int, fills: Any, column: Any) -> Any:
+    """The fills as the column's own cells would have them."""
+    if roles.kinds[j] == "nominal":
+        return np.asarray(fills)
+    table, known = roles.table, np.flatnonzero(~np.isnan(column))
+    values = _rounded(fills, column[known])
+    if not table.columns[j].is_text:
+        return values.astype(np.int64) if (values % 1 == 0).all() and np.abs(values).max() < 2**62 else values
+    return spell_like(values, table.spelt(j).take(known[:: len(known) // 200 + 1]).to_pylist(), table.decimal)
+
+
+def _rounded(values: Floats, known: Floats) -> Floats:
+    """To the nearest of a few values that keep recurring, or else to as many digits as the known cells have."""
+    distinct = np.unique(known)
+    if len(distinct) <= min(_FEW_VALUES, len(known) / 3):
+        return distinct[np.searchsorted((distinct[1:] + distinct[:-1]) / 2, values)]
+    distinct = distinct[:: len(distinct) // 5000 + 1]
+    magnitude = int(np.floor(np.log10(np.abs(distinct).max() or 1)))
     for decimals in range(max(0, _MOST_DECIMALS - min(magnitude, 0)) + 1):
-        if np.allclose(known.round(decimals), known, rtol=1e-12, atol=0):
+        if np.allclose(distinct.round(decimals), distinct, rtol=1e-12, atol=0):
             break
-    return values.round().astype(np.int64) if decimals == 0 and magnitude < 18 else values.round(decimals) + 0.0
+    return values.round(decimals) + 0.0
 
 
 def _turned_back(table: Table, fills: Fills, columns: list[int]) -> Fills:

@@ -11,7 +11,9 @@ from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Ints
 from ssac.core.wording import counted
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import level_key
+from ssac.datasets.tables.guesses.classes import guess_positive
+from ssac.datasets.tables.guesses.levels import level_key
+from ssac.datasets.tables.guesses.results import named_as_results
 from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.screening import favour
 from ssac.reports.summary import Summary
@@ -20,11 +22,9 @@ from ssac.workflows.first_rows import N_SUGGESTED, first_rows
 from ssac.workflows.inputs import Inputs, read_inputs
 from ssac.workflows.labels import Labels, read_labels
 from ssac.workflows.model import Header, Model
-from ssac.workflows.results import named_as_results, result_rows, with_results
+from ssac.workflows.results import result_columns, result_rows, with_results
 from ssac.workflows.scale import Scale
 from ssac.workflows.source import Source
-
-_YES = ("include", "included", "relevant", "yes", "true", "1")
 
 
 @dataclass
@@ -57,16 +57,14 @@ def label(
 ) -> Labelled:
     step(f"Reading {source.path}")
     labels = read_labels(source, target, labels_file)
-    if positive is None and (positive := _plainly_sought(labels)):
-        labels.notes.append(f"These are abstracts to screen, so --positive {positive} is assumed.")
-    table, sought = labels.table, _find_class(labels, positive, keywords)
+    positive, guesses = guess_positive(labels.table, labels.classes) if positive is None else (positive, [])
+    table, sought = labels.table.assuming(*guesses), _find_class(labels, positive, keywords)
     step(f"Encoding {counted(table.n_rows, 'row')}")
-    reserved = dict.fromkeys(named_as_results(table, labels.classes), "named as a result") | {
-        labels.column: "the target"
-    }
-    inputs = read_inputs(table, source, reserved, labels.codes >= 0)
-    title = f"{source.path}: {counted(table.n_rows, 'row')}, {np.count_nonzero(labels.codes >= 0):,} with a label"
-    summary = Summary(title, inputs.roles.describe(), [*labels.notes])
+    given = source.kinds(table)
+    reserved = {j: "named as a result" for j in named_as_results(table, labels.classes) if j not in given}
+    inputs = read_inputs(table, source, reserved | {labels.column: "the target"}, labels.codes >= 0, labels.classes)
+    summary = inputs.roles.summary(f", {np.count_nonzero(labels.codes >= 0):,} with a label")
+    summary.findings += labels.notes
     step("Learning")
     if len(labels.classes) < 2 or (positive and sought is None):
         classifier, probabilities = None, np.full((table.n_rows, len(labels.classes)), np.nan)
@@ -88,8 +86,9 @@ def label(
     if len(order):
         again = "with the output as --labels" if source.turned_columns else "on the output"
         summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again {again}.")
-    results = with_results(result_rows(table, source, labels.name), labels.classes, probabilities, order)
-    return Labelled(results, summary, labels, inputs, classifier)
+    results = result_columns(labels.classes, probabilities, order)
+    table = with_results(result_rows(table, source, labels.name), labels.classes, results, summary)
+    return Labelled(table, summary, labels, inputs, classifier)
 
 
 def fit(inputs: Inputs, codes: Ints, sought: int | None) -> FewLabelClassifier:
@@ -111,16 +110,9 @@ def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -
     return np.concatenate([first, rest[probabilities[rest].max(axis=1).argsort(kind="stable")]])
 
 
-def _plainly_sought(labels: Labels) -> str | None:
-    """The class that means yes, in a table of abstracts that are labelled yes or no."""
-    found = [name for name in labels.classes if level_key(name) in _YES]
-    has_abstracts = "abstract" in map(str.casefold, labels.table.names)
-    return found[0] if has_abstracts and len(labels.classes) == 2 and len(found) == 1 else None
-
-
 def _find_class(labels: Labels, positive: str | None, keywords: Sequence[str]) -> int | None:
     """None if no row has it yet. Where that looks more like a slip of the keyboard, an error."""
-    if positive is None:
+    if not positive:
         return None
     keys, key = list(map(level_key, labels.classes)), level_key(positive)
     if positive in labels.classes or key in keys:

@@ -1,24 +1,21 @@
 """The labels that a user has given: in a column of the table, or in a second file that is joined by id."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
-from ssac.datasets.tables import Table
-from ssac.datasets.tables.numbers import looks_numeric
-from ssac.datasets.tables.table import level_key
-from ssac.workflows.results import NAMES
-from ssac.workflows.source import Source
-
-MAX_CLASSES = 200
-_ID_COLUMNS = 20  # An id is sought among the first columns only.
+from ssac.datasets.tables import Table, column_kinds
+from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.classes import guess_classes
+from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
+from ssac.datasets.tables.guesses.levels import level_key
+from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
+from ssac.datasets.tables.guesses.results import NAMES, earlier_results
+from ssac.workflows.source import Names, Source, split_names
 
 
 @dataclass
@@ -28,7 +25,9 @@ class Labels:
     codes: Ints
     """Each row's index among `classes`, and -1 for no label."""
     classes: list[str]
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
+    holds_whole_file: bool = False
+    """Whether the table has all that the file of labels had, and so may replace it."""
 
     @property
     def name(self) -> str:
@@ -39,111 +38,89 @@ class Labels:
         return some([f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True)], 12)
 
 
-class _Ids(NamedTuple):
-    """A column of ids. The header counts as column -1."""
-
-    column: int
-    values: list[str]
-
-
 def read_labels(source: Source, target: str, labels_file: Path | None = None) -> Labels:
     """A file with the samples in columns is transposed if the ids or the target show that it must be."""
-    table = source.read()
-    notes: list[str] = []
+    table, notes, is_whole = source.read(), list[str](), False
     if labels_file:
-        given = Source(labels_file, source.encoding, gap=source.gap).read()
-        table, notes = _joined(source, table, given, given.find(target))
-    elif not source.transpose and not _has(table, target) and target in table.text(0):
-        table = source.turned(table)
-    column = table.find(target)
-    codes, levels = table.codes(column)
-    used = np.unique(codes[codes >= 0])  # ARFF declares classes that no row may hold.
-    labels = Labels(table, column, np.where(codes < 0, -1, used.searchsorted(codes)), [levels[c] for c in used], notes)
-    _check(labels)
-    return labels
+        table, notes, is_whole = _joined(source, table, _read_second_file(source, labels_file), target)
+    elif source.transpose is None and names_in_first_column(table, [target]):
+        table = source.turned(table).assuming(transposition(f"{target!r} names a row"))
+    table = source.with_spellings(table)
+    j = table.find(target)
+    if table.names[j].casefold() in NAMES:
+        raise SsacError(f"{table.path}: column {table.names[j]!r} has the name of a result. Rename it.")
+    codes, classes, guesses = _classes(source, table, j)
+    return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole)
 
 
-def _has(table: Table, name: str) -> bool:
-    return name.casefold() in map(str.casefold, table.names)
+def _classes(source: Source, table: Table, j: int) -> tuple[Ints, list[str], list[Guess]]:
+    """The options name columns of the main table, of which a file of labels has few."""
+
+    def is_named(names: Names) -> bool:
+        return table.names[j].casefold() in map(str.casefold, split_names(table, names))
+
+    return guess_classes(
+        table.with_spelling([j], "exact") if is_named(source.exact) else table, j, is_named(source.nominal)
+    )
 
 
-def _check(labels: Labels) -> None:
-    classes, place = labels.classes, f"{labels.table.path}: column {labels.name!r}"
-    if labels.name.casefold() in NAMES:
-        raise SsacError(f"{place} has the name of a result, which is replaced on each run. Rename it.")
-    has_fractions = all(map(looks_numeric, classes)) and not all(level_key(c).lstrip("-").isdigit() for c in classes)
-    if len(classes) > MAX_CLASSES or (has_fractions and len(classes) > 10):
-        raise SsacError(
-            f"{place} holds {len(classes):,} different values, such as {some(classes, 3)}. "
-            f"Give --target a column of classes, {MAX_CLASSES} at most, and not one of measurements."
-        )
+def _read_second_file(source: Source, path: Path) -> Table:
+    return Source(path, source.encoding, decimal=source.decimal or ".", gap=source.gap).read()
 
 
-def _joined(source: Source, table: Table, given: Table, target: int) -> tuple[Table, list[str]]:
-    ours, theirs = _best_match(source, table, given, target)
-    if ours.column < 0:
-        table = source.turned(table)
-        ours = _Ids(0, table.text(0).tolist())
+def _joined(source: Source, table: Table, given: Table, target: str) -> tuple[Table, list[str], bool]:
+    j = given.find(target)
+    ours, theirs = _id_columns(source, table, given, j)
+    guesses = [Guess(f"in {given.path}, {guess.taken}", "edit that file") for guess in given.guesses]
+    if ours.column == HEADER:
+        table = source.turned(table).assuming(transposition(f"{given.path} names its columns"))
+        ours = Ids(0, table.names[0], table.text(0).tolist())
+    elif not source.id:
+        taken = f"the labels belong to rows by {table.names[ours.column]}, which is {given.names[theirs.column]}"
+        guesses.append(Guess(f"{taken} in {given.path}", "--id COLUMN"))
     source.id = table.names[ours.column]
-    # Letter case is overlooked only where it tells no two ids apart.
-    key = level_key if len(set(map(level_key, ours.values))) == len(set(ours.values)) else str
-    codes, levels = given.codes(target)
-    by_id: dict[str, str] = {}
+    found, lost, cells = np.full(table.n_rows, "", object), [], given.text(j)
+    codes, classes, about_classes = _classes(source, given, j)
     for row in np.flatnonzero(codes >= 0):
-        if by_id.setdefault(key(theirs.values[row]), levels[codes[row]]) != levels[codes[row]] and theirs.values[row]:
-            place = f"{given.path}: {given.place(int(row), target)}"
+        rows = ours.rows(theirs.values[row])
+        if not rows:
+            lost.append(theirs.values[row] or "(blank)")
+        elif found[rows[0]] and level_key(found[rows[0]]) != level_key(cells[row]):
+            place = f"{given.path}: {given.place(int(row), j)}"
             raise SsacError(f"{place}: {theirs.values[row]!r} has another label further up. Keep one.")
-    found = np.array([by_id.get(key(value), "") if value else "" for value in ours.values], object)
-    known = set(map(key, filter(None, ours.values)))
-    lost = [
-        theirs.values[row] or "(blank)" for row in np.flatnonzero(codes >= 0) if key(theirs.values[row]) not in known
-    ]
+        found[rows] = cells[row]
     notes = [f"Labels come from {given.path}, by its column {given.names[theirs.column]!r}."]
     if lost:
         notes.append(f"{counted(len(lost), 'id')} there matched no row: {some(lost, 100)}")
-    return _with_labels(table, given.names[target], found), notes
+    is_whole = (
+        len({j, theirs.column, *earlier_results(given, classes)}) == len(given.columns)
+        and all(map(ours.rows, theirs.values))
+        and given.dialect.extension != ".xlsx"
+        and not (given.skipped or given.header_number > 1)
+    )
+    return _with_labels(table.assuming(*guesses, *about_classes), given.names[j], found), notes, is_whole
 
 
-def _best_match(source: Source, table: Table, given: Table, target: int) -> tuple[_Ids, _Ids]:
-    """The two columns that share most ids. Row numbers match by chance, so they come last."""
-    theirs = [ids for ids in _columns(given) if ids.column != target]
-    ours = [ids for ids in _columns(table) if _all_differ(ids.values)]
-    if not source.transpose:
-        ours.append(_Ids(-1, ["", *table.names[1:]]))
+def _id_columns(source: Source, table: Table, given: Table, target: int) -> tuple[Ids, Ids]:
+    results = {target, *earlier_results(given)}
+    named = split_names(table, [source.id]) if source.id else []
+    theirs = [ids for ids in id_columns(given, column_kinds(given), named) if ids.column not in results]
     if source.id:
-        ours = [_Ids(j := table.find(source.id), table.text(j).tolist())]
-    keys = {id(ids): set(map(level_key, filter(None, ids.values))) for ids in [*ours, *theirs]}
-
-    def merit(pair: tuple[_Ids, _Ids]) -> tuple[bool, bool, int]:
-        shared = len(keys[id(pair[0])] & keys[id(pair[1])])
-        return shared > 0, not _counts_rows(pair[1].values), shared
-
-    best = max(product(ours, theirs), key=merit, default=None)
-    if not best or not merit(best)[0]:
+        ours = [Ids(j := table.find(source.id), table.columns[j].header.strip(), table.text(j).tolist())]
+    else:
+        ours = id_columns(table, column_kinds(table), [ids.name for ids in theirs])
+        ours += [Ids(HEADER, "", ["", *table.names[1:]])] * (source.transpose is None)
+    if not (match := match_ids(table, ours, given, theirs)):
         raise SsacError(
             f"{given.path}: none of its ids, such as {some(given.text(0).tolist(), 3)}, names a row or column of "
             f"{table.path}. Spell them alike, or name the table's column of ids with --id."
         )
-    return best
-
-
-def _columns(table: Table) -> Iterator[_Ids]:
-    last = [j for j, name in enumerate(table.names) if j >= _ID_COLUMNS and name.casefold().endswith("id")][-3:]
-    return (_Ids(j, table.text(j).tolist()) for j in [*range(min(len(table.columns), _ID_COLUMNS)), *last])
-
-
-def _all_differ(values: list[str]) -> bool:
-    filled = list(filter(None, values))
-    return len(set(filled)) == len(filled)
-
-
-def _counts_rows(values: list[str]) -> bool:
-    return any(all(value == str(row) for row, value in enumerate(values, start)) for start in (0, 1))
+    return match
 
 
 def _with_labels(table: Table, name: str, labels: np.ndarray) -> Table:
     """The labels go in a new column, or in the blanks of one that is there."""
-    if not _has(table, name):
+    if not table.has(name):
         return table.with_columns({name: labels})
     j = table.find(name)
     codes, levels = table.codes(j)
@@ -154,8 +131,10 @@ def _with_labels(table: Table, name: str, labels: np.ndarray) -> Table:
                 f"but the file of labels says {labels[row]!r}. Make them agree."
             )
     rows = np.flatnonzero((codes < 0) & (labels != ""))
-    table = table.filled({j: (rows, labels[rows])})
     declared = table.columns[j].levels
-    if declared and (new := sorted(set(labels[rows]) - set(declared))):
-        table.columns[j] = replace(table.columns[j], levels=(*declared, *new), declaration="")
+    by_key = {level_key(level): level for level in declared} | {level: level for level in declared}
+    new = [by_key.get(label) or by_key.get(level_key(label), label) for label in labels[rows]]
+    table = table.filled({j: (rows, new)})
+    if declared and (undeclared := sorted(set(new) - set(declared))):
+        table.columns[j] = replace(table.columns[j], levels=(*declared, *undeclared), declaration="")
     return table

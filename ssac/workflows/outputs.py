@@ -46,21 +46,24 @@ class Outputs:
 
     def spare(self, path: Path) -> None:
         """For a table that holds only part of the file that it was made from."""
-        if self.out and self.out.resolve() == path.resolve():
+        if self.out and _is_same(self.out, path):
             raise SsacError(f"{self.out}: it is an input, and would be lost. Choose another name.")
 
     def _check(self) -> None:
-        read = {path.resolve() for path in self.inputs if path}
-        written = [path.resolve() for path in self.paths]
-        for path, place in zip(self.paths, written, strict=True):
-            if written.count(place) > 1:
+        for path in self.paths:
+            if sum(_is_same(path, other) for other in self.paths) > 1:
                 raise SsacError(f"{path}: it is named for two outputs. Give each its own name.")
-            if place in read and path is not self.out:
+            if path is not self.out and any(_is_same(path, read) for read in self.inputs if read):
                 raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
             if path.exists() and not path.is_file():
                 raise SsacError(f"{path}: it is not a plain file. Choose another name.")
             if path.exists() and not self.force:
                 raise SsacError(f"{path}: it exists already. Choose another name, or add --force to replace it.")
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    """Also where the file system overlooks letter case."""
+    return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
 
 
 def _write(content: Table | bytes, path: Path, scratch: Path) -> None:

@@ -12,7 +12,9 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
 from ssac.datasets.tables import Table
-from ssac.datasets.tables.table import level_key
+from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.ids import Ids, match_ids
+from ssac.datasets.tables.guesses.levels import level_key
 from ssac.workflows.roles import Roles
 from ssac.workflows.source import Source
 
@@ -21,6 +23,7 @@ _RELATIONS = {
     **dict.fromkeys(["cannot", "cannotlink", "cl", "different", "apart"], False),
 }
 _ANSWERS = {**dict.fromkeys(["yes", "true", "1"], True), **dict.fromkeys(["no", "false", "0", "-1"], False)}
+_PLACES = -2  # Stands for a column, where rows are named by their place.
 _HEADINGS = "link|type|kind|relation|constraint|label|answer|weight"
 _FORM = "Give each pair a line with two rows and the word must or cannot, such as: a17,b4,must"
 
@@ -43,15 +46,19 @@ def read_pairs(path: Path, source: Source, roles: Roles) -> PairFile:
     if not len(stated):
         raise SsacError(f"{path}: it holds no pair. {_FORM}")
     file, must = file.take(stated), kinds[stated] == 1
-    id_column, index = _index(roles, file, ends)
-    first, second = (_rows(file, j, index, roles.table, id_column) for j in ends)
+    ids = _ids(roles, file, ends)
+    id_column = None if ids.column == _PLACES else ids.column
+    first, second = (_rows(file, j, ids, roles.table, id_column) for j in ends)
     if len(alone := np.flatnonzero((first == second) & ~must)):
         raise SsacError(f"{path}: {file.place(alone[0], ends[1])}: a row cannot be apart from itself. Remove the pair.")
     lines = np.column_stack([first, second, _weights(file, weight)])
     pairs = Pairs.read(lines[must], lines[~must], roles.table.n_rows)
     by = "by their place, counted from 1" if id_column is None else f"by {roles.table.names[id_column]!r}"
     links = counted(int(pairs.must.sum()), "must-link"), counted(int((~pairs.must).sum()), "cannot-link")
-    notes = [f"{path} gives {' and '.join(links)}, and names rows {by}."]
+    notes = [f"{path} gives {' and '.join(links)}."]
+    if not source.id:
+        roles.guesses.append(Guess(f"{path} names rows {by}", "--id COLUMN"))
+    roles.guesses += [Guess(f"in {path}, {guess.taken}", "edit that file") for guess in file.guesses]
     if skipped := len(kinds) - len(stated):
         notes.append(f"Passed over: {counted(skipped, 'pair')} with a blank for must or cannot.")
     return PairFile(pairs, weight is not None, id_column, notes)
@@ -84,8 +91,7 @@ def _starts_with_a_pair(file: Table, roles: Roles) -> bool:
     if third in _RELATIONS:  # A header may say `same` above yes and no.
         return not _ANSWERS.keys() & below
     # A pair with a misspelt link must not vanish as a header.
-    index = _index(roles, file.take(np.arange(1)), [0, 1])[1]
-    names_rows = all(level_key(file.text(j)[0]) in index for j in (0, 1))
+    names_rows = any(all(ids.rows(file.text(j)[0]) for j in (0, 1)) for ids in _candidates(roles))
     return third in _ANSWERS or (names_rows and not re.search(_HEADINGS, third))
 
 
@@ -119,30 +125,29 @@ def _kinds(file: Table, j: int) -> Floats:
     return np.array([*(meanings.get(_word(level), np.nan) for level in levels), np.nan])[codes]
 
 
-def _index(roles: Roles, file: Table, ends: list[int]) -> tuple[int | None, dict[str, list[int]]]:
-    """The rows that bear each name, in the column of ids that knows most of the file's names."""
+def _candidates(roles: Roles) -> list[Ids]:
+    """The column that the user named, or else every identifier; and last, the rows' places."""
     table = roles.table
     given = [j for j, kind in roles.given.items() if kind == "identifier"]
-    ids = given or [j for j, kind in enumerate(roles.kinds) if kind == "identifier"]
-    if not ids:
-        return None, {str(row + 1): [row] for row in range(table.n_rows)}
-    wanted = {level_key(name) for j in ends for name in file.text(j)}
-    indexes: dict[int, dict[str, list[int]]] = {j: {} for j in ids}
-    for j, index in indexes.items():
-        for row, name in enumerate(table.text(j)):
-            if name and (key := level_key(name)) in wanted:
-                index.setdefault(key, []).append(row)
-    return max(indexes.items(), key=lambda item: len(item[1]))
+    js = given or [j for j, kind in enumerate(roles.kinds) if kind == "identifier"]
+    places = Ids(_PLACES, "", [str(row + 1) for row in range(table.n_rows)])
+    return [*(Ids(j, table.columns[j].header.strip(), table.text(j).tolist()) for j in js), *[places] * (not given)]
 
 
-def _rows(file: Table, j: int, index: dict[str, list[int]], table: Table, id_column: int | None) -> Ints:
-    found, names = [], None
+def _ids(roles: Roles, file: Table, ends: list[int]) -> Ids:
+    """Places count only where no column knows any of the file's names."""
+    candidates = _candidates(roles)
+    theirs = Ids(ends[0], file.names[ends[0]], [name for j in ends for name in file.text(j)])
+    for ours in ([ids for ids in candidates if ids.column != _PLACES], candidates):
+        if match := match_ids(roles.table, ours, file, [theirs]):
+            return match[0]
+    return candidates[0]
+
+
+def _rows(file: Table, j: int, ids: Ids, table: Table, id_column: int | None) -> Ints:
+    found = []
     for line, name in enumerate(file.text(j)):
-        rows = index.get(level_key(name), [])
-        if len(rows) > 1 and id_column is not None:  # Letter case may yet tell them apart.
-            names = table.text(id_column) if names is None else names
-            rows = [row for row in rows if names[row] == name] or rows
-        if len(rows) != 1:
+        if len(rows := ids.rows(name)) != 1:
             raise SsacError(f"{file.path}: {file.place(line, j)}: {_unknown(name[:40], len(rows), table, id_column)}")
         found.append(rows[0])
     return np.array(found)

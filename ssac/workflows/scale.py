@@ -49,9 +49,19 @@ class Scale:
         outside = judged & ((beyond > spans / 2) | shrunk | all_small)
         problem = self._size_problem(sample) if judged.sum() >= _LEAST_COLUMNS else None
         problem = problem or _sign_problem(sample[:, judged], self.lows[judged], self.highs[judged])
-        if outside.sum() > judged.sum() / 2:
+        # A few odd values are no evidence of other units: they may be what the model is to find.
+        if outside.sum() > judged.sum() / 2 and np.count_nonzero(~np.isnan(sample[:, outside])) >= MANY_ROWS:
             problem = f"in {outside.sum():,} of {judged.sum():,} columns, values lie far outside the model's range"
-        return problem, judged & ((beyond > 3 * spans) | shrunk)
+        has_many = np.count_nonzero(~np.isnan(sample), axis=0) >= MANY_ROWS
+        return problem, judged & has_many & ((beyond > 3 * spans) | shrunk | all_small)
+
+    def outside(self, numbers: Matrix) -> Bools:
+        """Which values lie further from their column's range than it is wide, or are a tenth of its lowest."""
+        if not len(self.sizes):
+            return np.zeros((numbers.shape[0], 0), bool)
+        spans = self.highs - self.lows
+        is_far = (numbers < self.lows - spans) | (numbers > self.highs + spans)
+        return (spans > 0) & (is_far | ((numbers > 0) & (numbers < self.lows / 10)))
 
     def _size_problem(self, sample: Floats) -> str | None:
         size = np.median(_row_sizes(np.abs(sample), self.sizes))

@@ -23,18 +23,21 @@ class Source:
     encoding: str = "utf-8"
     separator: str | None = None
     decimal: str | None = None
+    quotes: bool | None = None
     sheet: str | None = None
+    header_row: int | None = None
+    skip_rows: str | None = None
     no_header: bool = False
     gap: Names = ()
-    transpose: bool = False
+    transpose: bool | None = None
     id: str | None = None
     numeric: Names = ()
     nominal: Names = ()
     text: Names = ()
+    exact: Names = ()
+    ignore_case: Names = ()
     ignore: Names = ()
     use: Names = ()
-    notes: list[str] = field(default_factory=list, init=False)
-    """What was done to the file on the way in."""
     turned_columns: list[int] = field(default_factory=list, init=False)
     """The columns of the file that became rows, if it was transposed."""
 
@@ -46,26 +49,26 @@ class Source:
     def read_as_saved(self) -> Table:
         from ssac.datasets.tables import read_table
 
-        header = not self.no_header
-        return read_table(self.path, self.encoding, self.separator, self.decimal, self.sheet, header, self.gap)
+        cutting = self.encoding, self.separator, self.decimal, self.sheet, not self.no_header, self.gap
+        return read_table(self.path, *cutting, self.header_row, self.skip_rows, self.quotes)
 
     def turned(self, table: Table) -> Table:
-        """Rows for columns. A column that describes the genes, among columns of values, is no sample."""
-        from ssac.core.wording import some
-        from ssac.datasets.tables import column_kinds
+        """Rows for columns. `ignore` and `use` may name the file's columns as well as its rows."""
+        from ssac.datasets.tables.guesses.orientation import annotation_columns
 
-        ignored = split_names(table, self.ignore)
-        self.ignore = tuple(name for name in ignored if name not in table.names[1:])
-        words = [j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")]
-        dropped = {table.names.index(name) for name in ignored if name not in self.ignore}
-        dropped.update(words if len(words) < len(table.columns) / 2 else [])
-        self.notes.append("Transposed: each column of the file is taken as a row.")
-        if dropped:
-            self.notes.append(f"Not taken as rows: {some([table.names[j] for j in sorted(dropped)])}")
-        self.turned_columns = [j for j in range(1, len(table.columns)) if j not in dropped]
+        self.ignore, ignored = _parted(table, self.ignore)
+        self.use, used = _parted(table, self.use)
+        annotations, guesses = ([], []) if used else annotation_columns(table)
+        dropped = {*ignored, *annotations}
+        self.turned_columns = [j for j in sorted(used) or range(1, len(table.columns)) if j not in dropped]
         if not self.turned_columns:
             raise SsacError(f"{self.path}: it has no column of values to transpose. Leave out --transpose.")
-        return table.without(dropped).transposed()
+        cases = table.without(set(range(1, len(table.columns))) - set(self.turned_columns))
+        return cases.transposed().assuming(*guesses)
+
+    def with_spellings(self, table: Table) -> Table:
+        table = table.with_spelling(find_all(table, self.ignore_case), "ignore-case") if self.ignore_case else table
+        return table.with_spelling(find_all(table, self.exact), "exact") if self.exact else table
 
     def kinds(self, table: Table) -> dict[int, str]:
         """The kinds that the user has set, by position."""
@@ -76,6 +79,13 @@ class Source:
     def left_out(self, table: Table) -> list[int]:
         unused = set(range(len(table.columns))) - set(find_all(table, self.use)) if self.use else set()
         return sorted({*find_all(table, self.ignore), *unused})
+
+
+def _parted(table: Table, names: Names) -> tuple[Names, set[int]]:
+    """The names that are no columns of values, and the positions of those that are."""
+    places = {name: j for j, name in enumerate(table.names) if j}
+    listed = split_names(table, names)
+    return tuple(name for name in listed if name not in places), {places[name] for name in listed if name in places}
 
 
 def split_names(table: Table, names: Iterable[str]) -> list[str]:

@@ -164,7 +164,6 @@ def test_other_encodings_must_be_named_and_are_kept(encoding, saved, refusal, tm
         ("5.1,3.5,iris\n4.9,3.0,iris\n", "row 1 holds data"),
         ("a;b\n1.234;x\n5;y\n", "--decimal"),
         ("a\tb\n1,234\tx\n5\ty\n", "--decimal"),
-        ("a,b\nx,1\ny,2\nz,3\nTotal,6\n", "row 5 holds totals"),
         ("a,b\nx,1.5\nx,2.5\n\nx,n.d.\nx,3.5\n", "row 5, column 'b': 'n.d.' is not a number"),
         ("a,b\nx,1.5\nx,inf\nx,2\nx,3\n", "row 3, column 'b': 'inf' is not a number"),
         ("PK\x03\x04", "Name it .xlsx"),

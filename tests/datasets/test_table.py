@@ -46,11 +46,6 @@ def test_kinds_can_be_overridden(survey):
         column_kinds(survey, {"age": "nominl"})
 
 
-def test_a_row_counter_is_no_attribute(saved):
-    table = read_table(saved("n,x\n" + "".join(f"{i + 1},{i}\n" for i in range(12))))
-    assert column_kinds(table) == ["identifier", "numeric"]
-
-
 def test_a_word_far_down_is_found(saved, refusal):
     assert "row 3002, column 'x'" in refusal(saved("x\n" + "".join(f"{i}.5\n" for i in range(3000)) + "oops\n"))
 

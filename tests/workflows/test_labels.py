@@ -43,7 +43,7 @@ def test_samples_in_rows_give_the_same_results(ssac, genes):
 def test_columns_about_the_genes_are_no_samples(ssac, genes):
     table = genes.T.assign(description="a gene", Length=range(600))
     table.to_csv("genes.tsv", sep="\t", index_label="gene")
-    assert "Not taken as rows: description, Length" in ssac(JOIN, "--ignore", "Length")
+    assert "the words in description describe the rows" in ssac(JOIN, "--ignore", "Length")
     assert ssac.cells("out.csv").id.tolist() == genes.index.tolist()
 
 

@@ -25,12 +25,12 @@ def trained(ssac, counts):
 def test_column_order_changes_nothing_even_with_repeated_names(ssac, counts, trained):
     out, said = predict(ssac, counts.iloc[4:, ::-1])
     assert np.allclose(out.p_tumour, trained.p_tumour[4:], atol=2e-6)
-    assert "598 of the model's 598 columns" in said
+    assert "600 of the model's 600 columns" in said
 
 
 def test_genes_may_be_in_rows_and_some_missing(ssac, counts, trained):
     counts.iloc[:, np.arange(600) % 4 != 1].rename(columns=str.lower).T.to_csv("new.csv", index_label="gene")
-    assert "448 of the model's 598 columns (74.9%)" in ssac(PREDICT)
+    assert "450 of the model's 600 columns (75.0%)" in ssac(PREDICT)
     assert pd.read_csv("new-out.csv").predicted.tolist() == counts.attrs["truth"]
 
 
@@ -42,7 +42,7 @@ def test_each_single_sample_is_accepted(ssac, counts, trained):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda table: table.iloc[:, :100], "only 100 of the model's 598 columns"),
+        (lambda table: table.iloc[:, :100], "only 100 of the model's 600 columns"),
         (lambda table: np.log2(table + 1), "another scale"),
         (lambda table: table * 1000, "another scale"),
         (lambda table: (table - table.mean()) / table.std(), "another scale"),
@@ -54,11 +54,32 @@ def test_unlike_data_is_refused(ssac, counts, trained, change, message):
     assert message in ssac.refuses(PREDICT)
 
 
-def test_one_column_in_another_unit_is_set_aside(ssac, measurements):
+def test_a_column_that_may_be_in_another_unit_gets_a_question(ssac, measurements):
     train(ssac, measurements, "label")
-    out, said = predict(ssac, measurements.assign(b=measurements.b * 1000))
-    assert "(other units?): b" in said
-    assert out.predicted.tolist() == measurements.attrs["truth"]
+    measurements.assign(b=measurements.b * 1000).to_csv("new.csv", index=False)
+    assert "--ignore b; if they are right, add --numeric b" in ssac.refuses(PREDICT)
+    ssac(PREDICT, "--ignore", "b")
+    assert pd.read_csv("new-out.csv").predicted.tolist() == measurements.attrs["truth"]
+    ssac(PREDICT, "--numeric", "b")
+    assert set(pd.read_csv("new-out.csv").outside_range) == {"b"}
+
+
+@pytest.mark.parametrize("columns", [["crp"], ["crp", "age"]])
+@pytest.mark.parametrize("extreme", [40, 90, 99, 400])
+def test_an_extreme_value_is_used_and_marked(ssac, columns, extreme):
+    rng, is_sick = np.random.default_rng(0), np.arange(100) % 2 == 1
+    table = pd.DataFrame({"crp": rng.normal(4 + 12 * is_sick).round(1), "age": rng.integers(20, 80, 100)})[columns]
+    train(ssac, table.assign(y=np.where(np.arange(100) < 20, np.where(is_sick, "sick", "well"), "")), "y")
+    if extreme < 100:
+        out, said = predict(ssac, pd.DataFrame({"crp": [extreme], "age": [50]}))
+        assert (out.predicted[0], out.outside_range[0]) == ("sick", "crp")
+    out, said = predict(ssac, pd.DataFrame({"crp": [4, extreme, 16], "age": 50}))
+    assert out.predicted.tolist() == ["well", "sick", "sick"]
+    assert out.outside_range.fillna("").tolist() == ["", "crp", ""]
+    assert "in 1 row: row 3" in said
+    table.to_csv("new.csv", index=False)
+    ssac(PREDICT)
+    assert "outside_range" not in pd.read_csv("new-out.csv")
 
 
 @pytest.mark.parametrize("with_text", [False, True])

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.core.types import Ints
+from ssac.datasets.tables.guesses.levels import Spelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Column:
     kind: str | None = None
     """The kind that the file declares."""
     levels: tuple[str, ...] = ()
+    spelling: Spelling | None = None
     declaration: str = ""
     """The type as an ARFF file spells it."""
     rows: Ints | None = None

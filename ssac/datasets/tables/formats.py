@@ -1,12 +1,15 @@
 """Reads and writes a table in the format that its file name says."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
+from ssac.datasets.tables.guesses.file_format import BINARY, refuse_by_name, refuse_other_binary, text_format
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
 from ssac.datasets.tables.table import Dialect, Table
@@ -20,12 +23,6 @@ _FORMATS = {
     ".parquet": ("parquet", "parquet"),
     ".ris": ("ris", "ris"),
 }
-_SIGNATURES = {
-    b"PK\x03\x04": "an xlsx workbook or a zip archive. Name it .xlsx or .zip, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as plain xlsx or CSV",
-    b"\x1f\x8b": "compressed. Add .gz to its name",
-    b"PAR1\x15": "a Parquet file. Name it .parquet",
-}
 
 
 def read_table(
@@ -36,11 +33,14 @@ def read_table(
     sheet: str | None = None,
     header: bool = True,
     gaps: Iterable[str] = (),
+    header_row: int | None = None,
+    skip_rows: str | None = None,
+    quotes: bool | None = None,
 ) -> Table:
     """Read a file of any format in docs/file-formats.md.
 
-    The separator, the decimal mark and the sheet are found unless given. `gaps` are more codes for a gap.
-    With no `header`, the columns are named V1, V2 and so on.
+    What is left as None is found, and the table's `guesses` tell of it. `gaps` are more codes for a gap. With no
+    `header`, the columns are named V1, V2 and so on. `skip_rows` lists the rows that are no data, as "2,30-32".
     """
     path = Path(path)
     separator = "\t" if separator in ("tab", "\\t") else separator
@@ -48,8 +48,14 @@ def read_table(
         raise SsacError(f"--separator must be one character, such as ; or the word tab, not {separator!r}.")
     if decimal not in (None, ".", ","):
         raise SsacError(f"--decimal must be a point or a comma, not {decimal!r}.")
+    layout: dict[str, Any] = {
+        "header": header,
+        "header_row": header_row,
+        "skip_rows": _ranges(skip_rows),
+        "quotes": quotes,
+    }
     try:
-        table = _read(path, Dialect("", encoding, separator, decimal, header=header, sheet=sheet))
+        table = _read(path, Dialect("", encoding, separator, decimal, sheet=sheet, **layout))
     except TableError as error:
         raise SsacError(f"{path}: {error}") from None
     except OSError as error:
@@ -59,15 +65,22 @@ def read_table(
     return replace(table, path=path, gaps=(*table.gaps, *(gap.strip() for gap in gaps)))
 
 
+def _ranges(rows: str | None) -> tuple[range, ...] | None:
+    if rows is None or rows.casefold() == "none":
+        return None if rows is None else ()
+    if not re.fullmatch(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*", rows := rows.replace(" ", "")):
+        raise SsacError(f"--skip-rows must list rows, as in 2,30-32, or be the word none, not {rows!r}.")
+    ends = ([int(end) for end in part.split("-")] for part in rows.split(","))
+    return tuple(range(min(pair), max(pair) + 1) for pair in ends)
+
+
 def _read(path: Path, dialect: Dialect) -> Table:
+    refuse_by_name(path)
     data, extension = read_bytes(path)
-    if extension not in (".xlsx", ".parquet"):
-        if hint := next((hint for start, hint in _SIGNATURES.items() if data.startswith(start)), None):
-            raise TableError(f"it is {hint}.")
+    refuse_other_binary(data, extension)
+    if extension not in BINARY:
         data, encoding = to_utf8(data, dialect.encoding)
-        dialect = replace(dialect, encoding=encoding)
-    if extension in (".dat", ".txt") and data[:100].lstrip().lower().startswith(b"@relation"):
-        extension = ".arff"  # KEEL names its files .dat.
+        dialect, extension = replace(dialect, encoding=encoding), text_format(data, extension)
     reader = import_module(f"{__package__}.{_FORMATS.get(extension, _DELIMITED)[0]}")
     table = reader.read(data, replace(dialect, extension=extension))
     if not table.n_rows or not table.columns:
@@ -87,6 +100,8 @@ def write_table(table: Table, path: str | Path) -> None:
     """Write the whole table or nothing, in the format and compression that the file's name says."""
     path, extension = Path(path), check_writable(path)
     in_place = path.exists() and table.path.exists() and path.samefile(table.path)
+    if in_place and table.dialect.extension in _FORMATS:
+        extension = table.dialect.extension  # RIS in a .txt file stays RIS.
     writer = import_module(f"{__package__}.{_FORMATS[extension][1]}")
     try:
         with atomic_path(path) as scratch, writing(scratch, inner_name(path).name) as stream:

@@ -1,6 +1,7 @@
 """Numbers as people spell them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -8,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.core.types import Bools, Floats
-from ssac.datasets.tables.limits import TableError
 
 # These mean a gap only among numbers. Among words, "NA" may be a region and "None" an answer.
 NO_NUMBER = frozenset(
@@ -17,9 +17,13 @@ NO_NUMBER = frozenset(
 )
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_SPACES = " \u00a0\u202f\u2009"
-_CURRENCY = "$€£¥₹"
-_LOOSE = re.compile(rf"[-+(\u2212{_CURRENCY} ]*[.,]?\d[\d.,'{_SPACES}]*(?:[eE][+-]?\d+)?[%){_CURRENCY}]?")
+SPACES = " \u00a0\u202f\u2009"
+CURRENCY = "$€£¥₹"
+_LOOSE = re.compile(rf"[-+(\u2212{CURRENCY} ]*[.,]?\d[\d.,'{SPACES}]*(?:[eE][+-]?\d+)?[%){CURRENCY}]?")
+_FORM = re.compile(
+    rf"(?P<sign>[-+(\u2212]?)(?P<before>[{CURRENCY}][{SPACES}]?|)-?(?P<whole>\d(?:[\d,'\u2019{SPACES}]*\d)?)"
+    rf"(?:\.(?P<fraction>\d+))?(?P<after>[{SPACES}]?[%{CURRENCY}]|)\)?"
+)
 
 
 def looks_numeric(cell: str) -> bool:
@@ -76,33 +80,38 @@ def _parse_untidy(cells: pa.Array, gaps: Collection[str]) -> tuple[Floats, Bools
 
 def _undress(cells: pa.Array) -> pa.Array:
     """Remove currency and per cent signs and thousands marks, and spell the minus plainly."""
-    signs = f"[{_SPACES}]?[{_CURRENCY}][{_SPACES}]?|[{_SPACES}]?%$|^\\+"
+    signs = f"[{SPACES}]?[{CURRENCY}][{SPACES}]?|[{SPACES}]?%$|^\\+"
     cells = pc.replace_substring_regex(cells, signs, "")
     cells = pc.replace_substring_regex(cells, "^(?:\\((.+)\\)|\u2212(.+)|(.+)-)$", r"-\1\2\3")
-    mark = f"[,'\u2019{_SPACES}]"
+    mark = f"[,'\u2019{SPACES}]"
     grouped = pc.match_substring_regex(cells, rf"^-?[1-9]\d{{0,2}}(?:(?:,\d\d)*{mark}\d{{3}})+(?:\.\d*)?$")
     return pc.if_else(grouped, pc.replace_substring_regex(cells, mark, ""), cells)
 
 
-def shown_decimal(cells: pa.ChunkedArray) -> str | None:
-    """The decimal mark that most of the cells prove, if any does. 1,234 proves nothing."""
-    point, comma = (pc.sum(pc.match_substring_regex(cells, _proof(*m))).as_py() for m in (".,", ",."))
-    return None if not (point or comma) else "," if comma > point else "."
+def spell_like(values: Floats, examples: list[str], decimal: str) -> list[str]:
+    """The values in the commonest form of a column's cells: its signs, thousands marks and padding."""
+    forms = [match for cell in examples if (match := _FORM.fullmatch(cell.strip().translate(_to_point(decimal))))]
+    if not forms:
+        return [repr(value).removesuffix(".0").replace(".", decimal) for value in values.tolist()]
+    before, after = Counter((form["before"], form["after"]) for form in forms).most_common(1)[0][0]
+    forms = [form for form in forms if (form["before"], form["after"]) == (before, after)]
+    marks = Counter(re.sub(r"\d", "", form["whole"])[:1] for form in forms if len(form["whole"]) > 3)
+    mark = marks.most_common(1)[0][0] if marks else ""
+    n_decimals = [len(form["fraction"] or "") for form in forms]
+    width = min(len(form["whole"]) for form in forms) if any(re.match(r"0\d", f["whole"]) for f in forms) else 0
+    is_bracketed = any(form["sign"] == "(" for form in forms)
+    spelt = []
+    for value in values * (100 if "%" in after else 1):
+        digits = np.format_float_positional(abs(value), precision=15, fractional=False, trim="-")
+        whole, _, fraction = digits.partition(".")
+        whole = f"{int(whole):,}".replace(",", mark) if mark else whole.zfill(width)
+        fraction = fraction.ljust(min(n_decimals), "0")
+        number = f"{whole}.{fraction}".rstrip(".").translate(_to_point(decimal))
+        cell = f"{before}{number}{after}"
+        spelt.append(cell if value >= 0 else f"({cell})" if is_bracketed else f"-{cell}")
+    return spelt
 
 
-def _proof(mark: str, other: str) -> str:
-    decimals = rf"\d*[{mark}](?:\d\d?|\d{{4,}}|\d+[eE][+-]?\d+)|(?:0|\d{{4,}})[{mark}]\d+"
-    grouped = rf"\d{{1,3}}(?:[{other}'{_SPACES}]\d{{3}})+[{mark}]\d+|\d{{1,3}}(?:[{other}]\d{{3}}){{2,}}"
-    return f"^[-+(\u2212{_CURRENCY} ]*(?:{decimals}|{grouped})[%){_CURRENCY}{_SPACES}]*$"
-
-
-def customary_decimal(cells: pa.ChunkedArray, separator: str) -> str:
-    """The mark that goes with the separator, unless a cell such as 1,234 leaves real doubt."""
-    mark, other = ",." if separator == ";" else ".,"
-    doubtful = cells.filter(pc.match_substring_regex(cells, rf"^ *-?[1-9]\d{{0,2}}[{other}]\d{{3}} *$"))
-    if len(doubtful):
-        raise TableError(
-            f"{doubtful[0].as_py()!r} may be in thousands or have three decimals. "
-            "Name the decimal mark with --decimal . or --decimal ,"
-        )
-    return mark
+def _to_point(decimal: str) -> dict[int, int]:
+    """Swaps the two marks if the decimal one is a comma, and so also swaps them back."""
+    return str.maketrans(".,", ",.") if decimal == "," else {}

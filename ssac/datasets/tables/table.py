@@ -1,6 +1,5 @@
 """A table in memory: its cells as text, numbers or levels, and edited copies of it."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,15 +17,16 @@ from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.datasets.tables.column import Column, joined, split
 from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, single_spaced
 from ssac.datasets.tables.limits import check_shape
-from ssac.datasets.tables.numbers import NO_NUMBER, looks_numeric, parse_numbers
+from ssac.datasets.tables.numbers import looks_numeric, parse_numbers
 
 _BATCH_CELLS = 2**18
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a file was saved, so that its output is saved alike."""
+    """How a file is read, and how it was saved, so that its output is saved alike."""
 
     extension: str = ""
     encoding: str = "utf-8"
@@ -34,6 +34,11 @@ class Dialect:
     decimal: str | None = None
     newline: str = "\n"
     header: bool = True
+    header_row: int | None = None
+    skip_rows: tuple[range, ...] | None = None
+    """The rows that are no data. None leaves them to be found."""
+    quotes: bool | None = None
+    """Whether quotes enclose cells, or are only text."""
     short_header: bool = False
     quotes_text: bool = False
     sheet: str | None = None
@@ -73,7 +78,7 @@ class Table:
 
     @cached_property
     def given_names(self) -> list[str]:
-        names = (_tidy(column.header) for column in self.columns)
+        names = (single_spaced(column.header) for column in self.columns)
         return [name or (f"column {j + 1}" if j else "row") for j, name in enumerate(names)]
 
     @cached_property
@@ -89,7 +94,7 @@ class Table:
 
     def find(self, name: str) -> int:
         """The position of the one column with this name, in any letter case if none has it exactly."""
-        wanted = _tidy(name)
+        wanted = single_spaced(name)
         for fold, names in ((str, self.given_names), (str, self.names), (str.casefold, self.given_names)):
             found = [j for j, other in enumerate(names) if fold(other) == fold(wanted)]
             if len(found) == 1:
@@ -111,7 +116,8 @@ class Table:
     def trimmed(self, j: int) -> pa.ChunkedArray:
         """The column's text without outer spaces, and empty at a gap."""
         cells = pc.utf8_trim_whitespace(self.spelt(j))
-        is_gap = pc.is_in(cells, pa.array(["?", *self.gaps]))
+        gaps = self.gaps if "?" in self.columns[j].levels else ("?", *self.gaps)
+        is_gap = pc.is_in(cells, pa.array(gaps, pa.string()))
         return pc.if_else(is_gap, "", cells) if pc.any(is_gap).as_py() else cells
 
     def text(self, j: int) -> np.ndarray:
@@ -119,29 +125,20 @@ class Table:
         cells = self.trimmed(j).to_numpy()
         return np.fromiter((unicodedata.normalize("NFC", cell) for cell in cells), object, len(cells))
 
+    def spellings(self, j: int) -> list[list[str]]:
+        """The column's levels, each as its spellings with the commonest first."""
+        if declared := self.columns[j].levels:
+            return [[level] for level in declared if level not in self.gaps]
+        counted = pc.value_counts(self.trimmed(j))
+        counts = dict(zip(counted.field("values").to_pylist(), counted.field("counts").to_pylist(), strict=True))
+        return group_spellings(counts, self.columns[j].spelling, self.gaps)
+
     def codes(self, j: int) -> tuple[Ints, list[str]]:
-        """Each row's index among the levels, -1 at a gap, and the levels, in their commonest spelling.
-
-        Spellings that differ only in letter case, spaces, a full stop or a closing `.0` are one level.
-        """
-        cells = self.trimmed(j)
-        counted = pc.value_counts(cells)
-        spellings, counts = counted.field("values").to_pylist(), counted.field("counts").to_pylist()
-        declared = self.columns[j].levels
-        keys = {spelling: spelling if declared else level_key(spelling) for spelling in spellings}
-        commonest = {keys[s]: s for _, s in sorted(zip(counts, spellings, strict=True))}
-        levels = {level: level for level in declared} | dict(sorted(commonest.items()))
-        for gap in self._gap_keys(levels.keys()):
-            levels.pop(gap, None)
-        index = {key: code for code, key in enumerate(levels)}
-        lookup = np.array([index.get(keys[spelling], -1) for spelling in spellings], dtype=np.intp)
-        return lookup[pc.index_in(cells, counted.field("values")).to_numpy()], list(levels.values())
-
-    def _gap_keys(self, keys: Iterable[str]) -> set[str]:
-        """Among levels that are all numbers, NA and NaN are gaps as well."""
-        others = set(keys) - NO_NUMBER
-        among_numbers = ["na", "n/a", "#n/a", "nan"] if others and all(map(looks_numeric, others)) else []
-        return {"", *self.gaps, *map(level_key, self.gaps), *among_numbers}
+        """Each row's index among the levels, -1 at a gap, and the levels, in their commonest spelling."""
+        levels = self.spellings(j)
+        spellings = pa.array([spelling for level in levels for spelling in level], pa.string())
+        codes = np.append(np.repeat(np.arange(len(levels)), [len(level) for level in levels]), -1)
+        return codes[pc.index_in(self.trimmed(j), spellings).fill_null(-1).to_numpy()], [level[0] for level in levels]
 
     def parsed(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools]]:
         """For each column, the values of the cells that it stores, and which of them are no numbers."""
@@ -217,6 +214,18 @@ class Table:
         nominal = {self.names[j]: pd.Categorical.from_codes(*table.codes(j)) for j in js if kinds[j] == "nominal"}
         return pd.concat([frame, pd.DataFrame(nominal)], axis=1)[[self.names[j] for j in js]]
 
+    def assuming(self, *guesses: Guess) -> Self:
+        return replace(self, guesses=(*self.guesses, *guesses))
+
+    def with_spelling(self, js: Iterable[int], rule: Spelling) -> Self:
+        columns = list(self.columns)
+        for j in js:
+            columns[j] = replace(columns[j], spelling=rule)
+        return replace(self, columns=columns)
+
+    def has(self, name: str) -> bool:
+        return single_spaced(name).casefold() in map(str.casefold, self.names)
+
     def dense(self) -> Self:
         check_shape(self.n_rows, len(self.columns))
         return replace(self, columns=[column.dense(self.n_rows) for column in self.columns])
@@ -243,7 +252,7 @@ class Table:
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows], skipped={}, origin=None)
 
     def with_skipped(self, only_empty: bool = False) -> Self:
-        """The table with the rows that are no data back in their places. Typed formats have room only for empty ones."""
+        """The table with the rows that are no data back in their places. Typed formats hold only empty ones."""
         if not self.skipped:
             return self
         numbers = np.append(self.row_numbers, list(self.skipped))
@@ -263,12 +272,3 @@ class Table:
         columns = [ids, *map(Column, first.spelt().to_pylist(), parts)]
         dialect = replace(self.dialect, short_header=False)
         return Table(columns, np.arange(len(others)) + 2, self.path, dialect, self.gaps, guesses=self.guesses)
-
-
-def _tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def level_key(spelling: str) -> str:
-    folded = _tidy(unicodedata.normalize("NFKC", spelling)).casefold()
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$|^([^\W\d]{2,})\.$", r"\1\2", folded)

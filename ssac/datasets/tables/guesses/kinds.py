@@ -1,21 +1,29 @@
 """Decides what each column holds."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats
+from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined
+from ssac.datasets.tables.guesses import Guess, option
+from ssac.datasets.tables.guesses.decimal import lists_answers
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
 
 KINDS = ("numeric", "nominal", "text", "date", "identifier", "empty")
 MAX_LEVELS = 1000
 _FEW_VALUES = 10
+_FIRST_ROWS = 40
+_CHANCE_REPEATS = 7  # A measurement that should repeat a value this often fails to in one table of a thousand.
 
 _ID_NAME = re.compile(
     r"(?i:^(?:row|index|pmid|pmcid|doi|url|issn|isbn|uuid|unnamed: 0|__index_level_\d+__)$"
@@ -25,6 +33,10 @@ _SERIAL_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:sample|patient|subject|participant|respondent|record|case|key|code|no|nr|number)"
     r"(?:id)?\.?$"
 )
+_QUANTITY_NAME = re.compile(
+    r"(?i)(?:^|[\W_])(?:year|age|day|week|month|hour|minute|second|time|dose|depth|wavelength)s?(?:$|[\W_])"
+)
+_POSTAL_NAME = re.compile(r"(?i)(?:^|[\W_])(?:zip|postal|post|plz)(?:[\W_]?code)?$")
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_\d]))|[a-z]Date$")
 _TEXT_NAME = re.compile(r"(?i)title|abstract|keywords|text")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -37,20 +49,55 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?\
 _DATE = rf"(?i)^(?:(?:[a-z]{{3,9}},? )?(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME})$"
 
 
+class Kind(NamedTuple):
+    name: str
+    """One of `KINDS`."""
+    reason: str = ""
+    """What the column holds, if another kind is likely enough to tell the user."""
+    flag: str = "--numeric"
+    """The option for that other kind."""
+
+
+_LISTS = Kind("nominal", "lists of answers, such as 1,3")
+
+
 def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> list[str]:
     """One of `KINDS` for each column. `overrides` gives the kind of a column by its name."""
-    kinds = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
-    for name, kind in (overrides or {}).items():
+    for kind in (overrides or {}).values():
         if kind not in KINDS:
             raise SsacError(f"{kind!r} is not a kind of column. {did_you_mean(kind, KINDS)}")
-        kinds[table.find(name)] = kind
-    unknown = [j for j in range(len(table.columns)) if j not in kinds]
-    numeric, doubtful = _first_look(table, unknown)
-    kinds |= dict.fromkeys(numeric, "numeric")
+    given = {table.find(name): kind for name, kind in (overrides or {}).items()}
+    return [kind.name for kind in guess_kinds(table, given)]
+
+
+def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
+    declared = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
+    kinds = {j: Kind(name) for j, name in (declared | dict(given)).items()}
+    numeric, doubtful = _first_look(table, [j for j in range(len(table.columns)) if j not in kinds])
+    kinds |= dict.fromkeys(numeric, Kind("numeric"))
     for j, values, unread in table.parsed(doubtful):
-        if found := _kind_of_numbers(table, j, values, unread):
-            kinds[j] = found
+        kinds[j] = _kind_of_numbers(table, j, values, unread)
     return [kinds.get(j) or _kind_of_words(table, j) for j in range(len(table.columns))]
+
+
+def kind_guesses(table: Table, kinds: list[Kind], js: Iterable[int]) -> list[Guess]:
+    """A line for each reason among these columns. Lists beside decimal commas are too like numbers to guess."""
+    names = defaultdict(list)
+    for j in (j for j in js if kinds[j].reason):
+        names[kinds[j]].append(table.names[j])
+    if _LISTS in names and table.decimal == ",":
+        raise SsacError(
+            f"{table.path}: column {names[_LISTS][0]!r} may hold decimals, or {_LISTS.reason}. "
+            f"Add {option('--numeric', names[_LISTS])} or {option('--nominal', names[_LISTS])}."
+        )
+    return [
+        Guess(f"{kind.reason} in {some(found)}: taken as {kind.name}", _overrule(kind.flag, found))
+        for kind, found in names.items()
+    ]
+
+
+def _overrule(flag: str, names: list[str]) -> str:
+    return "--gap WORD" if flag == "--gap" else option(flag, names)
 
 
 def _may_be_id(column: Column) -> bool:
@@ -59,69 +106,112 @@ def _may_be_id(column: Column) -> bool:
 
 
 def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
-    """The columns that their first rows prove numeric, and those that may be.
-
-    The rest start with mostly words, or with a code such as 01003.
-    """
+    """The columns that their first rows prove numeric, and those that may be. The rest start with words."""
     if not js or not table.n_rows:
         return [], js
-    n_rows = min(table.n_rows, 1000, max(25, 200_000 // len(js)))
+    n_rows = min(table.n_rows, _FIRST_ROWS)
     cells = joined([table.spelt(j, n_rows) for j in js])
     values, unread = (part.reshape(-1, n_rows) for part in parse_numbers(cells, table.decimal, table.gaps))
-    padded = pc.match_substring_regex(cells, r"^ *0\d+ *$").to_numpy().reshape(-1, n_rows)
-    possible = ~padded.any(axis=1) & (unread.sum(axis=1) <= n_rows / 2)
+    possible = unread.sum(axis=1) <= 0.9 * n_rows
     values = np.sort(np.where(unread, np.nan, values))
-    varied = np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1) >= _FEW_VALUES
-    telling_name = np.array([_may_count_rows(table, j) or bool(_DATE_NAME.search(table.names[j])) for j in js])
-    proven = possible & varied & ~unread.any(axis=1) & ~telling_name
+    n_values = 1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1)
+    lows, highs = values[:, 0], np.fmax.reduce(values, axis=1)
+    is_whole = ~(values > np.floor(values)).any(axis=1)
+    widths = pc.binary_length(cells).to_numpy().reshape(-1, n_rows)
+    padded = (widths > np.log10(np.fmax(highs, 1))[:, None] + 1).any(axis=1)
+    one_width = ((widths == widths.max(axis=1, keepdims=True)) | (widths == 0)).all(axis=1)
+    may_count = (n_values == n_rows) & (highs - lows < 10 * table.n_rows)
+    may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count)
+    may_be_lists = (table.decimal == ",") & (lows >= 1) & (highs < 21)
+    proven = (n_values > _FEW_VALUES) & ~unread.any(axis=1) & ~may_be_codes & ~may_be_lists
+    proven &= [not (whole and _has_telling_name(table.names[j])) for j, whole in zip(js, is_whole, strict=True)]
+    proven &= [not _DATE_NAME.search(table.names[j]) for j in js]
     return list(compress(js, proven)), list(compress(js, possible & ~proven))
 
 
-def _may_count_rows(table: Table, j: int) -> bool:
-    return j == 0 or bool(_ID_NAME.search(table.names[j]) or _SERIAL_NAME.search(table.names[j]))
+def _has_telling_name(name: str) -> bool:
+    return any(pattern.search(name) for pattern in (_ID_NAME, _SERIAL_NAME, _POSTAL_NAME))
 
 
-def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> str | None:
-    """None if the column is not one of numbers after all."""
+def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> Kind:
     known, name = values[~np.isnan(values)], table.names[j]
+    is_whole = not (known != known.round()).any()
+    if (unread.any() or (table.decimal == "," and not is_whole)) and lists_answers(table.spelt(j)):
+        return _LISTS
     if n_words := np.count_nonzero(unread):
         # A few words among many values are slips, which `numbers` points out. Among few values, they are levels.
         few_values = len(np.unique(known)) <= min(_FEW_VALUES, len(known) / 2)
         if n_words > len(known) / 3 or few_values or _ID_NAME.search(name):
-            return None
+            kind = _kind_of_words(table, j)
+            is_doubtful = len(known) > n_words / 3 and kind.name != "numeric" and not _ID_NAME.search(name)
+            return Kind(kind.name, "numbers beside words", "--gap") if is_doubtful else kind
     if not len(known):
-        return "empty"
+        return Kind("empty")
     if _DATE_NAME.search(name) and known.min() > 3000:  # A spreadsheet's serial number, or 20240131; not a year.
-        return "date"
-    if not _may_count_rows(table, j) or (known != known.round()).any():
-        return "numeric"
-    n_values = len(np.unique(known))
+        return Kind("date", "numbers under the name of a date")
+    return _kind_of_whole_numbers(table, j, known) if is_whole else Kind("numeric")
+
+
+def _kind_of_whole_numbers(table: Table, j: int, known: Floats) -> Kind:
+    name, n_values = table.names[j], len(np.unique(known))
     if _ID_NAME.search(name):
-        return _kind_of_ids(n_values, len(known))
-    counts_rows = n_values >= 10 and np.ptp(known) == n_values - 1 and known.min() in (0, 1)
-    return "identifier" if n_values == table.n_rows and (_SERIAL_NAME.search(name) or counts_rows) else "numeric"
+        kind = _kind_of_ids(n_values, len(known))
+        return Kind(kind, "numbers under the name of an id" if kind == "nominal" else "")
+    if _POSTAL_NAME.search(name) or _has_leading_zeros(table.columns[j]):
+        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes, such as 01003,")
+    if n_values == table.n_rows and (_SERIAL_NAME.search(name) or (_counts(known) and not _QUANTITY_NAME.search(name))):
+        return Kind("identifier", "serial numbers")
+    return Kind("numeric")
 
 
-def _kind_of_words(table: Table, j: int) -> str:
+def _has_leading_zeros(column: Column) -> bool:
+    """A stray 07 among numbers of other lengths is only a number."""
+    if not column.is_text or not pc.starts_with(column.cells, "0").to_numpy().any():
+        return False
+    cells = pc.utf8_trim_whitespace(column.cells)
+    n_padded = pc.match_substring_regex(cells, r"^0\d+$").to_numpy().sum()
+    widths = pc.binary_length(cells.filter(pc.ascii_is_decimal(cells))).to_numpy()
+    return bool(n_padded and (np.ptp(widths) == 0 or n_padded > len(widths) / 2))
+
+
+def _counts(distinct: Floats) -> bool:
+    """Whether whole numbers that all differ are consecutive, or lie too close to differ by chance."""
+    n, span = len(distinct), np.ptp(distinct) + 1
+    if span == n:
+        return n >= 10 or (n >= 5 and bool((np.diff(distinct) == 1).all()))
+    return bool(span < 10 * n and n * (n - 1) / (2 * span) >= _CHANCE_REPEATS)
+
+
+def _kind_of_words(table: Table, j: int) -> Kind:
     cells = table.trimmed(j)
     lengths = pc.binary_length(cells).to_numpy()
     filled = np.flatnonzero(lengths)
     if not len(filled):
-        return "empty"
+        return Kind("empty")
     sample = pc.unique(cells.slice(0, filled[:1000][-1] + 1).take(filled[:1000]))
     if pc.match_substring_regex(sample, _DATE).true_count >= 0.8 * len(sample):
-        return "date"
+        return Kind("date")
+    if lists_answers(pa.chunked_array([sample])):
+        return _LISTS
     if pc.match_substring_regex(sample, r"^-?\d+[.,]\d+$").true_count >= max(0.8 * len(sample), 10):
-        return "numeric"  # With the other decimal mark, which `numbers` points out.
+        return Kind("numeric")  # With the other decimal mark, which `numbers` points out.
     n_words = pc.mean(pc.count_substring_regex(sample, r"\S+|\p{Han}")).as_py()
     if (n_words >= 8 and len(sample) > 10) or (n_words > 1 and _TEXT_NAME.fullmatch(table.names[j])):
-        return "text"
+        return Kind("text")
     n_values = pc.count_distinct(cells).as_py() - (len(filled) < len(cells))
     if _ID_NAME.search(table.names[j]):
-        return _kind_of_ids(n_values, len(filled))
+        return Kind(_kind_of_ids(n_values, len(filled)))
     if n_words >= 3 and n_values > min(50, len(filled) / 2):
-        return "text"
-    all_differ = n_values >= max(0.9 * len(filled), min(max(table.n_rows, 3), 8))
+        return Kind("text")
+    if _kind_of_codes(n_values, len(filled), table.n_rows) == "nominal":
+        return Kind("nominal")
+    if pc.match_substring_regex(sample, r"^[-+<>~]? ?\d[\d.,]* ?[\pL°%/]{1,8}$").true_count >= 0.8 * len(sample):
+        return Kind("identifier", "numbers with a unit, which must be removed for use as numbers,", "--nominal")
+    return Kind("identifier", "words that seldom repeat", "--text" if n_words > 1 else "--nominal")
+
+
+def _kind_of_codes(n_values: int, n_filled: int, n_rows: int) -> str:
+    all_differ = n_values >= max(0.9 * n_filled, min(max(n_rows, 3), 8))
     return "identifier" if all_differ or n_values > MAX_LEVELS else "nominal"
 
 

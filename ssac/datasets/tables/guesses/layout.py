@@ -1,24 +1,36 @@
-"""Finds the table in a grid of cells: past a title, and without empty rows or columns."""
+"""Finds the table in a grid of cells: under its title, and without totals, notes and empty rows."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_high
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.core.types import Ints
-from ssac.datasets.tables.column import Column, joined
+from ssac.core.types import Bools, Ints
+from ssac.core.wording import cut, some
+from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.decimal import guess_decimal
 from ssac.datasets.tables.limits import TableError
-from ssac.datasets.tables.numbers import NO_NUMBER, customary_decimal, looks_numeric, shown_decimal
+from ssac.datasets.tables.numbers import NO_NUMBER, looks_numeric, parse_numbers
 from ssac.datasets.tables.table import Dialect, Table
 
 HEAD_ROWS = 100
+_FOOT_ROWS = 50
 Row = list[str]
 Head = list[tuple[int, Row]]
 """The first rows that are not empty, each with its number."""
+
+SUMMARY = re.compile(
+    r"(?i)(?:(?:grand|overall|column) )?(?:totals?|sum|mean|average|avg|median|std\.? ?dev|stdev)\.?"
+    r"(?: ranks?| scores?)?:?"
+)
+_NOTE = r"(?i)^\s*(?:[#*†‡©]|\(\d+ rows?\b|(?:data )?(?:sources?|notes?|footnotes?|legend|abbreviations)\s*:)"
+_SUBTOTALS = pa.array([spelling(word) for word in ("subtotal", "sub-total") for spelling in (str, str.capitalize)])
 
 
 def extent(row: Row) -> int:
@@ -32,29 +44,52 @@ def split_head(head: Head, dialect: Dialect) -> tuple[int, Row, Head]:
         raise TableError("it is empty. Give a table with a row of column names and rows of data.")
     if not dialect.header:
         return 0, [f"V{j + 1}" for j in range(max(extent(row) for _, row in head))], head
-    lower = [row for _, row in head[len(head) // 2 :]]
-    width = max(median_high(map(extent, lower)), min(2, median_high(map(len, lower))))
-    found = next((i for i in range(len(head)) if not _is_title(head[i : i + 3], width)), 0)
+    found = _find_header(head) if dialect.header_row is None else _named_header(head, dialect.header_row)
     (number, names), *body = head[found:]
-    if _holds_data(names, [row for _, row in body]):
-        raise TableError(f"row {number} holds data, but must name the columns. Add a row of names.")
+    if dialect.header_row is None and _holds_data(names, [row for _, row in body]):
+        raise TableError(
+            f"row {number} holds data, but must name the columns. Add a row of names, "
+            f"or --no-header; if these are names, --header-row {number}."
+        )
     if not body:
         raise TableError(f"it has column names in row {number}, but is empty of data. Add the rows.")
     return number, names, body
 
 
+def _named_header(head: Head, number: int) -> int:
+    numbers = [number for number, _ in head]
+    if number not in numbers:
+        raise TableError(f"row {number} is empty, or not among the first {HEAD_ROWS}. Name another with --header-row.")
+    return numbers.index(number)
+
+
+def _find_header(head: Head) -> int:
+    lower = [row for _, row in head[len(head) // 2 :] if not re.match(_NOTE, row[0])] or [head[-1][1]]
+    width = max(median_high(map(extent, lower)), min(2, median_high(map(len, lower))))
+    return next((i for i in range(len(head)) if not _is_title(head[i:], width)), 0)
+
+
 def _is_title(rows: Head, width: int) -> bool:
-    """Whether the first of these rows is too short for a header, or shorter than a header under it."""
+    """Whether the first of these rows is too short for a header, or stands above a better one."""
     (number, row), *below = rows
     length, n_filled = extent(row), sum(map(bool, row))
     if length < max(width - 1, min(width, 2)) or 2 * n_filled < width:
         return True
     if not below:
         return False
+    if row[0].startswith("#") and (plain := [other for _, other in below if not other[0].startswith("#")]):
+        # A header may itself start with #, as VCF's does. Then data follows it.
+        is_last_comment = plain[0] is below[0][1]
+        return not is_last_comment or length < extent(plain[0]) - 1 or _names_columns(plain[0], plain[1:], row)
     shortfall = extent(below[0][1]) - length
-    if shortfall < 0 or (shortfall == 0 and not row[0].startswith("#")) or _has_number(below[0][1]):
+    if shortfall <= 0 or _has_number(below[0][1]):
         return False
-    return shortfall > 1 or below[0][0] > number + 1 or _has_number(below[-1][1])
+    return shortfall > 1 or below[0][0] > number + 1 or _has_number(below[:2][-1][1])
+
+
+def _names_columns(row: Row, below: list[Row], comment: Row) -> bool:
+    """Whether the row under a comment is the header, rather than the comment itself."""
+    return not _has_number(row) and (extent(comment) != extent(row) or any(map(_has_number, below[:5])))
 
 
 def _has_number(row: Row) -> bool:
@@ -75,42 +110,131 @@ def _holds_data(row: Row, below: list[Row]) -> bool:
     return bool(numbers)
 
 
+def title_guess(head: Head, header_number: int, dialect: Dialect) -> Iterator[Guess]:
+    title = [(number, row) for number, row in head if number < header_number]
+    if title and dialect.header_row is None:
+        start = cut(" ".join(filter(None, title[0][1])), 30)
+        taken = f"row {header_number} names the columns, and what stands above it ({start!r}) is a title"
+        yield Guess(taken, "--header-row N")
+
+
 def find_table(columns: list[Column], row_numbers: Ints, header_number: int, dialect: Dialect) -> Table:
-    """The table without empty rows and nameless empty columns, and with its decimal mark settled."""
-    columns[:] = [replace(c, place=j) for j, c in enumerate(columns) if c.header.strip() or not _blank(c.cells).all()]
+    """The table in these columns, which hold every row under the header. Rows that are no data become `skipped`.
+
+    The empty rows at the end, and the empty columns with no name at either side, are no part of it.
+    """
+    columns[:] = [replace(column, place=j) for j, column in enumerate(columns)]
+    for side in (-1, 0):
+        while columns and not columns[side].header.strip() and _blank(columns[side].cells).all():
+            del columns[side]
     empty = np.ones(len(row_numbers), bool)
     for column in columns:
         if empty.any():
             empty &= _blank(column.cells)
-    if empty.any():
-        kept = np.flatnonzero(~empty)
-        row_numbers = row_numbers[kept]
+    filled = np.flatnonzero(~empty)
+    if not len(filled):
+        return Table([], filled, dialect=dialect)
+    inside = np.arange(len(empty)) <= filled[-1]
+    decimal, guesses = guess_decimal(columns, dialect)
+    if dialect.skip_rows is None:
+        kinds = {"empty": empty & inside, **_rows_that_are_no_data(columns, filled, decimal, len(empty))}
+        skipped = np.any(list(kinds.values()), axis=0)
+        guesses += [_skip_guess(row_numbers[rows], kind) for kind, rows in kinds.items() if rows.any()]
+    else:
+        skipped = inside & _within(row_numbers, dialect.skip_rows)
+    data, aside = np.flatnonzero(inside & ~skipped), np.flatnonzero(skipped)
+    if len(data) < len(row_numbers):
         for j in range(len(columns)):  # In place, so that the table is never held twice.
-            columns[j] = columns[j].take(kept)
-    if len(row_numbers) > 2:
-        _refuse_totals(columns[:2], row_numbers)
-    dialect = replace(dialect, decimal=_decimal(columns, dialect))
-    return Table(columns, row_numbers, dialect=dialect, header_number=header_number)
+            columns[j] = replace(columns[j].take(data), skipped=columns[j].take(aside) if len(aside) else None)
+    return Table(
+        columns,
+        row_numbers[data],
+        dialect=replace(dialect, decimal=decimal),
+        header_number=header_number,
+        skipped=dict(zip(row_numbers[aside].tolist(), empty[aside].tolist(), strict=True)),
+        guesses=tuple(guesses),
+    )
 
 
-def _refuse_totals(columns: list[Column], row_numbers: Ints) -> None:
-    for cells in (column.cells for column in columns):
-        is_total = re.fullmatch(r"(?i) *(grand )?totals?:? *", cells[-1].as_py())
-        if is_total and pc.index(cells, cells[-1]).as_py() == len(cells) - 1:
-            raise TableError(f"row {row_numbers[-1]} holds totals, which would count as data. Remove it.")
+def _within(numbers: Ints, ranges: Iterable[range]) -> Bools:
+    found = np.zeros(len(numbers), bool)
+    for rows in ranges:
+        found |= (numbers >= rows.start) & (numbers < rows.stop)
+    return found
 
 
-def _blank(cells: pa.ChunkedArray) -> np.ndarray:
-    return pc.or_(pc.is_in(cells, pa.array(["", "-"])), pc.utf8_is_space(cells)).to_numpy()
+def _skip_guess(numbers: Ints, kind: str) -> Guess:
+    subject = f"row {numbers[0]} is" if len(numbers) == 1 else f"rows {spans(numbers.tolist())} are"
+    return Guess(f"{subject} {kind} and no data, so neither learnt from nor filled in", "--skip-rows ROWS, or none")
 
 
-def _decimal(columns: list[Column], dialect: Dialect) -> str:
-    if dialect.decimal or not columns:
-        return dialect.decimal or "."
-    sample = columns[:: len(columns) // 1000 + 1]
-    shown = shown_decimal(joined([column.cells.slice(0, 50_000 // len(sample)) for column in sample]))
-    if shown or dialect.separator == ",":
-        return shown or "."
-    cells = joined([column.cells for column in columns])
-    cells = cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
-    return shown_decimal(cells) or customary_decimal(cells, dialect.separator or "")
+def spans(numbers: Iterable[int]) -> str:
+    """Rising numbers, as in 3, 7-9."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return some([str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs])
+
+
+def _blank(cells: pa.ChunkedArray) -> Bools:
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
+
+
+def _rows_that_are_no_data(columns: list[Column], filled: Ints, decimal: str, n_rows: int) -> dict[str, Bools]:
+    repeats = np.full(n_rows, len(columns) > 1)
+    for column in columns:
+        if repeats.any():
+            repeats &= pc.equal(column.cells, column.header).to_numpy()
+    footer = np.zeros(n_rows, bool)
+    footer[filled[len(filled) - _footer_length(columns, filled, decimal) :]] = True
+    subtotals = np.any([pc.is_in(column.cells, _SUBTOTALS).to_numpy() for column in columns[:2]], axis=0)
+    return {"the header again": repeats, "a subtotal": subtotals, "a footer of totals or notes": footer & ~subtotals}
+
+
+def _footer_length(columns: list[Column], filled: Ints, decimal: str) -> int:
+    """How many of the last rows are totals and notes."""
+    block: list[tuple[int, Row]] = []  # The last rows that could be, from the bottom up.
+    for row in filled[:1:-1][:_FOOT_ROWS]:
+        first = [column.cells[row].as_py().strip() for column in columns[:2]]
+        is_alone = all(not column.cells[row].as_py().strip() for column in columns[1:])
+        if not (is_alone or re.match(_NOTE, first[0]) or any(map(SUMMARY.fullmatch, first))):
+            if _adds_up(columns, int(row), decimal):
+                return len(block) + 1
+            break
+        block.append((int(row), [first[0]] if is_alone else first))
+    for length in range(len(block), 0, -1):
+        row, cells = block[length - 1]
+        above = [column.cells.slice(0, block[-1][0]) for column in columns[:2]]
+        if _is_total(cells, above) or (len(columns) > 1 and _is_note(cells, above[0])):
+            return length
+    return 0
+
+
+def _is_total(cells: Row, above: Sequence[pa.ChunkedArray]) -> bool:
+    """A word such as Total, in a column that holds no such word further up."""
+    words = (column for cell, column in zip(cells, above, strict=False) if SUMMARY.fullmatch(cell))
+    return any(not pc.any(pc.match_substring_regex(column, f"^(?:{SUMMARY.pattern})$")).as_py() for column in words)
+
+
+def _is_note(cells: Row, above: pa.ChunkedArray) -> bool:
+    """Marked as a note, or a sentence alone under short names or numbers."""
+    if re.match(_NOTE, cells[0]):
+        return not pc.any(pc.match_substring_regex(above, _NOTE)).as_py()
+    if len(cells) > 1 or (n_words := len(cells[0].split())) < 2:
+        return False
+    most_words = pc.max(pc.count_substring_regex(above, r"\S+")).as_py()
+    return n_words > 2 * most_words or not pc.any(pc.match_substring_regex(above, r"\pL")).as_py()
+
+
+def _adds_up(columns: list[Column], row: int, decimal: str) -> bool:
+    """Whether two or more cells are the sums of their columns, as are all its numbers. It may have one word."""
+    n_sums = n_words = 0
+    for column in columns:
+        cell = column.cells[row].as_py().strip()
+        n_words += bool(cell) and not looks_numeric(cell)
+        if n_words > 1:
+            return False
+        if looks_numeric(cell):
+            values = np.nan_to_num(parse_numbers(column.cells.slice(0, row + 1), decimal)[0])
+            if not np.isclose(values[:-1].sum(), values[-1], rtol=1e-3):  # The terms may be rounded.
+                return False
+            n_sums += int(np.count_nonzero(values[:-1]) > 2)
+    return n_sums > 1

@@ -1,0 +1,106 @@
+"""Tells a file's format by its content and name, so that one which is not read can be named."""
+
+import re
+from pathlib import Path
+
+from ssac.datasets.tables.limits import TableError
+from ssac.datasets.tables.streams import inner_name
+
+BINARY = {".xlsx": b"PK\x03\x04", ".xlsm": b"PK\x03\x04", ".parquet": b"PAR1"}
+"""The formats that are read and are no text, and how each starts."""
+
+_TABLE = "Save the table as CSV, xlsx or Parquet."
+_CITATIONS = "Export the records as RIS or CSV."
+_UNPACK = "Unpack it first."
+
+# Each format that is not read: its extensions, a pattern for the start of its content, and the remedy.
+_OTHERS: dict[str, tuple[str, bytes, str]] = {
+    "an old (xls) or password-protected Excel file": (".xls", rb"\xd0\xcf\x11\xe0", _TABLE),
+    "a binary Excel workbook (xlsb)": (".xlsb", b"", _TABLE),
+    "an OpenDocument file": (".ods .odt .fods", rb"PK.{28}mimetypeapplication/vnd\.oasis", _TABLE),
+    "an Apple Numbers file": (".numbers", b"", _TABLE),
+    "a Word or PowerPoint document": (".doc .docx .pptx .rtf", rb"\{\\rtf", _TABLE),
+    "a PDF document": (".pdf", rb"%PDF-", _TABLE),
+    "a picture": (".png .jpg .jpeg .gif .tif .tiff", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", _TABLE),
+    "an SPSS file": (".sav .zsav .por", rb"\$FL[23]", _TABLE),
+    "a Stata file": (".dta", rb"<stata_dta>", _TABLE),
+    "a SAS file": (".sas7bdat .xpt", rb"HEADER RECORD\*{7}|\0{12}\xc2\xea\x81\x60", _TABLE),
+    "an R data file": (".rds .rda .rdata", rb"RD[AXB][23]\n|X\n\0\0\0", _TABLE),
+    "a MATLAB file": (".mat", rb"MATLAB \d\.\d MAT-file", _TABLE),
+    "an HDF5 file, such as AnnData's": (".h5 .h5ad .hdf5 .hdf .loom", rb"\x89HDF", _TABLE),
+    "a NumPy file": (".npy .npz", rb"\x93NUMPY", _TABLE),
+    "a Python pickle": (".pkl .pickle .joblib", rb"\x80[\x02-\x05]", _TABLE),
+    "a Feather or Arrow file": (".feather .arrow .ipc", rb"ARROW1\0|FEA1", _TABLE),
+    "an ORC or Avro file": (".orc .avro", rb"Obj\x01", _TABLE),
+    "a database": (".sqlite .sqlite3 .db .duckdb .mdb .accdb .dbf", rb"SQLite format 3\0", _TABLE),
+    "an ssac model": (".ssac", rb"PK.{28}model\.json", "Give a table here."),
+    "a tar, 7z, RAR or Zstandard archive": (".tar .tgz .7z .rar .zst", rb"7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd", _UNPACK),
+    "JSON": (".json .jsonl .ndjson .ipynb", rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[', _TABLE),
+    "XML or HTML": (".xml .html .htm", rb"(?i:\s*<(?:\?xml|!doctype|html\b|table\b))", _TABLE),
+    "YAML": (".yaml .yml", b"", _TABLE),
+    "a Matrix Market file": (".mtx", rb"%%MatrixMarket", _TABLE),
+    "a GCT file": (".gct", rb"#1\.[23]\s*\n\d+\t\d+", _TABLE),
+    "a GEO series matrix": ("", rb'"?[!^](?:Series_|SERIES|DATABASE)', _TABLE),
+    "a PubMed export": (".nbib", rb"\s*PMID- ", _CITATIONS),
+    "a Web of Science export": (".ciw", rb"FN [^\n]*\nVR \d|PT [JBSP]\r?\n[A-Z]{2} ", _CITATIONS),
+    "BibTeX": (".bib .bibtex", rb"(?:[^\n]{0,80}\n){0,5}@[A-Za-z]+\{[^\n,]*,\r?\n", _CITATIONS),
+    "an EndNote export": (".enw", rb"\s*%0 \w", _CITATIONS),
+}
+# Formats that are read, but only under their own name.
+_MISNAMED = {
+    b"PK\x03\x04": "an xlsx workbook or a zip archive. Name it .xlsx or .zip",
+    b"PAR1\x15": "a Parquet file. Name it .parquet",
+    b"\x1f\x8b": "compressed. Add .gz to its name",
+    b"BZh91AY&SY": "compressed. Add .bz2 to its name",
+    b"\xfd7zXZ\0": "compressed. Add .xz to its name",
+}
+_ARFF = re.compile(rb"(?i)(?:\s*+%[^\n]*+\n)*+\s*+@relation\s")
+_RIS = re.compile(rb"(?:[^\n]{0,200}\n){0,8}TY  - \w*\s*\n[A-Z][A-Z0-9]  -")
+_START = 2**14
+
+
+def refuse_by_name(path: Path) -> None:
+    """Many programs save plain text as .xls, so that one is judged by its content alone."""
+    if path.is_dir():
+        raise TableError("it is a folder. Name a file in it.")
+    extension = inner_name(path).suffix.lower()
+    for name, (extensions, _, remedy) in _OTHERS.items():
+        if extension != ".xls" and extension in extensions.split() and path.exists():
+            raise _not_read(name, remedy)
+
+
+def refuse_other_binary(data: bytes, extension: str) -> None:
+    _refuse_by_content(data)
+    if not data or (extension in BINARY and data.startswith(BINARY[extension])):
+        return
+    for start, advice in _MISNAMED.items():
+        if data.startswith(start):
+            raise TableError(f"it is {advice}.")
+    if extension in BINARY and b"\0" not in data[:_START] and b"\n" in data[:_START]:
+        raise TableError(f"it is text, whatever its name says. Name it .csv, or save it as {extension[1:]}.")
+    # Text in any encoding of 8 or 16 bits has next to none of these.
+    if extension not in BINARY and not data.startswith((b"\xff\xfe", b"\xfe\xff")) and _is_binary(data[:_START]):
+        raise TableError(f"it is a binary file, in a format that ssac does not read. {_TABLE}")
+
+
+def _is_binary(start: bytes) -> bool:
+    is_wide_text = max(start[::2].count(0), start[1::2].count(0)) > 0.4 * len(start) and b"\n" in start
+    return not is_wide_text and b"\0" in start and len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start)) > len(start) / 50
+
+
+def text_format(text: bytes, extension: str) -> str:
+    """The extension of the format that this text is in, whatever its name."""
+    _refuse_by_content(text)
+    if extension in (".arff", ".ris"):
+        return extension
+    return ".arff" if _ARFF.match(text, 0, _START) else ".ris" if _RIS.match(text, 0, _START) else extension
+
+
+def _refuse_by_content(data: bytes) -> None:
+    for name, (_, start, remedy) in _OTHERS.items():
+        if start and re.match(start, data[:_START], re.DOTALL):
+            raise _not_read(name, remedy)
+
+
+def _not_read(name: str, remedy: str) -> TableError:
+    return TableError(f"it is {name}, which ssac does not read. {remedy}")
