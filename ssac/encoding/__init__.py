@@ -1,0 +1,1 @@
+"""The one way from a table or frame to what learners take."""
