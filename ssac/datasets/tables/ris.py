@@ -10,8 +10,8 @@ import numpy as np
 from rispy import LIST_TYPE_TAGS, TAG_KEY_MAPPING
 
 from ssac.datasets.tables.column import Column, joined
+from ssac.datasets.tables.guesses.decimal import shown_decimal
 from ssac.datasets.tables.limits import TableError, check_shape
-from ssac.datasets.tables.numbers import shown_decimal
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
 
