@@ -48,3 +48,14 @@ def refusal(meaning):
         return message
 
     return read
+
+
+@pytest.fixture
+def cells_of():
+    """Each column of a file, as it is spelt."""
+
+    def read(path, **options):
+        table = read_table(path, **options)
+        return {name: table.spelt(j).to_pylist() for j, name in enumerate(table.names)}
+
+    return read

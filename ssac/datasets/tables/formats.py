@@ -19,7 +19,7 @@ _DELIMITED = ("csv_reader", "csv_writer")
 _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ".data"], _DELIMITED),
     ".arff": ("arff_reader", "arff_writer"),
-    ".xlsx": ("xlsx", "xlsx"),
+    **dict.fromkeys([".xlsx", ".xlsm"], ("xlsx", "xlsx")),
     ".parquet": ("parquet", "parquet"),
     ".ris": ("ris", "ris"),
 }

@@ -42,7 +42,6 @@ class Dialect:
     short_header: bool = False
     quotes_text: bool = False
     sheet: str | None = None
-    has_other_sheets: bool = False
 
 
 @dataclass(frozen=True, eq=False)

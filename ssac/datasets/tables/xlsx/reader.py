@@ -1,0 +1,151 @@
+"""Reads the table in a workbook. A cell keeps its value and its number format."""
+
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+
+from ssac.core.wording import counted, some
+from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.layout import HEAD_ROWS, find_table, split_head, title_guess
+from ssac.datasets.tables.limits import TableError, check_expansion
+from ssac.datasets.tables.table import Dialect, Table
+from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, address, check_size, spell
+from ssac.datasets.tables.xlsx.merged import header_rows, spread
+from ssac.datasets.tables.xlsx.sheet import Rows, SheetReader
+from ssac.datasets.tables.xlsx.workbook import SheetEntry, Workbook, reporting_damage
+
+_RECALCULATE = "recalculate the workbook in a spreadsheet, and save it"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The workbook that a table was read from."""
+
+    data: bytes
+    sheet: SheetEntry
+    merged: list[Range]
+    width: int
+    """The number of columns up to the last that is in use."""
+    headers: dict[int, str]
+    """The table's columns, by place."""
+    header_style: Style
+
+
+def read(data: bytes, dialect: Dialect) -> Table:
+    with reporting_damage("it is empty, damaged or no xlsx workbook ({}). Save it again as xlsx."):
+        workbook = Workbook(data)
+        entry, guesses = _choose_sheet(workbook, dialect.sheet)
+        sheet = SheetReader(workbook, entry.part)
+        rows = dict(sheet.rows())
+    guesses += _doubt_formulas(sheet, rows)
+    dialect = replace(dialect, sheet=entry.name)
+    _check_text(rows, len(data))
+    header, header_guesses = _find_header(rows, sheet.merged, dialect)
+    if sheet.merged:  # Only now, so that a merged title was still one cell when the header was sought.
+        spread(rows, sheet.merged, header.start)
+        _check_text(rows, len(data))
+    table = _table(rows, header, dialect)
+    if table.decimal == "," and not dialect.decimal:
+        # Text cells with decimal commas settle the mark, and then true numbers are spelt with it too.
+        table = replace(_table(rows, header, table.dialect), guesses=table.guesses)
+    origin = Origin(
+        data,
+        entry,
+        sheet.merged,
+        max([sheet.width, *(block.right + 1 for block in sheet.merged if block.bottom >= table.header_number)]),
+        {column.place: column.header for column in table.columns if column.place is not None},
+        rows.get(table.header_number, [BLANK])[-1][1] if header else GENERAL,
+    )
+    return replace(table, origin=origin, guesses=(*guesses, *header_guesses, *table.guesses))
+
+
+def _choose_sheet(workbook: Workbook, name: str | None) -> tuple[SheetEntry, list[Guess]]:
+    """The named sheet, or else the only visible one that holds a table."""
+    sheets = workbook.sheets
+    if name is not None:
+        if fits := [sheet for sheet in sheets if sheet.name.casefold() == name.casefold()]:
+            return fits[0], []
+        raise TableError(f"no sheet is named {name!r}. Choose with --sheet: {_names(sheets)}.")
+    if len(sheets) == 1:
+        return sheets[0], []
+    sizes = {sheet: _row_sizes(workbook, sheet) for sheet in sheets}
+    used = [sheet for sheet in sheets if sizes[sheet]]
+    visible = [sheet for sheet in used if sheet.is_visible]
+    fits = [sheet for sheet in visible if sum(size > 1 for size in sizes[sheet]) > 1]
+    if len(fits) > 1:
+        raise TableError(f"several sheets hold a table. Choose with --sheet: {_names(fits)}.")
+    chosen = (fits or visible or used or sheets)[0]
+    others = [repr(sheet.name) for sheet in used if sheet != chosen]
+    taken = f"the table is on sheet {chosen.name!r}, not on {some(others)}"
+    return chosen, [Guess(taken, "--sheet NAME")] if others else []
+
+
+def _names(sheets: list[SheetEntry]) -> str:
+    return ", ".join(repr(sheet.name) for sheet in sheets)
+
+
+def _row_sizes(workbook: Workbook, sheet: SheetEntry) -> list[int]:
+    """How many values each of the first rows holds."""
+    head = islice(SheetReader(workbook, sheet.part).rows(), HEAD_ROWS)
+    return [sum(value != "" for value, _ in row) for _, row in head]
+
+
+def _doubt_formulas(sheet: SheetReader, rows: Rows) -> list[Guess]:
+    """Say which formulas have no value to trust. Those whose value is only a placeholder are blanked in `rows`."""
+    unsaved = [(number, place) for number, place, value in sheet.formulas if value is None]
+    is_stale = sheet.workbook.awaits_calculation and len(unsaved) < len(sheet.formulas)
+    if is_stale and all(value in (None, 0) and value is not False for _, _, value in sheet.formulas):
+        for number, place, value in sheet.formulas:  # XlsxWriter, which calculates nothing, saves 0 for each.
+            if value is not None:
+                rows[number][place] = BLANK
+        unsaved, is_stale = [(number, place) for number, place, _ in sheet.formulas], False
+    guesses = []
+    if unsaved:
+        taken = f"a gap stands for {counted(len(unsaved), 'formula')} with no saved value, from {address(*unsaved[0])}"
+        guesses.append(Guess(taken, _RECALCULATE))
+    if is_stale:
+        guesses.append(Guess("the formulas' saved values hold, though cells may have changed since", _RECALCULATE))
+    return guesses
+
+
+def _find_header(rows: Rows, merged: list[Range], dialect: Dialect) -> tuple[range, list[Guess]]:
+    """The header's rows. With no header, the range is empty and starts at the first row of data."""
+    shown = (item for item in rows.items() if any(str(value).strip() for value, _ in item[1]))
+    head = [(n, [spell(cell, dialect.decimal or ".") for cell in row]) for n, row in islice(shown, HEAD_ROWS)]
+    number = split_head(head, dialect)[0]
+    if not number:
+        return range(head[0][0], head[0][0]), []
+    header = header_rows(rows, merged, number, is_given=dialect.header_row is not None)
+    guesses = list(title_guess(head, header.start, dialect))
+    if len(header) > 1 and dialect.header_row is None:
+        guesses.append(Guess(f"rows {header[0]} to {header[-1]} together name the columns", "--header-row N"))
+    return header, guesses
+
+
+def _check_text(rows: Rows, file_size: int) -> None:
+    """Many cells may share one long string."""
+    check_expansion(file_size, sum(len(value) for row in rows.values() for value, _ in row if type(value) is str))
+
+
+def _table(rows: Rows, header: range, dialect: Dialect) -> Table:
+    decimal = dialect.decimal or "."
+    numbers = range(header.stop, max(rows) + 1)
+    width = max(len(row) for number, row in rows.items() if number >= header.start)
+    check_size(len(numbers), width, (len(header) + len(numbers)) * width)
+    names = [f"V{j + 1}" for j in range(width)]
+    if header:
+        stacks = zip_longest(*(rows.get(number, ()) for number in header), fillvalue=BLANK)
+        names = [" ".join(filter(None, dict.fromkeys(spell(cell, decimal) for cell in stack))) for stack in stacks]
+    by_column = zip_longest(*(rows.get(number, ()) for number in numbers), fillvalue=BLANK)
+    columns = [
+        _column(name or "", cells or (BLANK,) * len(numbers), decimal) for name, cells in zip_longest(names, by_column)
+    ]
+    return find_table(columns, np.arange(numbers.start, numbers.stop), header[-1] if header else 0, dialect)
+
+
+def _column(name: str, cells: tuple[Cell, ...], decimal: str) -> Column:
+    text = pa.chunked_array([[spell(cell, decimal) for cell in cells]], pa.string())
+    return Column(name, text, originals=np.fromiter(cells, object, len(cells)))
