@@ -78,7 +78,10 @@ def test_fuzzed_files(extension, sample, saved, meaning, tmp_path):
         path, out = saved(data, f"fuzzed.{extension}"), tmp_path / f"out.{OUTPUTS[i % len(OUTPUTS)]}"
         try:
             meaning(path)
-            write_table(read_table(path), out)
+            table = read_table(path)
+            write_table(table, out)
+            out = tmp_path / f"edited.{extension}"
+            write_table(table.with_columns({"added": np.arange(table.n_rows)}), out)
         except SsacError as error:
             assert str(error).startswith((str(path), str(out))) and "\n" not in str(error), data
             n_refused += 1
@@ -115,6 +118,8 @@ def test_bombs_are_refused_in_little_memory(sample, saved, tmp_path):
     entities = b"".join(b'<!ENTITY e%d "%s">' % (i + 1, b"&e%d;" % i * 10) for i in range(10))
     doctype = b'<!DOCTYPE w [<!ENTITY e0 "ha">' + entities + b"]><worksheet"
     far_cell = b'<row r="%d"><c r="XFD%d"><v>1</v></c></row>'
+    long_text = b'<row r="9"><c t="str"><v>%s</v></c></row>' % (b"x" * 30_000)
+    tall = long_text + b'<row r="100000"><c><v>1</v></c></row>'
     attributes = "".join(f"@attribute a{j} {{x,y}}\n" for j in range(10_000))
     names = ",".join(f"c{j}" for j in range(10_000))
     bombs = {
@@ -126,6 +131,10 @@ def test_bombs_are_refused_in_little_memory(sample, saved, tmp_path):
         "padded.xlsx": (sheet(b" " * 40_000_000), "200 times"),
         "row.xlsx": (sheet(b'<row r="99999999999"><c><v>1</v></c></row>'), "a sheet may have"),
         "corner.xlsx": (sheet(b"".join(far_cell % (r, r) for r in range(9, 5000))), "a sheet may have"),
+        "merged.xlsx": (
+            with_sheet(sheet(tall), lambda xml: xml.replace(end, end + b'<mergeCell ref="A9:A1000000"/>')),
+            "the limit",
+        ),
         "laughs.xlsx": (
             with_sheet(workbook, lambda xml: xml.replace(b"<worksheet", doctype).replace(end, b"&e10;" + end)),
             "damaged",
@@ -133,7 +142,7 @@ def test_bombs_are_refused_in_little_memory(sample, saved, tmp_path):
         "rows.parquet": (parquet(pa.nulls(5_000_000, pa.int8()), 5), "rows are more than the limit"),
         "text.parquet": (parquet(one_long_text, 1), "the limit"),
         "omitted.arff": (f"@relation r\n{attributes}@data\n" + "{}\n" * 100_000, "cells are more than the limit"),
-        "quotes.arff": (SPARSE.split("{0")[0] + "'" + "\\'" * 500_000 + " ,% \n", "not an ARFF row"),
+        "quotes.arff": (SPARSE.split("{0")[0] + "'" + "\\'" * 500_000 + " ,% \n", "does not have the 2 declared"),
         "tags.ris": ("".join(f"TY  - JOUR\nN1  - ssac [{j}]: x\n" for j in range(20_000)), "cells are more than"),
     }
     paths = [saved(content, name) for name, (content, _) in bombs.items()]

@@ -1,155 +1,184 @@
-"""Reads ARFF. liac-arff cuts the rows into cells; the header is read here, as it refuses many real ones."""
+"""Reads ARFF, dense or sparse, and KEEL's variant of it."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any
 
-import arff
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ssac.datasets.tables.arff_syntax import (
+    TOKEN,
+    level_tokens,
+    tokens_and_blanks_of,
+    tokens_of,
+    unquote,
+    without_comment,
+)
 from ssac.datasets.tables.column import Column, split
+from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import TableError, check_shape
+from ssac.datasets.tables.numbers import PLAIN
 from ssac.datasets.tables.streams import lines_of
 from ssac.datasets.tables.table import Dialect, Table
 
 Lines = Iterator[tuple[int, str]]
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_IN_QUOTES = rf"""{_QUOTED}|['"].*"""  # An open quote runs to the end, so that no line is scanned twice.
-_BEFORE_COMMENT = re.compile(rf"""(?:[^'"%]++|{_IN_QUOTES})*+""")
-_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
-_LEVEL = re.compile(rf"{_QUOTED}|[^,\s][^,]*")
+KEEL_KEYWORDS = ("@inputs", "@input", "@outputs", "@output")
+_ATTRIBUTE = re.compile(rf"(?i)@attribute[\s,]*+((?>{TOKEN.pattern}))[\s,]*+(.+)")
+_SPARSE_ROW = re.compile(rb"[\r\n][ \t,]*+\{")
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "date": "date", "string": None}
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NO_CELLS = pa.chunked_array([], pa.string())
 
 
+@dataclass
+class Origin:
+    """The file that a table was read from. Lines go by number."""
+
+    data: bytes
+    is_sparse: bool
+    attribute_lines: list[int] = field(default_factory=list)
+    weights: dict[int, str] = field(default_factory=dict)
+    columns: list[Column] = field(default_factory=list)
+    tokens: list[Column] = field(default_factory=list)
+    """The columns as the file spells them, with quotes, and without the cells that sparse rows omit."""
+
+
 def read(data: bytes, dialect: Dialect) -> Table:
+    origin = Origin(data, is_sparse=bool(_SPARSE_ROW.search(data)))
     lines = _content_lines(data)
-    columns = _read_header(lines)
-    first = list(islice(lines, 1))
-    is_sparse = bool(first) and first[0][1].startswith("{")
+    columns = _read_header(lines, origin)
     numbers: list[int] = []
-    rows = _decode(chain(first, lines), len(columns), is_sparse, numbers)
-    columns = _sparse_columns(columns, rows) if is_sparse else _dense_columns(columns, rows)
-    table = Table(columns, np.array(numbers), dialect=replace(dialect, decimal="."))
-    return replace(table, columns=[_checked(table, j) for j in range(len(columns))])
+    rows = _rows(lines, len(columns), origin, numbers)
+    origin.tokens, columns = (_sparse_columns if origin.is_sparse else _dense_columns)(columns, rows)
+    table = Table(columns, np.array(numbers), dialect=replace(dialect, decimal="."), origin=origin)
+    origin.columns = [_checked(table, j) for j in range(len(columns))]
+    guess = Guess("all rows count the same, and only ARFF output keeps their weights", "repeat the heavier rows")
+    return replace(table, columns=list(origin.columns), guesses=(guess,) if origin.weights else ())
 
 
 def _content_lines(data: bytes) -> Lines:
     for number, line in enumerate(lines_of(data), 1):
-        if "%" in line:
-            line = next(_BEFORE_COMMENT.finditer(line))[0]
-        if line := line.strip():
+        line = without_comment(line).lstrip(" \t")
+        if line.strip(", \t\f\x1a"):
             yield number, line
 
 
-def _read_header(lines: Lines) -> list[Column]:
+def _read_header(lines: Lines, origin: Origin) -> list[Column]:
     columns: list[Column] = []
     for number, line in lines:
-        keyword = line.split(None, 1)[0].lower()
+        keyword = "".join(tokens_of(line)[:1]).lower()
         if keyword == "@data" and columns:
+            if len(tokens_of(line)) > 1:
+                raise TableError(f"line {number} holds more than @data. Start the rows on the next line.")
             return columns
-        if keyword not in ("@relation", "@inputs", "@input", "@outputs", "@output"):
-            columns.append(_read_attribute(number, line))
+        if keyword not in ("@relation", *KEEL_KEYWORDS):
+            columns.append(_read_attribute(number, line, len(columns)))
+            origin.attribute_lines.append(number)
             check_shape(0, len(columns))
     raise TableError("it is empty, or has no @data line. An ARFF file needs @attribute lines, then @data.")
 
 
-def _read_attribute(number: int, line: str) -> Column:
+def _read_attribute(number: int, line: str, place: int) -> Column:
     if not (match := _ATTRIBUTE.fullmatch(line)):
         raise TableError(f"line {number} must read `@attribute NAME TYPE`, or be the @data line after those.")
-    name, declaration = _unquote(match[1]), match[2]
-    if declaration.startswith("{") and declaration.endswith("}"):
-        levels = dict.fromkeys(_unquote(level.strip()).strip() for level in _LEVEL.findall(declaration[1:-1]))
-        return Column(name, _NO_CELLS, "nominal", tuple(levels))
-    type_name = re.split(r"\W", declaration, maxsplit=1)[0].lower()
+    column = Column(unquote(match[1]), _NO_CELLS, declaration=match[2], place=place)
+    if match[2].startswith("{") and "}" in tokens_of(match[2]):
+        levels = dict.fromkeys(unquote(token).strip() for token in level_tokens(match[2]))
+        return replace(column, kind="nominal", levels=tuple(levels))
+    type_name = re.split(r"\W", match[2], maxsplit=1)[0].lower()
     if type_name not in _KINDS:
         raise TableError(f"line {number}: the type must be numeric, string, date, or levels in braces.")
-    kind = _KINDS[type_name]
-    return Column(name, _NO_CELLS, kind, declaration="numeric" if kind == "numeric" else declaration)
+    return replace(column, kind=_KINDS[type_name])
 
 
-def _unquote(word: str) -> str:
-    if not re.fullmatch(_QUOTED, word):
-        return word
-    return re.sub(r"\\([0-7]{3}|.)", _unescape, word[1:-1])
+def _rows(lines: Lines, width: int, origin: Origin, numbers: list[int]) -> Iterator[tuple[list[int], list[str]]]:
+    """The places and tokens of each row's cells. Notes the number of each line in `numbers`."""
+    every_place = list(range(width))
+    for number, line in lines:
+        numbers.append(number)
+        tokens = tokens_of(line)
+        if len(tokens) > 3 and tokens[-1] == "}" and tokens[-3] == "{" and re.fullmatch(PLAIN, tokens[-2]):
+            origin.weights[number] = tokens[-2]
+            del tokens[-3:]
+        if origin.is_sparse and tokens[:1] == ["{"]:
+            yield _sparse_row(tokens, width, number)
+            continue
+        if len(tokens) < width:
+            tokens = tokens_and_blanks_of(line)
+        if len(tokens) != width or ("{" in line and "{" in tokens) or ("}" in line and "}" in tokens):
+            raise _misfit(number, width)
+        yield every_place, tokens
 
 
-def _unescape(match: re.Match[str]) -> str:
-    return chr(int(match[1], 8)) if len(match[1]) == 3 else _ESCAPES.get(match[1], match[1])
-
-
-def _decode(lines: Lines, width: int, is_sparse: bool, numbers: list[int]) -> Iterator[Any]:
-    """Each row as a list, or a dictionary if sparse. Notes the number of each line in `numbers`."""
-
-    def rows() -> Iterator[str]:
-        for number, line in lines:
-            numbers.append(number)
-            if line.startswith("{") != is_sparse:
-                raise TableError(f"line {number}: sparse and dense rows are mixed. Write all in one form.")
-            yield line if is_sparse else _tidy_row(line, width)
-
-    # Declared as text, no cell is rounded or respelt.
-    header = ["@relation r", *(f"@attribute a{j} string" for j in range(width)), "@data"]
-    form = arff.LOD_GEN if is_sparse else arff.DENSE_GEN
+def _sparse_row(tokens: list[str], width: int, number: int) -> tuple[list[int], list[str]]:
+    indices, values = tokens[1:-1:2], tokens[2:-1:2]
     try:
-        for row in arff.load(chain(header, rows()), return_type=form)["data"]:
-            if is_sparse and max(row, default=0) >= width:  # liac-arff lets this pass if the value is a gap.
-                raise arff.BadDataFormat("")
-            yield row
-    except TableError:
-        raise
-    except arff.BadDataFormat:
-        raise TableError(f"line {numbers[-1]} does not have the {width} declared attributes. Mend it.") from None
-    except (arff.ArffException, ValueError, OverflowError):
-        raise TableError(
-            f"line {numbers[-1]} is not an ARFF row. Quote each value that holds a space, comma or quote."
-        ) from None
+        places = list(map(int, indices))
+    except ValueError:
+        raise _misfit(number, width) from None
+    is_whole = tokens[-1] == "}" and len(set(places)) == len(places) == len(values)
+    if not is_whole or "{" in values or "}" in values or (places and not 0 <= min(places) <= max(places) < width):
+        raise _misfit(number, width)
+    return places, values
 
 
-def _tidy_row(line: str, width: int) -> str:
-    """Without the spaces before commas and the comma at the end, which Weka allows."""
-    if " ," in line or "\t," in line:
-        line = re.sub(rf"({_IN_QUOTES})|(?<!\s)\s++(?=,)", r"\1", line)
-    if line.endswith(",") and re.sub(_IN_QUOTES, "", line).count(",") == width:
-        return line[:-1]
-    return line
+def _misfit(number: int, width: int) -> TableError:
+    return TableError(
+        f"line {number} does not have the {width} declared attributes. "
+        "Mend it, and quote each value that holds a space, comma, brace or quote."
+    )
 
 
-def _dense_columns(columns: list[Column], rows: Iterator[list[str | None]]) -> list[Column]:
+def _values(tokens: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The tokens without their quotes. A bare `?` is a gap, and becomes blank."""
+    is_coded = pc.or_(pc.equal(tokens, "?"), pc.or_(pc.starts_with(tokens, "'"), pc.starts_with(tokens, '"')))
+    coded = pc.unique(tokens.filter(is_coded))
+    if not len(coded):
+        return tokens
+    values = pa.chunked_array([["" if token == "?" else unquote(token) for token in coded.to_pylist()]], pa.string())
+    return pc.coalesce(values.take(pc.index_in(tokens, coded)), tokens)
+
+
+def _dense_columns(
+    columns: list[Column], rows: Iterator[tuple[list[int], list[str]]]
+) -> tuple[list[Column], list[Column]]:
+    """The columns of tokens, and those of values."""
     blocks, n_rows = [], 0
-    while block := list(islice(rows, max(1, 2**18 // len(columns)))):
+    while block := [tokens for _, tokens in islice(rows, max(1, 2**18 // len(columns)))]:
         blocks.append(pa.array(list(chain.from_iterable(block)), pa.string()))
         n_rows += len(block)
         check_shape(n_rows, len(columns))
-    parts = split(pa.chunked_array(blocks, pa.string()).fill_null(""), n_rows, len(columns))
-    return [replace(column, cells=cells) for column, cells in zip(columns, parts, strict=True)]
+    parts = split(pa.chunked_array(blocks, pa.string()), n_rows, len(columns))
+    tokens = [replace(column, cells=cells) for column, cells in zip(columns, parts, strict=True)]
+    return tokens, [replace(column, cells=_values(column.cells)) for column in tokens]
 
 
-def _sparse_columns(columns: list[Column], rows: Iterator[dict[int, str | None]]) -> list[Column]:
+def _sparse_columns(
+    columns: list[Column], rows: Iterator[tuple[list[int], list[str]]]
+) -> tuple[list[Column], list[Column]]:
     places: list[int] = []
-    values: list[str | None] = []
+    spellings: list[str] = []
     lengths = []
-    for row in rows:
-        places += row
-        values += row.values()
-        lengths.append(len(row))
+    for row_places, row_tokens in rows:
+        places += row_places
+        spellings += row_tokens
+        lengths.append(len(row_places))
     n_full = sum(not _stays_sparse(column) for column in columns)
-    check_shape(len(lengths), len(columns), len(values) + 10 * n_full * len(lengths))
+    check_shape(len(lengths), len(columns), len(places) + 10 * n_full * len(lengths))
     order = np.argsort(np.array(places, dtype=np.int32), kind="stable")
-    cells = pa.chunked_array([values], pa.string()).fill_null("").take(order)
+    spelt = pa.chunked_array([spellings], pa.string()).take(order)
+    cells = _values(spelt)
     row_of = np.repeat(np.arange(len(lengths)), lengths)[order]
     starts = np.cumsum([0, *np.bincount(places, minlength=len(columns))]).tolist()
-    filled = []
+    tokens, values = [], []
     for column, start, stop in zip(columns, starts, starts[1:], strict=False):
-        column = replace(column, cells=cells.slice(start, stop - start), rows=row_of[start:stop])
-        filled.append(replace(column, kind="numeric") if _stays_sparse(column) else _in_full(column, len(lengths)))
-    return filled
+        tokens.append(replace(column, cells=spelt.slice(start, stop - start), rows=row_of[start:stop]))
+        column = replace(tokens[-1], cells=cells.slice(start, stop - start))
+        values.append(replace(column, kind="numeric") if _stays_sparse(column) else _in_full(column, len(lengths)))
+    return tokens, values
 
 
 def _stays_sparse(column: Column) -> bool:
