@@ -12,8 +12,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ssac.datasets.store import Store
+from ssac.encoding.tfidf import thesis_tfidf
 from ssac.experiments.config import Experiment, load_config
-from ssac.experiments.protocol import tfidf
 from ssac.experiments.task import Draw
 from ssac.reports.grid import frame_grid
 from ssac.thesis.published import printed_table
@@ -22,9 +22,9 @@ REVIEWS = ["ACEInhibitors", "ADHD", "AtypicalA", "ProtonP"]
 ALL = slice(None)
 OURS = "count times IDF (ours)"
 WEIGHTINGS = {
-    OURS: lambda counts: tfidf(counts, ALL),
-    "log(1 + count) times IDF": lambda counts: tfidf(counts.log1p(), ALL),
-    "TF-IDF, unit rows": lambda counts: sparse.csr_array(normalize(tfidf(counts, ALL))),
+    OURS: lambda counts: thesis_tfidf(counts, ALL),
+    "log(1 + count) times IDF": lambda counts: thesis_tfidf(counts.log1p(), ALL),
+    "TF-IDF, unit rows": lambda counts: sparse.csr_array(normalize(thesis_tfidf(counts, ALL))),
     "raw counts": lambda counts: counts,
     "presence alone": lambda counts: counts.sign(),
 }

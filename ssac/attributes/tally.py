@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
+from ssac.core.scans import cells_of
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 

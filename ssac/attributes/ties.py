@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
+from ssac.core.scans import cells_of
 from ssac.core.types import Bools, Floats, Ints, Matrix
 
 _GOLDEN_RATIO = (1 + 5**0.5) / 2

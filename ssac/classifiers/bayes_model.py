@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ssac.attributes.cells import cells_of, writable
 from ssac.attributes.tally import Tally
 from ssac.core.compiled import compiled, vectorized
+from ssac.core.scans import cells_of, writable
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ssac.attributes.cells import cells_of
 from ssac.core.compiled import compiled
+from ssac.core.scans import cells_of
 from ssac.core.types import Floats, Ints, Matrix
 
 # A matrix's `Cells`, each row's in column order, and its width.

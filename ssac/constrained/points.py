@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ssac.core.columns import dense, has_gaps, read_matrix
-from ssac.core.compiled import compiled
 from ssac.core.containers import as_table
+from ssac.core.scans import scan_moments
 from ssac.core.types import Floats, Ints, Matrix
 
 MAX_LEVELS = 100
@@ -39,11 +39,8 @@ class Points:
     @classmethod
     def of(cls, X: Matrix) -> Self:
         """Measure the columns of a numeric matrix, and fill its gaps."""
-        if sparse.issparse(X):
-            mean, variance, n_gaps = _sparse_moments(X.indices, X.data, *X.shape)
-        else:
-            X = np.ascontiguousarray(X)
-            mean, variance, n_gaps = _dense_moments(X)
+        X = X if sparse.issparse(X) else np.ascontiguousarray(X)
+        mean, variance, n_gaps = scan_moments(X)
         points = cls(X, None, mean, variance)
         return points._filled() if n_gaps else points
 
@@ -113,51 +110,3 @@ def _run_of_rows(X: Matrix, start: int, stop: int) -> Matrix:
     starts = X.indptr[start : stop + 1]
     cells = slice(starts[0], starts[-1])
     return sparse.csr_array((X.data[cells], X.indices[cells], starts - starts[0]), (stop - start, X.shape[1]))
-
-
-@compiled
-def _sparse_moments(columns: Ints, values: Floats, n_rows: int, width: int) -> tuple[Floats, Floats, int]:
-    mean, variance, gaps, stored = np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
-    for cell in range(len(values)):
-        stored[columns[cell]] += 1
-        if values[cell] == values[cell]:
-            mean[columns[cell]] += values[cell]
-        else:
-            gaps[columns[cell]] += 1
-    n_gaps = 0
-    for j in range(width):
-        n_gaps += int(gaps[j])
-        mean[j] /= max(n_rows - gaps[j], 1)
-        variance[j] = (n_rows - stored[j]) * mean[j] ** 2
-    for cell in range(len(values)):
-        if values[cell] == values[cell]:
-            variance[columns[cell]] += (values[cell] - mean[columns[cell]]) ** 2
-    for j in range(width):
-        variance[j] /= max(n_rows - gaps[j], 1)
-    return mean, variance, n_gaps
-
-
-@compiled
-def _dense_moments(X: Floats) -> tuple[Floats, Floats, int]:
-    """One pass, measured from each column's first value so that a large offset costs no precision."""
-    n_rows, width = X.shape
-    origin, sums, squares, counts = np.zeros(width), np.zeros(width), np.zeros(width), np.zeros(width)
-    for j in range(width):
-        for i in range(n_rows):
-            if X[i, j] == X[i, j]:
-                origin[j] = X[i, j]
-                break
-    for i in range(n_rows):
-        for j in range(width):
-            known = X[i, j] == X[i, j]
-            offset = X[i, j] - origin[j] if known else 0.0
-            sums[j] += offset
-            squares[j] += offset * offset
-            counts[j] += 1.0 if known else 0.0
-    n_gaps = 0
-    for j in range(width):
-        n_gaps += n_rows - int(counts[j])
-        shift = sums[j] / max(counts[j], 1.0)
-        origin[j] += shift
-        squares[j] = abs(squares[j] / max(counts[j], 1.0) - shift * shift)
-    return origin, squares, n_gaps

@@ -9,9 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator
+from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
 from ssac.experiments.protocol import TrainTest
-from ssac.missing.summary import summarise
 
 
 def gaps_in_each_row(shape: tuple[int, ...], columns: Ints, count: int, rng: np.random.Generator) -> Bools:

@@ -12,6 +12,7 @@ from ssac.core.columns import Columns, dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Ints, Matrix
 from ssac.datasets.dataset import Dataset
+from ssac.encoding.tfidf import thesis_tfidf
 from ssac.experiments.task import Draw
 
 Protocol = Literal["strict", "published"]
@@ -74,7 +75,7 @@ class EncodedDataset:
 
     def weighted(self, rows: Ints | slice) -> Matrix:
         """Every row, with word weights, if the data set needs them, fitted on `rows`."""
-        return tfidf(self.raw, rows) if self.dataset.tfidf else self.raw
+        return thesis_tfidf(self.raw, rows) if self.dataset.tfidf else self.raw
 
     @cached_property
     def whole(self) -> Matrix:
@@ -121,7 +122,7 @@ class Trial:
     def counts(self) -> TrainTest:
         """Every attribute, with words unweighted."""
         raw, is_fitted = self.encoded.raw, self.encoded.dataset.tfidf and self.protocol == "strict"
-        return self._inputs(tfidf(raw, self.split.train, idf=False) if is_fitted else raw)
+        return self._inputs(thesis_tfidf(raw, self.split.train, idf=False) if is_fitted else raw)
 
     @cached_property
     def everything(self) -> TrainTest:
@@ -156,20 +157,6 @@ class Trial:
 
     def _inputs(self, matrix: Matrix) -> TrainTest:
         return TrainTest(matrix[self.split.train], matrix[self.split.test], self.encoded.n_levels)
-
-
-def tfidf(counts: Matrix, rows: Ints | slice, idf: bool = True) -> Matrix:
-    """Count times log(documents / documents with the term), over `rows`; or, without `idf`, the counts.
-
-    A term that fewer than two of `rows` hold is emptied, since a vocabulary built on them would lack it.
-    """
-    fitted = counts[rows]
-    documents = np.bincount(fitted.indices, minlength=counts.shape[1])
-    weights = (documents >= 2) * (np.log(fitted.shape[0] / np.maximum(documents, 1)) if idf else 1)
-    weighted = counts.copy()
-    weighted.data *= weights[counts.indices]
-    weighted.eliminate_zeros()
-    return weighted
 
 
 def _frame(matrix: Matrix, n_levels: Ints) -> pd.DataFrame:

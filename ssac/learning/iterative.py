@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ssac.attributes.cells import writable
 from ssac.classifiers.base import seeded
 from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
+from ssac.core.scans import writable
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning.committee import committee_vote
 from ssac.learning.loop import grow_labels

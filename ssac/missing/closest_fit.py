@@ -11,10 +11,10 @@ from ssac.attributes.ties import TieBreaker
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Allowed, one_of, whole
 from ssac.core.labels import as_vector
+from ssac.core.scans import ColumnSummary
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import Imputer
-from ssac.missing.summary import Summary
 
 MAX_CLUSTERED = 4000
 
@@ -79,7 +79,7 @@ class ClosestFitImputer(Imputer):
             return not (values.dtype.kind == "f" and (values % 1 > 0).any())
         return self.method != "GCF"
 
-    def _fit(self, X: Matrix, y: Ints, summary: Summary) -> None:
+    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
         self._donors = Donors(X, y, self.columns_.n_levels, summary)
         if not self.method.startswith("L"):
             self.clusters_ = np.zeros(X.shape[1], dtype=np.intp)
@@ -100,7 +100,7 @@ class ClosestFitImputer(Imputer):
         return np.where(unfilled, self._donors.fill(block, self.clusters_), filled) if unfilled.any() else filled
 
 
-def find_clusters(X: Matrix, y: Ints, n_levels: Ints, summary: Summary, n_clusters: int | None) -> Ints:
+def find_clusters(X: Matrix, y: Ints, n_levels: Ints, summary: ColumnSummary, n_clusters: int | None) -> Ints:
     """Cluster the columns by correlation: given the class, unless too few rows have one to measure it.
 
     Columns that do not vary are set apart, as cluster -1.

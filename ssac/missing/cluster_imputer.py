@@ -8,12 +8,12 @@ from sklearn.utils import gen_batches
 
 from ssac.attributes.ties import TieBreaker
 from ssac.core.columns import dense
+from ssac.core.scans import ColumnSummary
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.group_model import GroupModel
 from ssac.missing.groups import column_groups
 from ssac.missing.imputer import Imputer
-from ssac.missing.summary import Summary
 
 # The models learn from at most this many rows: fewer if they would hold more cells than the last, down to the second.
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
@@ -62,7 +62,7 @@ class ClusterImputer(Imputer):
     True
     """
 
-    def _fit(self, X: Matrix, y: Ints, summary: Summary) -> None:
+    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
         sample = dense(X[_sample_rows(X, summary.n_known)])
         # A column that is known only outside the sample, where it is very rare, gets its least value.
         self._fallbacks = summary.lows

@@ -8,9 +8,9 @@ import numpy as np
 from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table
 from ssac.core.estimator import Allowed, one_of
+from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.imputer import Imputer, rows_with_gaps
-from ssac.missing.summary import Summary, summarise
 
 
 class CommonValueImputer(Imputer):
@@ -57,7 +57,7 @@ class CommonValueImputer(Imputer):
     def _uses_labels(self, y: Any) -> bool:
         return self.method == "CCA"
 
-    def _fit(self, X: Matrix, y: Ints, summary: Summary) -> None:
+    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
         n_levels = self.columns_.n_levels
         self.statistics_ = common_values(X, n_levels)
         # The last row serves the label -1.

@@ -8,9 +8,9 @@ import numpy as np
 from ssac.core.columns import dense
 from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
+from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.missing.summary import Summary, summarise
 
 MAX_CELLS = 50_000_000
 MAX_COMPARISONS = 10**12  # Rows with gaps, times donors, times columns.
@@ -22,7 +22,7 @@ _FEW_DONORS, _FEW_ROWS = 512, 32  # Sorting does not pay for so few.
 class Donors:
     """The rows that lend their values to gaps. `y` gives their classes, for searches within one."""
 
-    def __init__(self, X: Matrix, y: Ints, n_levels: Ints, summary: Summary) -> None:
+    def __init__(self, X: Matrix, y: Ints, n_levels: Ints, summary: ColumnSummary) -> None:
         if X.shape[0] * X.shape[1] > MAX_CELLS:
             raise SsacError(f"Closest fit takes up to {MAX_CELLS:,} cells, not {X.shape}. Use ClusterImputer.")
         self.values, self.n_levels = dense(X).T.take(y.argsort(kind="stable"), axis=1), n_levels

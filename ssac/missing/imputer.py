@@ -12,9 +12,9 @@ from sklearn.base import OneToOneFeatureMixin
 from ssac.core.columns import dense, new_matrix, new_table
 from ssac.core.containers import with_fills
 from ssac.core.estimator import Transformer
+from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.missing.summary import Summary, summarise
 
 _CELLS_AT_ONCE = 1 << 21
 
@@ -27,7 +27,7 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
     """A subclass learns from the encoded matrix and fills dense blocks of it."""
 
     @abstractmethod
-    def _fit(self, X: Matrix, y: Ints, summary: Summary) -> None:
+    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
         """`y` holds class codes, and -1 for no label."""
 
     @abstractmethod

@@ -11,13 +11,13 @@ from ssac.classifiers.c45 import C45
 from ssac.core.columns import dense
 from ssac.core.estimator import Allowed, Classifier, one_of, whole
 from ssac.core.labels import decode_labels
+from ssac.core.scans import summarise
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning.iterative import IterativeClassifier
 from ssac.learning.loop import grow_labels
 from ssac.missing.closest_fit import find_clusters
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import rows_with_gaps
-from ssac.missing.summary import summarise
 
 
 class ImputingClassifier(Classifier):

@@ -12,7 +12,7 @@ from ssac.classifiers import NaiveBayes
 from ssac.core.errors import SsacError
 from ssac.datasets.dataset import from_labels
 from ssac.experiments.config import load_config
-from ssac.experiments.protocol import EncodedDataset, Trial, draw_split, first_labels, stratified_fold, tfidf
+from ssac.experiments.protocol import EncodedDataset, Trial, draw_split, first_labels, stratified_fold
 from ssac.experiments.scoring import auc, classifier_scores
 from ssac.experiments.task import Draw
 
@@ -63,12 +63,6 @@ def test_column_order_changes_no_choice_of_attributes(words):
     shuffled = replace(words, X=words.X[:, np.random.default_rng(1).permutation(80)])
     first, second = (Trial(EncodedDataset(dataset), split, "strict", 20).chosen.train for dataset in (words, shuffled))
     assert sorted(first.T.tolist()) == sorted(second.T.tolist())
-
-
-def test_tfidf_by_hand_with_a_vocabulary_from_the_training_rows():
-    counts, train = sparse.csr_array([[2.0, 1, 0], [1, 3, 0], [0, 1, 4], [3, 1, 5]]), np.arange(3)
-    np.testing.assert_allclose(tfidf(counts, train).toarray(), np.outer([2, 1, 0, 3], [np.log(3 / 2), 0, 0]))
-    np.testing.assert_array_equal(tfidf(counts, train, idf=False).toarray(), counts.toarray() * [1, 1, 0])
 
 
 def test_nominal_columns_stay_nominal_for_ours_and_are_one_hot_for_others():

@@ -13,6 +13,7 @@ from ssac.classifiers.c45 import C45
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.estimator import log_odds
+from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
 from ssac.experiments.gaps import deviations, gaps_in_each_row, impute
 from ssac.experiments.method import Method
@@ -22,7 +23,6 @@ from ssac.experiments.task import Draw, Settings, Task
 from ssac.missing.closest_fit import ClosestFitImputer
 from ssac.missing.common_value import complete_rows
 from ssac.missing.imputing_classifier import ImputingClassifier
-from ssac.missing.summary import summarise
 from ssac.reports.result import Metric
 
 _MAX_CELLS = 20_000_000

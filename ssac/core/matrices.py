@@ -1,0 +1,90 @@
+"""Arithmetic on rows and columns, for dense and CSR matrices alike.
+
+Nothing here is compiled, so a command that needs no more than this does not wait for Numba to load.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.types import Bools, Floats, Ints, Matrix
+
+
+def reciprocal(values: Floats) -> Floats:
+    """One over each positive value, and 0 for the others."""
+    return 1 / np.where(values > 0, values, np.inf)
+
+
+def select_columns(X: Matrix, columns: Ints) -> Matrix:
+    """The columns, with no copy if they are all of them."""
+    if len(columns) == X.shape[1] and (columns == np.arange(len(columns))).all():
+        return X
+    if not len(columns):
+        return np.empty((X.shape[0], 0))
+    return X[:, columns] if sparse.issparse(X) else X.take(columns, axis=1)
+
+
+def with_values(X: Matrix, values: Floats) -> Matrix:
+    """A CSR matrix that shares the layout of `X`, and stores `values` in its cells."""
+    return sparse.csr_array((values, X.indices, X.indptr), X.shape)
+
+
+def squared(X: Matrix) -> Matrix:
+    return with_values(X, X.data**2) if sparse.issparse(X) else X * X
+
+
+def scale_rows(X: Matrix, factors: Floats) -> Matrix:
+    return with_values(X, X.data * factors.repeat(np.diff(X.indptr))) if sparse.issparse(X) else X * factors[:, None]
+
+
+def scale_columns(X: Matrix, factors: Floats) -> Matrix:
+    return with_values(X, X.data * factors[X.indices]) if sparse.issparse(X) else X * factors
+
+
+def squared_lengths(X: Matrix) -> Floats:
+    """Of the rows."""
+    return squared(X) @ np.ones(X.shape[1]) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
+
+
+def unit_rows(X: Matrix) -> Matrix:
+    """Each row over its length. A row of zeros stays."""
+    return scale_rows(X, reciprocal(np.sqrt(squared_lengths(X))))
+
+
+def count_nonzero(X: Matrix) -> Ints:
+    """How many cells of each column hold neither zero nor a gap."""
+    if sparse.issparse(X):
+        return np.bincount(X.indices[np.abs(X.data) > 0], minlength=X.shape[1])
+    return ((X > 0) | (X < 0)).sum(axis=0)
+
+
+def column_varies(X: Floats) -> Bools:
+    """Which columns of a dense matrix hold two different values."""
+    return np.fmax.reduce(X, axis=0) > np.fmin.reduce(X, axis=0)
+
+
+def column_means(X: Matrix, weights: Floats | None = None) -> Floats:
+    """The mean of each column's known cells, and 0 if it has none. `weights` are the rows'."""
+    sums = _column_sums(X, weights)
+    total = X.shape[0] if weights is None else weights.sum()
+    if not np.isnan(sums).any():
+        return sums / (total or 1)
+    if sparse.issparse(X):
+        gaps = np.isnan(X.data)
+        known = total - _column_sums(with_values(X, gaps.astype(float)), weights)
+        return _column_sums(with_values(X, np.where(gaps, 0, X.data)), weights) * reciprocal(known)
+    is_known = ~np.isnan(X)
+    sums = X.sum(axis=0, where=is_known) if weights is None else weights @ np.where(is_known, X, 0)
+    return sums * reciprocal(_column_sums(is_known, weights))
+
+
+def column_moments(X: Matrix, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """The mean and the variance of each column's known cells, and 0 if it has none. `weights` are the rows'."""
+    means = column_means(X, weights)
+    if sparse.issparse(X):  # Centring would fill it, and a column that is mostly zeros has no offset to lose digits to.
+        return means, np.maximum(column_means(squared(X), weights) - means**2, 0)
+    deviations = X - means
+    return means, column_means(np.square(deviations, out=deviations), weights)
+
+
+def _column_sums(X: Matrix, weights: Floats | None) -> Floats:
+    return X.sum(axis=0) if weights is None else weights @ X
