@@ -1,27 +1,28 @@
 """Clusters any number of attributes: a tree over some landmarks, and the rest placed beside them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from ssac.attributes.clustering import best_cut, complete_linkage, cut_tree
+from ssac.attributes.clusters import AttributeClusters
 from ssac.attributes.distances import Distance
+from ssac.attributes.linkage import best_cut, complete_linkage, cut_tree
 from ssac.core.types import Floats, Ints
 
 _COLUMNS_AT_ONCE = 512
 
 
-class Hierarchy(NamedTuple):
+@dataclass
+class Hierarchy(AttributeClusters):
     """`distances` and `linkage` are over the landmarks. `spreads` is each column's mean distance to its cluster's."""
 
-    labels: Ints
     spreads: Floats
     distances: Floats
     linkage: Floats
 
 
 def build_hierarchy(distance: Distance, landmarks: Ints, others: Ints, n_clusters: int | None) -> Hierarchy:
-    """Each of `others` joins the cluster whose landmarks are nearest on average. Any further column gets -1."""
+    """Each of `others` joins the cluster whose landmarks are nearest on average."""
     distances = distance.among(landmarks)
     np.fill_diagonal(distances, 0)
     linkage = complete_linkage(distances.copy())
@@ -40,4 +41,5 @@ def build_hierarchy(distance: Distance, landmarks: Ints, others: Ints, n_cluster
         for columns in np.array_split(np.sort(others), -(-len(others) // _COLUMNS_AT_ONCE)):
             means = to_clusters(to_landmarks(columns))
             labels[columns], spreads[columns] = means.argmin(axis=1), means.min(axis=1)
-    return Hierarchy(labels, spreads, distances, linkage)
+    members = np.flatnonzero(labels >= 0)
+    return Hierarchy(members, labels[members], spreads, distances, linkage)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssac.attributes.clustering import ATTRIBUTES_PER_CLUSTER
+from ssac.attributes.linkage import ATTRIBUTES_PER_CLUSTER
 from ssac.constrained.points import Points
 from ssac.core.types import Floats, Ints
 from ssac.learning.attribute_clusterer import AttributeClusterer

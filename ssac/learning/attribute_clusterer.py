@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 
 from ssac.attributes import distances
-from ssac.attributes.clustering import cluster_attributes
 from ssac.attributes.dendrogram import MOST_LEAVES, draw_dendrogram
 from ssac.attributes.extraction import Extraction
 from ssac.attributes.hierarchy import build_hierarchy
+from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
@@ -127,7 +127,8 @@ class AttributeClusterer(Transformer):
 
         distance = self._distance(matrix.tocsc() if sparse.issparse(matrix) else matrix, codes)
         hierarchy = build_hierarchy(distance, self.landmarks_, order[~is_landmark], self.n_clusters)
-        self.labels_, self.spreads_, self.distances_, self.linkage_ = hierarchy
+        self.labels_, self.spreads_ = hierarchy.by_column(matrix.shape[1]), hierarchy.spreads
+        self.distances_, self.linkage_ = hierarchy.distances, hierarchy.linkage
         if codes is None:
             order = order[self.spreads_[order].argsort(kind="stable")]
         self.representatives_ = order[np.unique(self.labels_[order], return_index=True)[1]]
@@ -227,6 +228,5 @@ class _ByDistance(Reclustering):
         self.distance = distance
 
     def cluster(self, columns: Ints) -> Ints:
-        clusters = np.full(self.training.X.shape[1], -1)
-        clusters[columns] = cluster_attributes(1 - self.distance(self.training.X, self.training.y).among(columns))
-        return clusters
+        distances = self.distance(self.training.X, self.training.y).among(columns)
+        return cluster_attributes(1 - distances, members=columns).by_column(self.training.X.shape[1])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ssac.attributes.clustering import cluster_attributes
+from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.relevance import Ranking, rank_tally
 from ssac.attributes.similarity import CrossProducts, similarity
 from ssac.attributes.tally import Tally
@@ -50,9 +50,7 @@ class TrainingSet:
             alike = self._current_similarity().take(chosen, axis=0).take(chosen, axis=1)
         else:
             alike = similarity(self.X[:, chosen], self.y if supervised else None, self.n_levels[chosen])
-        clusters = np.full(self.X.shape[1], -1)
-        clusters[chosen] = cluster_attributes(alike, n_clusters)
-        return clusters
+        return cluster_attributes(alike, n_clusters, chosen).by_column(self.X.shape[1])
 
     def train(self, estimator: Any, views: Sequence[View]) -> Committee:
         if type(estimator) is NaiveBayes:

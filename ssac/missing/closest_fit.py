@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ssac.attributes.clustering import cluster_attributes
+from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
 from ssac.core.errors import SsacError
@@ -113,5 +113,5 @@ def find_clusters(X: Matrix, y: Ints, n_levels: Ints, summary: ColumnSummary, n_
         )
     if len(order):
         alike = similarity(X[:, order], y if np.count_nonzero(y >= 0) > y.max() + 2 else None, n_levels[order])
-        clusters[order] = cluster_attributes(alike, n_clusters)
+        clusters[order] = cluster_attributes(alike, n_clusters).labels
     return clusters

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from ssac.attributes.clustering import cluster_attributes
+from ssac.attributes.linkage import cluster_attributes
 from ssac.core.types import Bools, Floats, Ints
 from ssac.missing import ridge
 from ssac.missing.blend import BLENDS, NEAREST, TYPICAL, Opinions, choose_blends, evidence, gain_score, trusted
@@ -74,7 +74,7 @@ class GroupModel:
         """A small model for each cluster: with few rows, it estimates the close relations better."""
         # With few rows the clusters are smaller, and refill their own gaps: the wide model's fills are rough.
         size, n_rounds = (_CLUSTER_SIZE, 1) if len(Z) > _FEW_ROWS else (_SMALL_CLUSTER_SIZE, _N_ROUNDS - 1)
-        labels, widths = cluster_attributes(alike, round(len(alike) / size)), np.diff(self.features.starts)
+        labels, widths = cluster_attributes(alike, round(len(alike) / size)).labels, np.diff(self.features.starts)
         self.clusters, guesses = [], np.zeros_like(Z)
         for label in np.unique(labels[:n_targets]):
             members = np.flatnonzero(np.append((labels == label).repeat(widths), True))

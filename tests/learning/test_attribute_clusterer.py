@@ -9,9 +9,9 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score, mutual_info_score, silhouette_samples
 
 from ssac import AttributeClusterer
-from ssac.attributes.clustering import best_cut, complete_linkage, cut_tree
 from ssac.attributes.distances import Correlation
 from ssac.attributes.information import bin_columns, entropies
+from ssac.attributes.linkage import best_cut, complete_linkage, cut_tree
 from ssac.core.errors import SsacError
 from ssac.learning.one_pass import (
     ClassProfileClusterer,

@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import Field
 from sklearn.metrics import adjusted_rand_score
 
-from ssac.attributes.clustering import ATTRIBUTES_PER_CLUSTER
 from ssac.attributes.dendrogram import MOST_LEAVES
+from ssac.attributes.linkage import ATTRIBUTES_PER_CLUSTER
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker

@@ -4,7 +4,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
-from ssac.attributes.clustering import cluster_attributes, complete_linkage
+from ssac.attributes.linkage import cluster_attributes, complete_linkage
 from ssac.attributes.relevance import Ranking
 from ssac.attributes.views import build_views
 
@@ -15,12 +15,12 @@ def test_the_tree_and_its_cut_match_scipy(n):
     expected = hierarchy.linkage(distances, "complete")
     assert complete_linkage(squareform(distances)) == pytest.approx(expected)
     cut = hierarchy.fcluster(expected, max(1, round(n / 5)), "maxclust")
-    assert adjusted_rand_score(cluster_attributes(1 - squareform(distances)), cut) == 1
+    assert adjusted_rand_score(cluster_attributes(1 - squareform(distances)).labels, cut) == 1
 
 
 def test_ties_keep_the_first_attributes_apart():
-    assert cluster_attributes(np.zeros((5, 5)), 3).tolist() == [0, 1, 2, 2, 2]
-    assert cluster_attributes(np.ones((2, 2)), 9).tolist() == [0, 1]
+    assert cluster_attributes(np.zeros((5, 5)), 3).labels.tolist() == [0, 1, 2, 2, 2]
+    assert cluster_attributes(np.ones((2, 2)), 9).labels.tolist() == [0, 1]
 
 
 def views_of(clusters, relevance):

@@ -5,6 +5,7 @@ It is compiled here because the loop reclusters in every round, where SciPy's ch
 
 import numpy as np
 
+from ssac.attributes.clusters import AttributeClusters
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
@@ -12,15 +13,19 @@ ATTRIBUTES_PER_CLUSTER = 5
 _SILHOUETTE_ALONE = 0.05  # Above the usual 0, or unrelated attributes would be paired off by chance.
 
 
-def cluster_attributes(similarity: Floats, n_clusters: int | None = None) -> Ints:
+def cluster_attributes(
+    similarity: Floats, n_clusters: int | None = None, members: Ints | None = None
+) -> AttributeClusters:
     """Cut the tree of 1 - similarity into `n_clusters`: by default, one for every five attributes.
 
     Pass the attributes best first, in an order that follows from their content. Of equally near clusters the
     last merge first, which keeps the best attributes apart. Clusters are numbered by their first attribute.
+    `members` are the columns that `similarity` is about, if not the first in order.
     """
     if n_clusters is None:
         n_clusters = round(len(similarity) / ATTRIBUTES_PER_CLUSTER)
-    return cut_tree(complete_linkage(1 - similarity), n_clusters)
+    labels = cut_tree(complete_linkage(1 - similarity), n_clusters)
+    return AttributeClusters(np.arange(len(labels)) if members is None else members, labels)
 
 
 @compiled

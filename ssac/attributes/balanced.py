@@ -1,0 +1,60 @@
+"""Clusters of bounded size, for models whose cost grows faster than their columns. Time is linear in the columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list
+
+from ssac.attributes.clusters import AttributeClusters
+from ssac.attributes.linkage import complete_linkage
+from ssac.core.types import Floats, Ints
+
+MOST_COMPARED = 1024  # Columns are compared pair by pair only within pools of this size, which bounds the square.
+_HALVING_ROUNDS = 5  # A rough split will do, since each pool is then clustered exactly.
+
+
+@dataclass
+class BalancedClusters(AttributeClusters):
+    """`neighbours` holds, for each cluster, the most similar columns outside it, nearest first."""
+
+    neighbours: list[Ints]
+
+
+def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: int) -> BalancedClusters:
+    """Cut the leaves of the complete-linkage tree into even runs of about `size` at most.
+
+    `sketch` holds a unit vector for each column, whose products are its correlations. Towards `size` and
+    `most_neighbours`, a column counts as much as its entry of `widths`.
+    """
+    clusters, neighbours = [], []
+    for pool in _pools(sketch, np.arange(len(widths))):
+        alike = abs(sketch[pool] @ sketch[pool].T).round(9)
+        order = leaves_list(complete_linkage(1 - alike.clip(max=1)))
+        ends = widths[pool][order].cumsum()
+        n_runs = int(np.ceil(ends[-1] / size))
+        runs = (ends - 1) * n_runs // ends[-1]
+        for run in np.unique(runs):
+            inside, outside = order[runs == run], order[runs != run]
+            nearest = pool[outside[np.argsort(-alike[inside].max(axis=0)[outside], kind="stable")]]
+            clusters.append(pool[inside])
+            neighbours.append(nearest[widths[nearest].cumsum() <= most_neighbours])
+    labels = np.arange(len(clusters)).repeat([len(cluster) for cluster in clusters])
+    return BalancedClusters(np.concatenate(clusters), labels, neighbours)
+
+
+def _pools(sketch: Floats, columns: Ints) -> Iterator[Ints]:
+    """Halve the columns by which of two lines each lies nearer to, until they are few enough to compare."""
+    if len(columns) <= MOST_COMPARED:
+        yield columns
+        return
+    vectors, middle = sketch[columns], len(columns) // 2
+    lines = np.linalg.eigh(vectors.T @ vectors)[1][:, [-1, -min(2, sketch.shape[1])]]
+    for _ in range(_HALVING_ROUNDS):
+        along = vectors @ lines
+        order = np.argsort(along**2 @ [1, -1], kind="stable")
+        along[order[:middle], 0] = along[order[middle:], 1] = 0
+        lines = vectors.T @ along
+        lines /= np.maximum(np.linalg.norm(lines, axis=0), 1e-9)
+    yield from _pools(sketch, columns[order[:middle]])
+    yield from _pools(sketch, columns[order[middle:]])
