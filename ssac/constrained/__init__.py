@@ -2,6 +2,9 @@
 
 from ssac.constrained.active import Answers, ask_pairs
 from ssac.constrained.agglomerative import ConstrainedAgglomerative
+from ssac.constrained.base import RowClusterer
+from ssac.constrained.constraints.conflicts import ConstraintConflict
+from ssac.constrained.constraints.supervision import MAX_WEIGHT, Pairs
 from ssac.constrained.ensemble import BoostedEnsemble
 from ssac.constrained.kmeans import ConstrainedKMeans, COPKMeans, SeededKMeans
 from ssac.constrained.penalised import ConstrainedKMedians, MPCKMeans, PCKMeans
@@ -9,6 +12,7 @@ from ssac.constrained.scaling import comparable
 from ssac.constrained.selection import Choice, choose_n_clusters
 
 __all__ = [
+    "MAX_WEIGHT",
     "Answers",
     "BoostedEnsemble",
     "COPKMeans",
@@ -16,8 +20,11 @@ __all__ = [
     "ConstrainedAgglomerative",
     "ConstrainedKMeans",
     "ConstrainedKMedians",
+    "ConstraintConflict",
     "MPCKMeans",
     "PCKMeans",
+    "Pairs",
+    "RowClusterer",
     "SeededKMeans",
     "ask_pairs",
     "choose_n_clusters",

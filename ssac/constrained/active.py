@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ssac.constrained.base import generator
-from ssac.constrained.geometry import Euclidean
-from ssac.constrained.points import Encoder, Points
+from ssac.constrained.engine.metrics import SquaredEuclidean
+from ssac.constrained.engine.points import PointEncoder, Points
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.estimator import whole
@@ -17,8 +17,8 @@ from ssac.core.types import Ints, Seed
 
 Oracle = Callable[[int, int], bool | None]
 # A row is given up after this many answers of "don't know" in a row.
-MAX_DOUBTS = 3
-RANDOM_PER_GROUP = 3
+MAX_UNKNOWNS = 3
+RANDOM_PER_GROUP = 3  # Rows near a boundary correct the centres more, but only once random rows have steadied them.
 
 
 @dataclass
@@ -67,17 +67,17 @@ def ask_pairs(X: Any, oracle: Oracle, n_clusters: int, n_queries: int, random_st
             raise SsacError(f"ask_pairs: {name} must be {allowed.description}, not {value!r}.")
     if not callable(oracle):
         raise SsacError("ask_pairs: oracle must be a function of two row positions.")
-    if n_clusters > len(points := Encoder().read(X)):
+    if n_clusters > len(points := PointEncoder().read(X)):
         raise SsacError(f"ask_pairs: {n_clusters} clusters need as many rows, but X has {len(points)}.")
-    interview = _Interview(points, oracle, n_clusters, n_queries)
+    search = _ExploreConsolidate(points, oracle, n_clusters, n_queries)
     rng = generator(random_state)
     with suppress(StopIteration):
-        interview.explore(rng)
-        interview.consolidate(rng)
-    return interview.answers
+        search.explore(rng)
+        search.consolidate(rng)
+    return search.answers
 
 
-class _Interview:
+class _ExploreConsolidate:
     """Grows groups of rows that are known to belong together, and apart from all other groups."""
 
     def __init__(self, points: Points, oracle: Oracle, n_clusters: int, n_queries: int) -> None:
@@ -90,15 +90,17 @@ class _Interview:
     def explore(self, rng: np.random.Generator) -> None:
         """Try far rows until each cluster has a group."""
         n_rows = len(self.points)
-        own = Euclidean().distances(self.points, self.points.mean[None], np.zeros(n_rows, np.intp))
-        gap, row = np.full(n_rows, np.inf), int(rng.integers(n_rows))
+        own = SquaredEuclidean().distances(self.points, self.points.mean[None], np.zeros(n_rows, np.intp))
+        distance, row = np.full(n_rows, np.inf), int(rng.integers(n_rows))
         while True:
             self._place(row)
             if len(self.groups) == self.n_clusters or not self.untried.any():
                 return
-            gap = np.minimum(gap, own + Euclidean().costs(self.points, dense(self.points.values[[row]]))[:, 0])
+            distance = np.minimum(
+                distance, own + SquaredEuclidean().costs(self.points, dense(self.points.values[[row]]))[:, 0]
+            )
             # A weighted draw, since always the farthest row would spend the budget on outliers.
-            row = int(np.where(self.untried, gap / rng.standard_exponential(n_rows), -np.inf).argmax())
+            row = int(np.where(self.untried, distance / rng.standard_exponential(n_rows), -np.inf).argmax())
 
     def consolidate(self, rng: np.random.Generator) -> None:
         """Place a few random rows to steady the centres, and then those that the centres leave most in doubt."""
@@ -106,7 +108,7 @@ class _Interview:
         while len(rows):
             for row in rows.tolist():
                 self._place(row)
-            costs = np.partition(Euclidean().costs(self.points, self.centers), 1, axis=1)
+            costs = np.partition(SquaredEuclidean().costs(self.points, self.centers), 1, axis=1)
             left = self.untried.nonzero()[0]
             batch = max(self.n_clusters, (len(costs) - len(left)) // 4)  # Growing batches keep the passes few.
             rows = left[(costs[left, 1] - costs[left, 0]).argsort(kind="stable")[:batch]]
@@ -114,34 +116,34 @@ class _Interview:
     def _place(self, row: int) -> None:
         """Ask about the nearest group first. After a no from all but one, the last needs no question."""
         self.untried[row] = False
-        nearest = Euclidean().costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
-        questions, refusals, doubts = [(group, 0) for group in nearest.tolist()], 0, 0
-        for group, turn in questions:
-            mate = self.groups[group][turn]
-            answer = True if refusals == self.n_clusters - 1 else self._ask(row, mate)
+        nearest = SquaredEuclidean().costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
+        questions, n_apart, n_unknown = [(group, 0) for group in nearest.tolist()], 0, 0
+        for group, position in questions:
+            member = self.groups[group][position]
+            answer = True if n_apart == self.n_clusters - 1 else self._ask(row, member)
             if answer:
-                self.answers.must_link.append((row, mate))
+                self.answers.must_link.append((row, member))
                 return self._add(row, group)
             if answer is not None:
-                self.answers.cannot_link.append((row, mate))
-                refusals, doubts = refusals + 1, 0
-            elif (doubts := doubts + 1) == MAX_DOUBTS:
+                self.answers.cannot_link.append((row, member))
+                n_apart, n_unknown = n_apart + 1, 0
+            elif (n_unknown := n_unknown + 1) == MAX_UNKNOWNS:
                 return
-            elif turn + 1 < len(self.groups[group]):
-                questions.append((group, turn + 1))
+            elif position + 1 < len(self.groups[group]):
+                questions.append((group, position + 1))
         if self.groups and not (self.answers.must_link or self.answers.cannot_link):
             self.answers.seeds[self.groups.pop()] = -1  # The first row may be the one that nobody can judge.
-        if refusals == len(self.groups):
+        if n_apart == len(self.groups):
             self.groups.append([])
             self._add(row, len(self.groups) - 1)
 
-    def _ask(self, row: int, mate: int) -> bool | None:
+    def _ask(self, row: int, member: int) -> bool | None:
         if len(self.answers.asked) == self.n_queries:
             raise StopIteration
-        answer = self.oracle(row, mate)
+        answer = self.oracle(row, member)
         if answer is not None and not (np.isscalar(answer) and answer in (True, False)):
-            raise SsacError(f"The oracle answered {answer!r} for rows {row} and {mate}. Return True, False or None.")
-        self.answers.asked.append((row, mate))
+            raise SsacError(f"The oracle answered {answer!r} for rows {row} and {member}. Return True, False or None.")
+        self.answers.asked.append((row, member))
         return answer if answer is None else bool(answer)
 
     def _add(self, row: int, group: int) -> None:

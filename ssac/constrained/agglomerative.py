@@ -5,17 +5,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from ssac.constrained import ward
 from ssac.constrained.base import CLUSTER_COUNT, WEIGHT, RowClusterer
-from ssac.constrained.geometry import Euclidean
-from ssac.constrained.points import Points
-from ssac.constrained.supervision import Supervision
-from ssac.constrained.tally import Tally
+from ssac.constrained.constraints.supervision import Supervision
+from ssac.constrained.engine import ward
+from ssac.constrained.engine.cluster_sums import ClusterSums
+from ssac.constrained.engine.metrics import SquaredEuclidean
+from ssac.constrained.engine.points import Points
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Allowed
 from ssac.core.types import Ints
 
-MAX_ROWS = 20_000
+MAX_ROWS = 20_000  # The costs of all merges then take 3.2 GB.
 
 
 class ConstrainedAgglomerative(RowClusterer):
@@ -72,12 +72,12 @@ class ConstrainedAgglomerative(RowClusterer):
         self.weight = weight
         self.unlabeled = unlabeled
 
-    def _fit(self, points: Points, known: Supervision, k: int) -> Ints:
+    def _fit(self, points: Points, supervision: Supervision, k: int) -> Ints:
         if len(points) > MAX_ROWS:
             raise SsacError(f"Agglomerative clustering takes at most {MAX_ROWS} rows, not {len(points)}. Use PCKMeans.")
-        self.geometry_, pairs = Euclidean(), known.all_as_pairs()
-        prices = self.weight * self.geometry_.prices(points, pairs)
-        self.children_ = ward.merge(points.centred(), np.ones(len(points)), pairs, prices)
+        self._metric, pairs = SquaredEuclidean(), supervision.all_as_pairs()
+        penalties = self.weight * self._metric.penalties(points, pairs)
+        self.children_ = ward.merge(points.centred(), np.ones(len(points)), pairs, penalties)
         labels = ward.cut(self.children_, k)
-        self.cluster_centers_ = Tally(points, k).move_to(labels).means()
+        self.cluster_centers_ = ClusterSums(points, k).update(labels).means()
         return labels

@@ -11,15 +11,16 @@ from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from ssac.constrained.points import Encoder, Points
-from ssac.constrained.supervision import MAX_WEIGHT, Pairs, Supervision
+from ssac.constrained.constraints.supervision import MAX_WEIGHT, Pairs, Supervision
+from ssac.constrained.engine.metrics import SquaredEuclidean
+from ssac.constrained.engine.points import PointEncoder, Points
 from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator, between, one_of, whole
 from ssac.core.labels import UNLABELED
 from ssac.core.types import Floats, Ints, Seed
 
-DEFAULT_CLUSTERS = 8
+DEFAULT_CLUSTERS = 8  # As in scikit-learn's KMeans.
 CLUSTER_COUNT = whole(1) | one_of(None)
 WEIGHT = between(0, MAX_WEIGHT)
 
@@ -28,13 +29,14 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
     """Needs the parameters `n_clusters` and `unlabeled`."""
 
     cluster_centers_: Floats
+    _metric: SquaredEuclidean
 
     @abstractmethod
-    def _fit(self, points: Points, known: Supervision, k: int) -> Ints:
+    def _fit(self, points: Points, supervision: Supervision, k: int) -> Ints:
         """Learn what `_assign` needs, and return each row's cluster."""
 
     def _assign(self, points: Points) -> Ints:
-        return self.geometry_.nearest(points, self.cluster_centers_)
+        return self._metric.nearest(points, self.cluster_centers_)
 
     def _reorder(self, order: Ints) -> None:
         """Cluster `order[i]` becomes cluster `i`."""
@@ -55,17 +57,17 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
         matrix = self._fit_matrix(X, y)
         n_rows = matrix.shape[0]
         seeds = self._fit_seeds(y, n_rows)
-        known = Supervision(seeds, len(self.classes_), Pairs.read(must_link, cannot_link, n_rows))
+        supervision = Supervision(seeds, len(self.classes_), Pairs.read(must_link, cannot_link, n_rows))
         k = self.n_clusters_ = self._count_clusters(n_rows)
-        self.encoder_ = Encoder()
-        labels = self._fit(self.encoder_.fit(matrix, self.columns_.n_levels), known, k)
-        if known.n_classes:
-            order = _order_by_seeds(labels, known, k)
+        self.encoder_ = PointEncoder()
+        labels = self._fit(self.encoder_.fit(matrix, self.columns_.n_levels), supervision, k)
+        if supervision.n_classes:
+            order = _order_by_seeds(labels, supervision, k)
             self._reorder(order)
             labels = order.argsort()[labels]
-        broken = known.pairs.broken(labels)
+        broken = supervision.pairs.broken(labels)
         self.labels_ = labels
-        self.broken_pairs_ = np.array([known.pairs.first[broken], known.pairs.second[broken]]).T
+        self.broken_pairs_ = np.array([supervision.pairs.first[broken], supervision.pairs.second[broken]]).T
         if (found := np.count_nonzero(np.bincount(labels))) < k:
             message = f"Only {found} of the {k} clusters have rows. X may hold too few distinct rows."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -106,8 +108,8 @@ def generator(random_state: Seed) -> np.random.Generator:
     return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _order_by_seeds(labels: Ints, known: Supervision, k: int) -> Ints:
+def _order_by_seeds(labels: Ints, supervision: Supervision, k: int) -> Ints:
     """The cluster that best matches each class's seeds, and then the other clusters."""
-    seeded = known.seeds >= 0
-    shared = np.bincount(known.seeds[seeded] * k + labels[seeded], minlength=k * k).reshape(k, k)
+    seeded = supervision.seeds >= 0
+    shared = np.bincount(supervision.seeds[seeded] * k + labels[seeded], minlength=k * k).reshape(k, k)
     return linear_sum_assignment(shared + np.eye(k) / (k + 1), maximize=True)[1]

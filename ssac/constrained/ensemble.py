@@ -7,34 +7,39 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
+from ssac.attributes.linkage import ATTRIBUTES_PER_CLUSTER
 from ssac.constrained.base import CLUSTER_COUNT, RowClusterer, generator
-from ssac.constrained.boosting import Booster
-from ssac.constrained.geometry import Euclidean
-from ssac.constrained.metrics import Full
-from ssac.constrained.points import Points
-from ssac.constrained.rounds import alternate
-from ssac.constrained.rules import Penalties
-from ssac.constrained.supervision import Supervision
-from ssac.constrained.views import WIDE, draw_views
+from ssac.constrained.constraints.supervision import Pairs, Supervision
+from ssac.constrained.engine.assignment import SoftConstraints
+from ssac.constrained.engine.learnt_metrics import FullMetric
+from ssac.constrained.engine.loop import run_kmeans
+from ssac.constrained.engine.metrics import SquaredEuclidean
+from ssac.constrained.engine.points import Points
 from ssac.core.estimator import Allowed, one_of, whole
-from ssac.core.types import Floats, Ints, Seed
+from ssac.core.types import Bools, Floats, Ints, Seed
+from ssac.learning.attribute_clusterer import AttributeClusterer
 
-MEMBER_ROUNDS = 15
-MEMBER_TOL = 1e-3
+MEMBER_MAX_ITER, MEMBER_TOL = 15, 1e-3  # A member only votes, so it stops sooner than a clustering of its own would.
 ROWS_PER_COLUMN = 10  # With fewer, a full metric fits the wrong constraints too.
+WIDE = 100  # With more columns, each member works on a view of them.
+MAX_ATTRIBUTE_CLUSTERS = 100
+MAX_BOOST = 4.0  # Times the mean, so that no pair takes over.
+SMOOTHING = 0.1  # The members may all be wrong, so this share of a pair's prior is left to chance.
+INITIAL_RELIABILITY = 0.5**2  # The square of an even chance.
+MIN_ERROR, MAX_ERROR = 0.02, 0.49  # Keep a member's weight finite and positive.
 
 
 @dataclass
-class Member:
+class EnsembleMember:
     """One clustering. `columns` is None where it sees them all."""
 
     columns: Ints | None
-    geometry: Euclidean
+    metric: SquaredEuclidean
     centers: Floats
-    say: float = 1.0
+    weight: float = 1.0
 
     def predict(self, points: Points) -> Ints:
-        return self.geometry.nearest(points if self.columns is None else points.columns(self.columns), self.centers)
+        return self.metric.nearest(points if self.columns is None else points.columns(self.columns), self.centers)
 
 
 class BoostedEnsemble(RowClusterer):
@@ -68,8 +73,8 @@ class BoostedEnsemble(RowClusterer):
         The number of clusters.
     broken_pairs_ : ndarray of shape (n_broken, 2)
         The pairs whose constraint `labels_` breaks.
-    members_ : list of Member
-        Each member's `columns`, `centers` and `say` in the consensus.
+    members_ : list of EnsembleMember
+        Each member's `columns`, `centers` and `weight` in the consensus.
 
     See Also
     --------
@@ -108,35 +113,96 @@ class BoostedEnsemble(RowClusterer):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _fit(self, points: Points, known: Supervision, k: int) -> Ints:
-        rng, booster = generator(self.random_state), Booster(known.pairs, k)
-        self.members_: list[Member] = []
+    def _fit(self, points: Points, supervision: Supervision, k: int) -> Ints:
+        rng, pair_weights = generator(self.random_state), _PairWeights(supervision.pairs, k)
+        self.members_: list[EnsembleMember] = []
         votes, can_learn_metric = [], len(points.mean) <= min(WIDE, len(points) / ROWS_PER_COLUMN)
-        for turn, columns in enumerate(draw_views(points, self.views, self.n_estimators, rng)):
-            seen = points if columns is None else points.columns(columns)
-            geometry = Full(seen) if turn % 2 and can_learn_metric else Euclidean()
-            size = min(k + round(k * turn / self.n_estimators), len(points))
-            rule = Penalties(known.reweighted(booster.weights()), 1.0)
-            centers = alternate(seen, size, geometry, rule, rng, MEMBER_ROUNDS, MEMBER_TOL).centers
+        for index, columns in enumerate(_draw_views(points, self.views, self.n_estimators, rng)):
+            view = points if columns is None else points.columns(columns)
+            metric = FullMetric(view) if index % 2 and can_learn_metric else SquaredEuclidean()
+            size = min(k + round(k * index / self.n_estimators), len(points))
+            rule = SoftConstraints(supervision.reweighted(pair_weights.weights()), 1.0)
+            centers = run_kmeans(view, size, metric, rule, rng, MEMBER_MAX_ITER, MEMBER_TOL).centers
             # A member can pay to keep any constraint, so it is judged by its centres alone.
-            votes.append(geometry.nearest(seen, centers))
-            self.members_.append(Member(columns, geometry, centers, booster.hear(votes[-1])))
-        rule = Penalties(known.reweighted(known.pairs.weight * booster.trust), 1.0)
-        consensus = alternate(self._ballots(votes), k, Euclidean(), rule, rng)
+            votes.append(metric.nearest(view, centers))
+            self.members_.append(EnsembleMember(columns, metric, centers, pair_weights.update(votes[-1])))
+        rule = SoftConstraints(supervision.reweighted(supervision.pairs.weight * pair_weights.reliability), 1.0)
+        consensus = run_kmeans(self._indicators(votes), k, SquaredEuclidean(), rule, rng)
         self.consensus_centers_ = consensus.centers
         return consensus.labels
 
     def _assign(self, points: Points) -> Ints:
-        ballots = self._ballots([member.predict(points) for member in self.members_])
-        return Euclidean().nearest(ballots, self.consensus_centers_)
+        indicators = self._indicators([member.predict(points) for member in self.members_])
+        return SquaredEuclidean().nearest(indicators, self.consensus_centers_)
 
     def _reorder(self, order: Ints) -> None:
         self.consensus_centers_ = self.consensus_centers_[order]
 
-    def _ballots(self, votes: list[Ints]) -> Points:
-        """Rows as indicators of their clusters. Distance is then the say of the members that part them."""
+    def _indicators(self, votes: list[Ints]) -> Points:
+        """Rows as indicators of their clusters. Distance is then the weight of the members that part them."""
         offsets = np.cumsum([0, *(len(member.centers) for member in self.members_)])
         columns = np.column_stack(votes) + offsets[:-1]
-        heights = np.tile(np.sqrt([member.say for member in self.members_]), len(columns))
+        values = np.tile(np.sqrt([member.weight for member in self.members_]), len(columns))
         starts = np.arange(len(columns) + 1) * len(votes)
-        return Points.of(sparse.csr_array((heights, columns.ravel(), starts), (len(columns), offsets[-1])))
+        return Points.of(sparse.csr_array((values, columns.ravel(), starts), (len(columns), offsets[-1])))
+
+
+class _PairWeights:
+    """Plain boosting would favour the wrong constraints, so each pair's boost is multiplied by its reliability."""
+
+    def __init__(self, pairs: Pairs, n_clusters: int) -> None:
+        self.pairs, self.n_clusters = pairs, n_clusters
+        self.boost, self.reliability = np.ones(len(pairs)), np.full(len(pairs), INITIAL_RELIABILITY)
+        self._co_association, self._total_weight = np.zeros(len(pairs)), 0.0
+
+    def weights(self) -> Floats:
+        return self.pairs.weight * self.boost * self.reliability
+
+    def update(self, labels: Ints) -> float:
+        """Reweight after a member that gave `labels`, and return its weight: the log odds that it is right."""
+        if not len(self.pairs):
+            return 1.0
+        broken = self.pairs.broken(labels)
+        error = np.clip(self._error(broken), MIN_ERROR, MAX_ERROR)
+        weight = float(np.log((1 - error) / error))
+        self._co_association[labels[self.pairs.first] == labels[self.pairs.second]] += weight
+        self._total_weight += weight
+        self.reliability = self._posterior() ** 2
+        self.boost[broken] *= np.exp(min(weight, 1))
+        self.boost = np.minimum(self.boost / np.average(self.boost, weights=self.reliability + 1e-9), MAX_BOOST)
+        return weight
+
+    def _error(self, broken: Bools) -> float:
+        """Must-links and cannot-links count equally, however many there are of each."""
+        weights = self.weights() + 1e-9
+        kinds = [kind for kind in (self.pairs.must, ~self.pairs.must) if kind.any()]
+        return float(np.mean([weights[kind] @ broken[kind] / weights[kind].sum() for kind in kinds]))
+
+    def _posterior(self) -> Floats:
+        """Bayes' rule, with the members' vote as the prior and the share of wrong constraints fitted by EM."""
+        together = (1 - SMOOTHING) * self._co_association / self._total_weight + SMOOTHING / max(self.n_clusters, 2)
+        prior, noise = np.where(self.pairs.must, together, 1 - together), 0.1
+        for _ in range(10):
+            right = prior * (1 - noise) / (prior * (1 - noise) + (1 - prior) * noise)
+            noise = min(max(1 - right.mean(), 0.01), 0.49)
+        return right
+
+
+def _draw_views(points: Points, kind: str, count: int, rng: np.random.Generator) -> list[Ints | None]:
+    """One view for each member, of half the columns that vary. None stands for all columns."""
+    varying = points.variance.nonzero()[0]
+    if kind == "all" or len(varying) <= WIDE:
+        return [None] * count
+    if kind == "random":
+        return [np.sort(rng.permutation(varying)[: len(varying) // 2]) for _ in range(count)]
+    n_clusters = min(len(varying) // ATTRIBUTES_PER_CLUSTER, MAX_ATTRIBUTE_CLUSTERS)
+    clusters = AttributeClusterer(n_clusters).fit(points.values).labels_[varying]
+    return [np.sort(varying[_half_of_each(clusters, points.variance[varying], rng)]) for _ in range(count)]
+
+
+def _half_of_each(clusters: Ints, variance: Floats, rng: np.random.Generator) -> Ints:
+    """Draw half of each cluster, in proportion to variance: that is a column's share of the distance."""
+    order = np.lexsort((np.log(rng.standard_exponential(len(clusters))) - np.log(variance), clusters))
+    in_order = clusters[order]
+    starts, ends = in_order.searchsorted(in_order), in_order.searchsorted(in_order, "right")
+    return order[2 * np.arange(len(order)) < starts + ends]

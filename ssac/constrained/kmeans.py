@@ -1,10 +1,63 @@
-"""K-means that starts from what is known, or never goes against it."""
+"""The base of the k-means estimators, and those that start from what is known or never go against it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from copy import copy
+from typing import ClassVar
 
 import numpy as np
 
-from ssac.constrained.kmeans_base import KMeansBase
-from ssac.constrained.rules import Guarantees, Rule
-from ssac.constrained.supervision import Supervision
+from ssac.constrained.base import CLUSTER_COUNT, RowClusterer, generator
+from ssac.constrained.constraints.supervision import Supervision
+from ssac.constrained.engine.assignment import AssignmentRule, HardConstraints
+from ssac.constrained.engine.loop import run_kmeans
+from ssac.constrained.engine.metrics import SquaredEuclidean
+from ssac.constrained.engine.points import Points
+from ssac.core.estimator import Allowed, between, whole
+from ssac.core.types import Ints, Seed
+
+
+class KMeansBase(RowClusterer):
+    """Subclasses differ only in the metric and the assignment rule that they hand to the one loop."""
+
+    _allowed: ClassVar[Mapping[str, Allowed]] = {
+        "n_clusters": CLUSTER_COUNT,
+        "n_init": whole(1),
+        "max_iter": whole(1),
+        "tol": between(0),
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        n_init: int = 1,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        unlabeled: object = -1,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _new_metric(self, points: Points) -> SquaredEuclidean:
+        return SquaredEuclidean()
+
+    @abstractmethod
+    def _new_rule(self, supervision: Supervision, k: int, rng: np.random.Generator) -> AssignmentRule: ...
+
+    def _fit(self, points: Points, supervision: Supervision, k: int) -> Ints:
+        rng = generator(self.random_state)
+        metric, rule = self._new_metric(points), self._new_rule(supervision, k, rng)
+        runs = (run_kmeans(points, k, copy(metric), rule, rng, self.max_iter, self.tol) for _ in range(self.n_init))
+        best = next(runs) if self.n_init == 1 else min(runs, key=lambda run: run.objective(points, rule))
+        self.cluster_centers_, self._metric = best.centers, best.metric
+        self.n_iter_, self.termination_condition_ = best.n_iter, best.termination
+        return best.labels
 
 
 class SeededKMeans(KMeansBase):
@@ -59,8 +112,8 @@ class SeededKMeans(KMeansBase):
     [1, 1, 0, 0, 2, 2]
     """
 
-    def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule:
-        return Rule(known)
+    def _new_rule(self, supervision: Supervision, k: int, rng: np.random.Generator) -> AssignmentRule:
+        return AssignmentRule(supervision)
 
 
 class COPKMeans(KMeansBase):
@@ -116,8 +169,8 @@ class COPKMeans(KMeansBase):
     True
     """
 
-    def _rule(self, known: Supervision, k: int, rng: np.random.Generator) -> Rule:
-        return Guarantees(known, k, rng)
+    def _new_rule(self, supervision: Supervision, k: int, rng: np.random.Generator) -> AssignmentRule:
+        return HardConstraints(supervision, k, rng)
 
 
 class ConstrainedKMeans(COPKMeans):

@@ -3,17 +3,22 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ssac.constrained.geometry import Euclidean, Manhattan
-from ssac.constrained.kmeans_base import PenalisedKMeans
-from ssac.constrained.metrics import Cosine, Diagonal, Full
-from ssac.constrained.points import Points
+import numpy as np
+
+from ssac.constrained.base import WEIGHT
+from ssac.constrained.constraints.supervision import Supervision
+from ssac.constrained.engine.assignment import AssignmentRule, SoftConstraints
+from ssac.constrained.engine.learnt_metrics import CosineMetric, DiagonalMetric, FullMetric
+from ssac.constrained.engine.metrics import Manhattan, SquaredEuclidean
+from ssac.constrained.engine.points import Points
+from ssac.constrained.kmeans import KMeansBase
 from ssac.core.estimator import Allowed, one_of
 from ssac.core.types import Floats, Seed
 
-METRICS = {"diagonal": Diagonal, "full": Full, "cosine": Cosine}
+METRICS = {"diagonal": DiagonalMetric, "full": FullMetric, "cosine": CosineMetric}
 
 
-class PCKMeans(PenalisedKMeans):
+class PCKMeans(KMeansBase):
     """K-means with a price on each broken must-link and cannot-link.
 
     Constraints may contradict each other: the cheaper ones give way.
@@ -69,11 +74,29 @@ class PCKMeans(PenalisedKMeans):
     [False, False, True, True, True]
     """
 
-    def _geometry(self, points: Points) -> Euclidean:
-        return Euclidean()
+    _allowed: ClassVar[Mapping[str, Allowed]] = {**KMeansBase._allowed, "weight": WEIGHT}
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        weight: float = 1.0,
+        n_init: int = 1,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        unlabeled: object = -1,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_clusters, n_init=n_init, max_iter=max_iter, tol=tol, unlabeled=unlabeled, random_state=random_state
+        )
+        self.weight = weight
+
+    def _new_rule(self, supervision: Supervision, k: int, rng: np.random.Generator) -> AssignmentRule:
+        return SoftConstraints(supervision, self.weight)
 
 
-class MPCKMeans(PenalisedKMeans):
+class MPCKMeans(PCKMeans):
     """PCKMeans that also learns the distance, from the clusters and the must-links.
 
     Parameters
@@ -132,7 +155,7 @@ class MPCKMeans(PenalisedKMeans):
     [True, True, True, False, False, False]
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {**PenalisedKMeans._allowed, "metric": one_of(*METRICS)}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {**PCKMeans._allowed, "metric": one_of(*METRICS)}
 
     def __init__(
         self,
@@ -153,13 +176,13 @@ class MPCKMeans(PenalisedKMeans):
 
     @property
     def metric_(self) -> Floats:
-        return self.geometry_.metric  # type: ignore[attr-defined]
+        return self._metric.weights  # type: ignore[attr-defined]
 
-    def _geometry(self, points: Points) -> Euclidean:
+    def _new_metric(self, points: Points) -> SquaredEuclidean:
         return METRICS[self.metric](points)
 
 
-class ConstrainedKMedians(PenalisedKMeans):
+class ConstrainedKMedians(PCKMeans):
     """PCKMeans with Manhattan distances and medians, which wild values hardly move.
 
     Parameters
@@ -212,5 +235,5 @@ class ConstrainedKMedians(PenalisedKMeans):
     [[1.0], [21.0]]
     """
 
-    def _geometry(self, points: Points) -> Euclidean:
+    def _new_metric(self, points: Points) -> SquaredEuclidean:
         return Manhattan()

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from ssac.constrained.points import Points
-from ssac.constrained.products import scale_columns
+from ssac.constrained.engine.metrics import scale_columns
+from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table, with_numbers
 from ssac.core.types import Floats, Matrix

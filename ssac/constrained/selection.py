@@ -8,14 +8,14 @@ import pandas as pd
 from sklearn.base import clone
 
 from ssac.constrained.base import RowClusterer, generator
-from ssac.constrained.conflicts import Conflict
+from ssac.constrained.constraints.conflicts import ConstraintConflict
+from ssac.constrained.constraints.supervision import Pairs
 from ssac.constrained.kmeans import COPKMeans
-from ssac.constrained.supervision import Pairs
 from ssac.core.containers import count_rows
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints, Seed
 
-FOLDS = 5
+FOLDS = 5  # As in scikit-learn's cross-validation.
 DEFAULT_CANDIDATES = range(2, 13)
 
 
@@ -76,7 +76,7 @@ def choose_n_clusters(
     for k in usable:
         try:
             scores[k] = _held_out_score(model.set_params(n_clusters=k), X, y, pairs, folds)
-        except Conflict as conflict:
+        except ConstraintConflict as conflict:
             conflicts.append(conflict)
     if scores.isna().all():
         raise conflicts[-1]

@@ -12,11 +12,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ssac import constrained
-from ssac.constrained.base import RowClusterer
-from ssac.constrained.conflicts import Conflict
-from ssac.constrained.points import Encoder
-from ssac.constrained.supervision import Pairs
-from ssac.constrained.tally import Tally
+from ssac.constrained import ConstraintConflict, Pairs, RowClusterer
+from ssac.constrained.engine.cluster_sums import ClusterSums
+from ssac.constrained.engine.points import PointEncoder
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
@@ -79,8 +77,8 @@ def group(
     step(f"Grouping {counted(table.n_rows, 'row')}")
     try:
         model = _fit(METHODS[method](), X, labels, file.pairs, k, summary)
-    except Conflict as conflict:
-        raise SsacError(f"{pairs or table.path}: {conflict.told_with(name, '--method pck')}") from None
+    except ConstraintConflict as conflict:
+        raise SsacError(f"{pairs or table.path}: {conflict.describe(name, '--method pck')}") from None
     groups, names = _named(model.labels_, labels.classes)
     summary.findings += _findings(method, model, labels, len(file.pairs))
     summary.tables.insert(0, _groups_grid(X, inputs.encoding, groups, names, seeded))
@@ -162,9 +160,9 @@ def _findings(method: str, model: RowClusterer, labels: Labels, n_pairs: int) ->
 
 def _groups_grid(X: Any, encoding: Encoding, groups: Ints, names: list[str], seeded: Any) -> Grid:
     """Each group's size, and the columns in which its mean is furthest from the table's."""
-    encoder, levels = Encoder(), list(encoding.nominal.values())
+    encoder, levels = PointEncoder(), list(encoding.nominal.values())
     points = encoder.read(X)
-    offsets = Tally(points, len(names)).move_to(groups).means() - points.mean
+    offsets = ClusterSums(points, len(names)).update(groups).means() - points.mean
     marks = []  # What to say of each column when it is high, and when it is low.
     for j, name in enumerate(encoding.attributes):
         if j in encoder.levels:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ssac.constrained.supervision import MAX_WEIGHT, Pairs
+from ssac.constrained import MAX_WEIGHT, Pairs
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints

@@ -5,7 +5,8 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from ssac.constrained import COPKMeans, PCKMeans, colouring
+from ssac.constrained import COPKMeans, PCKMeans
+from ssac.constrained.constraints import colouring
 from ssac.core.errors import SsacError
 
 LINE = np.arange(40.0)[:, None]

@@ -1,4 +1,4 @@
-"""The loop and its geometries, against scikit-learn, NumPy and brute force."""
+"""The loop and its metrics, against scikit-learn, NumPy and brute force."""
 
 from itertools import product
 
@@ -10,17 +10,18 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from ssac.constrained import ConstrainedKMeans, ConstrainedKMedians, MPCKMeans, PCKMeans, SeededKMeans, geometry
-from ssac.constrained.graph import Graph
-from ssac.constrained.metrics import Cosine, Diagonal, Full
-from ssac.constrained.points import Points
-from ssac.constrained.supervision import Pairs
+from ssac.constrained import ConstrainedKMeans, ConstrainedKMedians, MPCKMeans, PCKMeans, SeededKMeans
+from ssac.constrained.constraints.graph import ConstraintGraph
+from ssac.constrained.constraints.supervision import Pairs
+from ssac.constrained.engine import metrics
+from ssac.constrained.engine.learnt_metrics import CosineMetric, DiagonalMetric, FullMetric
+from ssac.constrained.engine.points import Points
 from ssac.core.errors import SsacError
 
 
-@pytest.mark.parametrize("block", [500, geometry.BLOCK_CELLS])
+@pytest.mark.parametrize("block", [500, metrics.BLOCK_CELLS])
 def test_seeded_kmeans_is_lloyds_from_the_seeds_means(block, monkeypatch):
-    monkeypatch.setattr(geometry, "BLOCK_CELLS", block)
+    monkeypatch.setattr(metrics, "BLOCK_CELLS", block)
     X, y = load_digits(return_X_y=True)
     model = SeededKMeans(tol=0).fit(X, np.where(np.arange(len(y)) < 50, y, -1))
     oracle = KMeans(10, init=np.array([X[:50][y[:50] == c].mean(axis=0) for c in range(10)]), tol=0).fit(X)
@@ -42,10 +43,12 @@ def test_assignment_is_exact_on_trees(seed):
     rng, n = np.random.default_rng(seed), 7
     names = rng.permutation(n)
     pairs = Pairs(names[1:], names[rng.integers(np.arange(1, n))], rng.random(n - 1) < 0.5, rng.random(n - 1))
-    costs, together = rng.random((n, 3)), pairs.signed(pairs.weight)
+    costs, pair_costs = rng.random((n, 3)), pairs.signed(pairs.weight)
     every = np.array(list(product(range(3), repeat=n)))
-    totals = costs[np.arange(n), every].sum(axis=1) + (every[:, pairs.first] == every[:, pairs.second]) @ together
-    assert Graph(pairs, n).cheapest(costs, together, None).tolist() == every[totals.argmin()].tolist()
+    totals = costs[np.arange(n), every].sum(axis=1) + (every[:, pairs.first] == every[:, pairs.second]) @ pair_costs
+    assert (
+        ConstraintGraph(pairs, n).min_cost_labels(costs, pair_costs, None).tolist() == every[totals.argmin()].tolist()
+    )
 
 
 def test_the_heavier_of_two_opposed_constraints_wins():
@@ -150,10 +153,14 @@ def test_at_least_the_nmi_of_the_older_package(name):
     assert ours >= theirs
 
 
-@pytest.mark.parametrize("kind", [geometry.Euclidean, geometry.Manhattan, Diagonal, Full, Cosine])
+@pytest.mark.parametrize(
+    "kind", [metrics.SquaredEuclidean, metrics.Manhattan, DiagonalMetric, FullMetric, CosineMetric]
+)
 def test_sparse_rows_have_the_distances_of_dense_ones(kind):
     rng = np.random.default_rng(0)
     X, centers = rng.choice([0, 0, 0, 1, 2.5, np.nan], (40, 6)), rng.random((3, 6))
-    space = kind(Points.of(X)) if kind.learns else kind()
-    found = [space.distances(space.place(Points.of(x)), centers, np.arange(40) % 3) for x in (X, sparse.csr_array(X))]
+    metric = kind(Points.of(X)) if kind.learns else kind()
+    found = [
+        metric.distances(metric.project(Points.of(x)), centers, np.arange(40) % 3) for x in (X, sparse.csr_array(X))
+    ]
     np.testing.assert_allclose(*found)

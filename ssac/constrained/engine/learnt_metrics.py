@@ -3,22 +3,24 @@
 import numpy as np
 from scipy import sparse
 
-from ssac.constrained.geometry import Euclidean
-from ssac.constrained.points import Points
-from ssac.constrained.products import scale_columns
-from ssac.constrained.supervision import Pairs
-from ssac.constrained.tally import Tally
+from ssac.constrained.constraints.supervision import Pairs
+from ssac.constrained.engine.cluster_sums import ClusterSums
+from ssac.constrained.engine.metrics import SquaredEuclidean, scale_columns
+from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints, Matrix
 
-MAX_FULL_COLUMNS = 2000
+MAX_FULL_COLUMNS = 2000  # Every round decomposes a square matrix of this side.
+# The share of the scatter that comes from the columns' ranges, or a column that the clusters split cleanly would
+# outweigh all the rest.
 SHRINKAGE = 0.1
+MIN_EIGENVALUE = 1e-4  # As a share of the largest, so that collinear columns get no unbounded weight.
 # The clusters' own scatter only confirms them, so it counts as no more than this many must-links.
-CLUSTERS_WORTH = 20
+CLUSTER_SCATTER_WEIGHT = 20
 
 
-class Diagonal(Euclidean):
+class DiagonalMetric(SquaredEuclidean):
     """A weight for each column: the inverse of its spread within clusters and across must-links."""
 
     learns = True
@@ -28,35 +30,37 @@ class Diagonal(Euclidean):
         ranges = points.ranges()
         self._varies = ranges > 0
         self._prior = np.where(self._varies, ranges, 1.0) ** 2
-        self._adopt(self._shrunk(points.variance, 1.0))
+        self._set_weights(self._shrunk(points.variance, 1.0))
 
-    def stretch(self, X: Matrix) -> Matrix:
-        return scale_columns(X, np.sqrt(self.metric))
+    def whiten(self, X: Matrix) -> Matrix:
+        return scale_columns(X, np.sqrt(self.weights))
 
-    def weigh(self, offsets: Floats) -> Floats:
-        return offsets * self.metric
+    def apply_weights(self, offsets: Floats) -> Floats:
+        return offsets * self.weights
 
     def variance(self, points: Points) -> float:
-        return float(points.variance @ self.metric) or 1.0
+        return float(points.variance @ self.weights) or 1.0
 
-    def prices(self, points: Points, pairs: Pairs) -> Floats:
+    def penalties(self, points: Points, pairs: Pairs) -> Floats:
         """Dearer for a must-link between far rows, and for a cannot-link between near ones."""
-        unit = self.unit(points)
-        lengths = np.minimum(self.lengths(_differences(points, pairs)), 2 * unit)
-        return pairs.weight * (unit / 2 + np.where(pairs.must, lengths, 2 * unit - lengths))
+        mean_distance = self.mean_distance(points)
+        lengths = np.minimum(self.lengths(_differences(points, pairs)), 2 * mean_distance)
+        return pairs.weight * (mean_distance / 2 + np.where(pairs.must, lengths, 2 * mean_distance - lengths))
 
-    def learn(self, tally: Tally, pairs: Pairs) -> None:
-        self._adopt(self._shrunk(self._spread(tally, pairs), SHRINKAGE))
+    def learn(self, sums: ClusterSums, pairs: Pairs) -> None:
+        self._set_weights(self._shrunk(self._pooled_scatter(sums, pairs), SHRINKAGE))
 
     def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
         return super().distortion(points, centers, labels) - len(points) * self._log_determinant()
 
-    def _spread(self, tally: Tally, pairs: Pairs, clusters_worth: float = CLUSTERS_WORTH) -> Floats:
+    def _pooled_scatter(
+        self, sums: ClusterSums, pairs: Pairs, cluster_weight: float = CLUSTER_SCATTER_WEIGHT
+    ) -> Floats:
         """The scatter of rows about their centres, pooled with the scatter across must-links."""
-        points, links = tally.points, pairs[pairs.must]
-        within = self._total(points) - self._scatter(tally.means() - points.mean, tally.sizes / len(points))
+        points, links = sums.points, pairs[pairs.must]
+        within = self._total(points) - self._scatter(sums.means() - points.mean, sums.sizes / len(points))
         linked = self._scatter(_differences(points, links), links.weight / 2)
-        return (clusters_worth * within + linked) / (clusters_worth + links.weight.sum())
+        return (cluster_weight * within + linked) / (cluster_weight + links.weight.sum())
 
     def _total(self, points: Points) -> Floats:
         return points.variance
@@ -65,19 +69,19 @@ class Diagonal(Euclidean):
         return weights @ _squared(offsets)
 
     def _shrunk(self, variances: Floats, shrinkage: float) -> Floats:
-        """Pull towards the columns' ranges, or a column that the clusters split cleanly would drown the rest."""
+        """Shrink towards the columns' squared ranges."""
         variances = np.maximum(variances, 0)
         typical = (variances / self._prior).sum() / max(self._varies.sum(), 1)
         return (1 - shrinkage) * variances + shrinkage * max(typical, 1e-12) * self._prior
 
-    def _adopt(self, spread: Floats) -> None:
-        self.metric = self._varies / spread
+    def _set_weights(self, spread: Floats) -> None:
+        self.weights = np.where(self._varies, 1 / spread, 0)
 
     def _log_determinant(self) -> float:
-        return float(np.log(self.metric[self._varies]).sum())
+        return float(np.log(self.weights[self._varies]).sum())
 
 
-class Full(Diagonal):
+class FullMetric(DiagonalMetric):
     """A whole matrix, which also undoes the correlation of columns within clusters."""
 
     def __init__(self, points: Points) -> None:
@@ -93,20 +97,20 @@ class Full(Diagonal):
         else:
             self._covariance = (centred := X - points.mean).T @ centred / n_rows
 
-    def stretch(self, X: Matrix) -> Matrix:
+    def whiten(self, X: Matrix) -> Matrix:
         return X @ self._root
 
-    def weigh(self, offsets: Floats) -> Floats:
-        return offsets @ self.metric
+    def apply_weights(self, offsets: Floats) -> Floats:
+        return offsets @ self.weights
 
     def variance(self, points: Points) -> float:
-        return float(np.vdot(self._covariance, self.metric)) or 1.0
+        return float(np.vdot(self._covariance, self.weights)) or 1.0
 
-    def learn(self, tally: Tally, pairs: Pairs) -> None:
-        spread = self._spread(tally, pairs)
+    def learn(self, sums: ClusterSums, pairs: Pairs) -> None:
+        spread = self._pooled_scatter(sums, pairs)
         shrunk = (1 - SHRINKAGE) * spread
         np.fill_diagonal(shrunk, self._shrunk(spread.diagonal(), SHRINKAGE))
-        self._adopt(shrunk)
+        self._set_weights(shrunk)
 
     def _total(self, points: Points) -> Floats:
         return self._covariance
@@ -114,12 +118,12 @@ class Full(Diagonal):
     def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
         return dense(scale_columns(offsets.T, weights) @ offsets)
 
-    def _adopt(self, spread: Floats) -> None:
+    def _set_weights(self, spread: Floats) -> None:
         scale = np.sqrt(self._prior)
         values, vectors = np.linalg.eigh((np.diag(spread) if spread.ndim == 1 else spread) / np.outer(scale, scale))
-        self._values = np.maximum(values, values[-1] * 1e-4)
-        self._root = vectors / np.sqrt(self._values) * (self._varies / scale)[:, None]
-        self.metric = self._root @ self._root.T
+        self._values = np.maximum(values, values[-1] * MIN_EIGENVALUE)
+        self._root = vectors / np.sqrt(self._values) * np.where(self._varies, 1 / scale, 0)[:, None]
+        self.weights = self._root @ self._root.T
 
     def _log_determinant(self) -> float:
         return -float(np.log(self._values).sum())
@@ -134,28 +138,28 @@ class Full(Diagonal):
         return saved
 
 
-class Cosine(Diagonal):
+class CosineMetric(DiagonalMetric):
     """Rows and centres of unit length under weights for the columns. Distance is 2 - 2 cos."""
 
     def __init__(self, points: Points) -> None:
-        self.metric = np.ones(len(points.mean))
+        self.weights = np.ones(len(points.mean))
 
-    def place(self, points: Points) -> Points:
+    def project(self, points: Points) -> Points:
         return Points.of(self._unit_rows(points.values))
 
-    def centers(self, tally: Tally) -> Floats:
-        return self._unit_rows(tally.means())
+    def centers(self, sums: ClusterSums) -> Floats:
+        return self._unit_rows(sums.means())
 
-    def learn(self, tally: Tally, pairs: Pairs) -> None:
-        total = tally.points.variance
+    def learn(self, sums: ClusterSums, pairs: Pairs) -> None:
+        total = sums.points.variance
         prior = SHRINKAGE * total.mean() or 1.0
         # Most words are in no must-link, so here a link counts as one row.
-        spread = self._spread(tally, pairs, len(tally.points))
-        self.metric = (total + prior) / (np.maximum(spread, 0) + prior)
+        spread = self._pooled_scatter(sums, pairs, len(sums.points))
+        self.weights = (total + prior) / (np.maximum(spread, 0) + prior)
 
     def costs(self, points: Points, centers: Floats) -> Floats:
         # A row's length does not change which centre is nearest, so new rows need no scaling.
-        return points.values @ (-2 * self.weigh(centers).T)
+        return points.values @ (-2 * self.apply_weights(centers).T)
 
     def _sparse_distances(self, points: Points, centers: Floats, labels: Ints) -> Floats:
         plain = self.lengths(points.values) + self.lengths(centers)[labels]
@@ -166,7 +170,7 @@ class Cosine(Diagonal):
         return 0.0  # Unit rows make the scale of the weights irrelevant.
 
     def _unit_rows(self, X: Matrix) -> Matrix:
-        lengths = np.sqrt(_squared(X) @ self.metric)
+        lengths = np.sqrt(_squared(X) @ self.weights)
         factors = 1 / np.where(lengths > 0, lengths, 1)
         if not sparse.issparse(X):
             return X * factors[:, None]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ssac.constrained.supervision import Pairs
+from ssac.constrained.constraints.supervision import Pairs
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
-SWEEPS = 3
-MAX_POLISHES = 20
+MESSAGE_SWEEPS = 3  # Towards the roots, away and back: enough to be exact on a tree.
+MAX_ICM_SWEEPS = 20  # Only a bound on the time: the sweeps end as soon as no node moves.
 
 
-class Graph:
+class ConstraintGraph:
     """Adjacency lists. Pair `e` has two arcs: `2e` leaves its first node, and `2e + 1` its second."""
 
     def __init__(self, pairs: Pairs, n_nodes: int) -> None:
@@ -21,20 +21,20 @@ class Graph:
     def neighbours(self, node: int) -> Ints:
         return self.ends[self.starts[node] : self.starts[node + 1]]
 
-    def cheapest(self, costs: Floats, together: Floats, previous: Ints | None) -> Ints:
-        """Label the nodes for the least sum of `costs[node, label]` and `together[pair]` of alike pairs.
+    def min_cost_labels(self, costs: Floats, pair_costs: Floats, previous: Ints | None) -> Ints:
+        """Label the nodes for the least sum of `costs[node, label]` and `pair_costs[pair]` of alike pairs.
 
         Min-sum message passing is exact where the graph has no cycle, and moves linked rows as one, which
         row-by-row assignment cannot. No component ends up dearer than in `previous`, so the rounds converge.
         """
         lists = self.starts, self.arcs, self.ends
-        messages = _pass_messages(self.starts, self.arcs, self.order, costs, together)
+        messages = _pass_messages(self.starts, self.arcs, self.order, costs, pair_costs)
         labels = np.full(len(costs), -1)
-        _settle(*lists, self.order, costs, together, messages, labels)
+        _iterate_conditional_modes(*lists, self.order, costs, pair_costs, messages, labels)
         if previous is not None:
             first, second = self.pairs.first, self.pairs.second
-            if _keep_cheaper(first, second, self.component, costs, together, previous, labels):
-                _settle(*lists, self.order, costs, together, messages, labels)
+            if _restore_cheaper(first, second, self.component, costs, pair_costs, previous, labels):
+                _iterate_conditional_modes(*lists, self.order, costs, pair_costs, messages, labels)
         return labels
 
 
@@ -83,11 +83,11 @@ def _breadth_first(starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 @compiled
-def _pass_messages(starts: Ints, arcs: Ints, order: Ints, costs: Floats, together: Floats) -> Floats:
+def _pass_messages(starts: Ints, arcs: Ints, order: Ints, costs: Floats, pair_costs: Floats) -> Floats:
     """For each arc and label, what that label at the arc's end costs the nodes behind the arc."""
     n_nodes, k = costs.shape
     messages, belief = np.zeros((len(arcs), k)), np.zeros(k)
-    for sweep in range(SWEEPS):
+    for sweep in range(MESSAGE_SWEEPS):
         for step in range(n_nodes):
             node = order[step if sweep % 2 else n_nodes - 1 - step]
             if sweep and starts[node + 1] - starts[node] == 1:
@@ -104,35 +104,35 @@ def _pass_messages(starts: Ints, arcs: Ints, order: Ints, costs: Floats, togethe
                     runner_up = min(runner_up, max(cost, least))
                     best = c if cost < least else best
                     least = min(least, cost)
-                price = together[arc // 2]
+                penalty = pair_costs[arc // 2]
                 for c in range(k):
-                    messages[arc, c] = min(messages[arc, c] - least + price, 0.0)
-                messages[arc, best] = min(price, runner_up - least)
+                    messages[arc, c] = min(messages[arc, c] - least + penalty, 0.0)
+                messages[arc, best] = min(penalty, runner_up - least)
     return messages
 
 
 @compiled
-def _settle(
+def _iterate_conditional_modes(
     starts: Ints,
     arcs: Ints,
     ends: Ints,
     order: Ints,
     costs: Floats,
-    together: Floats,
+    pair_costs: Floats,
     messages: Floats,
     labels: Ints,
 ) -> None:
-    """Give each node its best label until none moves. A neighbour still at -1 speaks by its message."""
+    """Give each node its best label until none moves. A neighbour still at -1 counts through its message."""
     k = costs.shape[1]
     total = np.zeros(k)
-    for _ in range(MAX_POLISHES):
+    for _ in range(MAX_ICM_SWEEPS):
         moved = False
         for node in order:
             for c in range(k):
                 total[c] = costs[node, c]
             for slot in range(starts[node], starts[node + 1]):
                 if labels[ends[slot]] >= 0:
-                    total[labels[ends[slot]]] += together[arcs[slot] // 2]
+                    total[labels[ends[slot]]] += pair_costs[arcs[slot] // 2]
                 else:
                     for c in range(k):
                         total[c] += messages[arcs[slot] ^ 1, c]
@@ -146,14 +146,14 @@ def _settle(
 
 
 @compiled
-def _keep_cheaper(
-    first: Ints, second: Ints, component: Ints, costs: Floats, together: Floats, old: Ints, new: Ints
+def _restore_cheaper(
+    first: Ints, second: Ints, component: Ints, costs: Floats, pair_costs: Floats, old: Ints, new: Ints
 ) -> bool:
     """Put `old` back in each component where `new` saves nothing, and say whether there was any."""
     saving = np.zeros(len(new))
     for pair in range(len(first)):
         a, b = first[pair], second[pair]
-        saving[component[a]] += together[pair] * (int(old[a] == old[b]) - int(new[a] == new[b]))
+        saving[component[a]] += pair_costs[pair] * (int(old[a] == old[b]) - int(new[a] == new[b]))
     for node in range(len(new)):
         saving[component[node]] += costs[node, old[node]] - costs[node, new[node]]
     restored = False

@@ -32,9 +32,9 @@ class Points:
         values = self.values[rows] if sparse.issparse(self.values) else self.values.take(rows, axis=0)
         return type(self)(values, None if self.gaps is None else self.gaps[rows], self.mean, self.variance)
 
-    def between(self, start: int, stop: int) -> Self:
-        gaps = None if self.gaps is None else _run_of_rows(self.gaps, start, stop)
-        return type(self)(_run_of_rows(self.values, start, stop), gaps, self.mean, self.variance)
+    def row_range(self, start: int, stop: int) -> Self:
+        gaps = None if self.gaps is None else _row_range(self.gaps, start, stop)
+        return type(self)(_row_range(self.values, start, stop), gaps, self.mean, self.variance)
 
     @classmethod
     def of(cls, X: Matrix) -> Self:
@@ -72,7 +72,7 @@ class Points:
         return replace(self, values=values, gaps=gaps)
 
 
-class Encoder:
+class PointEncoder:
     """Turns new rows into points just as it turned the training rows."""
 
     def fit(self, X: Matrix, n_levels: Ints) -> Points:
@@ -103,7 +103,7 @@ def _commonest(codes: Floats, n_levels: int) -> Ints:
     return np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
 
 
-def _run_of_rows(X: Matrix, start: int, stop: int) -> Matrix:
+def _row_range(X: Matrix, start: int, stop: int) -> Matrix:
     if not sparse.issparse(X):
         return X[start:stop]
     # SciPy's own slicing tests every cell's column, and takes as long as the product that follows.

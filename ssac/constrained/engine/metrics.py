@@ -4,38 +4,43 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ssac.constrained.points import Points
-from ssac.constrained.products import least, squared_distances, squared_lengths
-from ssac.constrained.supervision import Pairs
-from ssac.constrained.tally import Tally
+from ssac.constrained.constraints.supervision import Pairs
+from ssac.constrained.engine.cluster_sums import ClusterSums
+from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense
+from ssac.core.compiled import compiled, vectorized
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
-BLOCK_CELLS = 1 << 17
+BLOCK_CELLS = 1 << 17  # A megabyte of costs at a time, so memory does not grow with rows times clusters.
 PRODUCTS_PER_CELL = 32  # Products are cheap, so a thread needs many of them to pay.
 
 
-class Euclidean:
+class SquaredEuclidean:
     """Squared distances and means. Holds no rows, so that a fitted model can keep it."""
 
     learns = False
 
-    def place(self, points: Points) -> Points:
-        """The points as this geometry sees them."""
+    def project(self, points: Points) -> Points:
+        """The points as this metric sees them."""
         return points
 
-    def stretch(self, X: Matrix) -> Matrix:
+    def whiten(self, X: Matrix) -> Matrix:
         """Coordinates in which the distance is the plain Euclidean one."""
         return X
 
-    def weigh(self, offsets: Floats) -> Floats:
-        """Multiply by the metric."""
+    def apply_weights(self, offsets: Floats) -> Floats:
+        """Multiply by the metric's weights."""
         return offsets
 
     def costs(self, points: Points, centers: Floats) -> Floats:
         """Rows by centres, over the known cells, less each row's own distance from the mean."""
-        costs = squared_distances(points.values, centers, self.weigh(centers - points.mean), points.mean)
+        # Measuring from the mean keeps columns with a large offset, such as timestamps, precise.
+        X, weighted = points.values, self.apply_weights(centers - points.mean)
+        if sparse.issparse(X):
+            costs = X @ (-2 * weighted.T) + np.vecdot(weighted, centers + points.mean)
+        else:
+            costs = _dense_costs(np.ascontiguousarray(X), centers, weighted, points.mean)
         if points.gaps is not None:
             costs -= self._cost_of_gaps(points, centers)
         return costs
@@ -49,15 +54,15 @@ class Euclidean:
         work = points.values.size * len(centers) // PRODUCTS_PER_CELL
         if n_rows <= step and work < BLOCK_CELLS:
             costs = self.costs(points, centers)
-            return least(costs), costs.take(kept, axis=0)
+            return _argmin_rows(costs), costs.take(kept, axis=0)
         labels, kept_costs = np.empty(n_rows, np.intp), np.empty((len(kept), len(centers)))
 
         def assign_part(part: slice) -> None:
             for start in range(part.start, part.stop, step):
                 stop = min(start + step, part.stop)
-                costs = self.costs(points.between(start, stop), centers)
+                costs = self.costs(points.row_range(start, stop), centers)
                 places = slice(*kept.searchsorted([start, stop]))
-                labels[start:stop], kept_costs[places] = least(costs), costs[kept[places] - start]
+                labels[start:stop], kept_costs[places] = _argmin_rows(costs), costs[kept[places] - start]
 
         in_parts(assign_part, n_rows, work)
         return labels, kept_costs
@@ -69,32 +74,32 @@ class Euclidean:
         step = _block_rows(centers) if is_sparse else max(BLOCK_CELLS // centers.shape[1], 1)
         for start in range(0, len(points), step):
             stop = min(start + step, len(points))
-            own[start:stop] = measure(points.between(start, stop), centers, labels[start:stop])
+            own[start:stop] = measure(points.row_range(start, stop), centers, labels[start:stop])
         return own
 
     def lengths(self, offsets: Matrix) -> Floats:
-        return squared_lengths(self.stretch(offsets))
+        return squared_lengths(self.whiten(offsets))
 
-    def centers(self, tally: Tally) -> Floats:
-        return tally.means()
+    def centers(self, sums: ClusterSums) -> Floats:
+        return sums.means()
 
     def variance(self, points: Points) -> float:
-        """The total variance of the stretched points."""
+        """The total variance of the whitened points."""
         return float(points.variance.sum()) or 1.0
 
-    def unit(self, points: Points) -> float:
+    def mean_distance(self, points: Points) -> float:
         """The mean distance between two rows, in which penalties are measured."""
         return 2 * self.variance(points)
 
-    def shift(self, moves: Floats, points: Points) -> float:
+    def center_shift(self, moves: Floats, points: Points) -> float:
         """The squared moves of the centres, as a share of a column's mean variance."""
-        return float(np.vdot(moves, self.weigh(moves))) * len(points.mean) / self.variance(points)
+        return float(np.vdot(moves, self.apply_weights(moves))) * len(points.mean) / self.variance(points)
 
-    def prices(self, points: Points, pairs: Pairs) -> Floats:
+    def penalties(self, points: Points, pairs: Pairs) -> Floats:
         """What it costs to break each constraint."""
-        return pairs.weight * self.unit(points)
+        return pairs.weight * self.mean_distance(points)
 
-    def learn(self, tally: Tally, pairs: Pairs) -> None:
+    def learn(self, sums: ClusterSums, pairs: Pairs) -> None:
         """Adapt the metric to the clusters, if it `learns`."""
 
     def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
@@ -117,10 +122,10 @@ class Euclidean:
 
     def _cost_of_gaps(self, points: Points, centers: Floats) -> Floats:
         offsets = centers - points.mean
-        return points.gaps @ (offsets * self.weigh(offsets)).T
+        return points.gaps @ (offsets * self.apply_weights(offsets)).T
 
 
-class Manhattan(Euclidean):
+class Manhattan(SquaredEuclidean):
     """Absolute differences and medians."""
 
     def costs(self, points: Points, centers: Floats) -> Floats:
@@ -131,13 +136,13 @@ class Manhattan(Euclidean):
     def lengths(self, offsets: Matrix) -> Floats:
         return abs(offsets).sum(axis=1)
 
-    def centers(self, tally: Tally) -> Floats:
-        centers = tally.means()
-        for cluster in tally.sizes.nonzero()[0]:
-            centers[cluster] = _medians(tally.points[(tally.labels == cluster).nonzero()[0]])
+    def centers(self, sums: ClusterSums) -> Floats:
+        centers = sums.means()
+        for cluster in sums.sizes.nonzero()[0]:
+            centers[cluster] = _medians(sums.points[(sums.labels == cluster).nonzero()[0]])
         return centers
 
-    def unit(self, points: Points) -> float:
+    def mean_distance(self, points: Points) -> float:
         # The mean absolute difference of two normal draws.
         return float(2 * np.sqrt(points.variance / np.pi).sum()) or 1.0
 
@@ -168,3 +173,52 @@ def _medians(points: Points) -> Floats:
     middle = (cells[lines, (known - 1) // 2] + cells[lines, known // 2]) / 2
     medians[columns] = np.where(known > 0, middle, points.mean)
     return medians
+
+
+@vectorized
+def _dense_costs(X: Floats, centers: Floats, weighted: Floats, mean: Floats) -> Floats:
+    """Two rows against four centres at a time stay in registers. BLAS is slower on so thin a product."""
+    n_rows, k = len(X), len(centers)
+    constants, costs = np.zeros(k), np.empty((n_rows, k))
+    for c in range(k):
+        for j in range(len(mean)):
+            constants[c] += weighted[c, j] * (centers[c, j] + mean[j])
+    for upper in range(0, n_rows, 2):
+        lower = min(upper + 1, n_rows - 1)
+        x, z = X[upper], X[lower]
+        for a in range(0, k, 4):
+            b, c, d = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
+            wa, wb, wc, wd = weighted[a], weighted[b], weighted[c], weighted[d]
+            xa = xb = xc = xd = za = zb = zc = zd = 0.0
+            for j in range(len(x)):
+                xa, xb, xc, xd = xa + x[j] * wa[j], xb + x[j] * wb[j], xc + x[j] * wc[j], xd + x[j] * wd[j]
+                za, zb, zc, zd = za + z[j] * wa[j], zb + z[j] * wb[j], zc + z[j] * wc[j], zd + z[j] * wd[j]
+            costs[upper, a], costs[lower, a] = constants[a] - 2 * xa, constants[a] - 2 * za
+            costs[upper, b], costs[lower, b] = constants[b] - 2 * xb, constants[b] - 2 * zb
+            costs[upper, c], costs[lower, c] = constants[c] - 2 * xc, constants[c] - 2 * zc
+            costs[upper, d], costs[lower, d] = constants[d] - 2 * xd, constants[d] - 2 * zd
+    return costs
+
+
+@compiled
+def _argmin_rows(costs: Floats) -> Ints:
+    """`argmin(axis=1)`, which NumPy does slowly on short rows."""
+    labels = np.empty(len(costs), np.intp)
+    for i in range(len(costs)):
+        best, lowest = 0, np.inf
+        for c in range(costs.shape[1]):
+            best = c if costs[i, c] < lowest else best
+            lowest = min(lowest, costs[i, c])
+        labels[i] = best
+    return labels
+
+
+def squared_lengths(X: Matrix) -> Floats:
+    return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
+
+
+def scale_columns(X: Matrix, factors: Floats) -> Matrix:
+    if not sparse.issparse(X):
+        return X * factors
+    X = X.tocsr()
+    return sparse.csr_array((X.data * factors[X.indices], X.indices, X.indptr), X.shape)

@@ -8,7 +8,7 @@ import numpy as np
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints
 
-MAX_WEIGHT = 10**9
+MAX_WEIGHT = 10**9  # Keeps sums of penalties finite.
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,18 @@ class Pairs:
         """The same constraints, between the groups or nodes that own the rows."""
         return type(self)(owners[self.first], owners[self.second], self.must, self.weight)
 
+    def within(self, rows: Ints, n_rows: int) -> Self:
+        """The same constraints, between positions in `rows`, which holds every row that they name."""
+        position = np.empty(n_rows, np.intp)
+        position[rows] = np.arange(len(rows))
+        return self.between(position)
+
     def broken(self, labels: Ints) -> Bools:
         return (labels[self.first] == labels[self.second]) != self.must
 
-    def signed(self, prices: Floats) -> Floats:
+    def signed(self, penalties: Floats) -> Floats:
         """What it costs for each pair to share a cluster, as against being apart."""
-        return np.where(self.must, -prices, prices)
+        return np.where(self.must, -penalties, penalties)
 
     def as_arguments(self) -> dict[str, Floats]:
         """`must_link` and `cannot_link`, as `fit` takes them."""
@@ -77,16 +83,16 @@ class Supervision:
         return replace(self, pairs=replace(self.pairs, weight=weight)[weight > 0])
 
     def all_as_pairs(self) -> Pairs:
-        """The pairs, then each seed linked to its class's first seed, and those barred from each other."""
+        """The pairs, then each seed linked to its class's first seed, and cannot-links among those."""
         if not self.n_classes:
             return self.pairs
         seeded = (self.seeds >= 0).nonzero()[0]
-        heads = seeded[np.unique(self.seeds[seeded], return_index=True)[1]]
-        others = np.setdiff1d(seeded, heads, assume_unique=True)
-        left, right = np.triu_indices(len(heads), 1)
+        representatives = seeded[np.unique(self.seeds[seeded], return_index=True)[1]]
+        others = np.setdiff1d(seeded, representatives, assume_unique=True)
+        left, right = np.triu_indices(len(representatives), 1)
         return Pairs(
-            np.concatenate([self.pairs.first, heads[self.seeds[others]], heads[left]]),
-            np.concatenate([self.pairs.second, others, heads[right]]),
+            np.concatenate([self.pairs.first, representatives[self.seeds[others]], representatives[left]]),
+            np.concatenate([self.pairs.second, others, representatives[right]]),
             np.concatenate([self.pairs.must, np.ones(len(others), bool), np.zeros(len(left), bool)]),
             np.concatenate([self.pairs.weight, np.ones(len(others) + len(left))]),
         )

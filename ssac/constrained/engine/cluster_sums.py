@@ -1,14 +1,16 @@
 """Running sums of each cluster's rows. Late rounds move few rows, so only those are touched."""
 
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 
-from ssac.constrained.points import Points
+from ssac.constrained.engine.points import Points
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints, Matrix
 
 
-class Tally:
+class ClusterSums:
     """The size and column sums of each cluster. A row labelled -1 is in none."""
 
     def __init__(self, points: Points, n_clusters: int) -> None:
@@ -18,7 +20,7 @@ class Tally:
         self._gaps = None if points.gaps is None else np.zeros_like(self._sums)
         self.sizes: Ints = np.zeros(n_clusters, dtype=np.intp)
 
-    def move_to(self, labels: Ints) -> "Tally":
+    def update(self, labels: Ints) -> Self:
         moved = _count_moves(self.labels, labels, self.sizes)
         _move(self.points.values, moved, self.labels, labels, self._sums)
         if self._gaps is not None:
@@ -33,7 +35,7 @@ class Tally:
         if self._gaps is None and not self.has_empty:
             return self._sums / self.sizes[:, None]
         known = self.sizes[:, None] - (0 if self._gaps is None else self._gaps)
-        return mean + (self._sums - self.sizes[:, None] * mean) * (known > 0) / np.maximum(known, 1)
+        return mean + np.where(known > 0, self._sums - self.sizes[:, None] * mean, 0) / np.maximum(known, 1)
 
 
 def _move(X: Matrix, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:

@@ -8,86 +8,86 @@ from collections import Counter
 
 import numpy as np
 
-from ssac.constrained.conflicts import no_colouring
-from ssac.constrained.graph import Graph
+from ssac.constrained.constraints.conflicts import no_colouring
+from ssac.constrained.constraints.graph import ConstraintGraph
 from ssac.core.compiled import compiled
 from ssac.core.types import Bools, Floats, Ints
 
 # Both limits count the links looked at, so that a dense graph takes no longer than a thin one.
 MAX_BACKTRACKS = 200_000
-MAX_WALK = 200_000_000
+MAX_WALK_LINKS = 200_000_000
 # The chance that a move of the random walk adds a broken link falls by this factor for each one added.
-RELUCTANCE = 0.02
+UPHILL_ACCEPTANCE = 0.02
 
 
-def repair(graph: Graph, colours: Ints, costs: Floats, rows: Ints, rng: np.random.Generator) -> Ints:
-    """A sound colouring near `colours`, or a `Conflict` that names the `rows` of the nodes at fault."""
+def repair(graph: ConstraintGraph, colours: Ints, costs: Floats, rows: Ints, rng: np.random.Generator) -> Ints:
+    """A proper colouring near `colours`, or a `ConstraintConflict` that names the `rows` of the nodes at fault."""
     k, colours = costs.shape[1], colours.copy()
-    easy, hard = _peel(graph, k)
-    core = Graph(graph.pairs[hard[graph.pairs.first] & hard[graph.pairs.second]], len(colours))
+    removed, in_core = _k_core(graph, k)
+    core = ConstraintGraph(graph.pairs[in_core[graph.pairs.first] & in_core[graph.pairs.second]], len(colours))
     parts = np.split(core.order, np.bincount(core.component).cumsum()[:-1])
     for part in np.unique(core.component[core.pairs.first[core.pairs.broken(colours)]]):
         nodes = parts[part]
         found = _Backtracking(core, nodes, costs).search(colours)
-        if found is None and _walk(core.starts, core.ends, nodes, colours, k, int(rng.integers(2**31))):
+        if found is None and _metropolis_walk(core.starts, core.ends, nodes, colours, k, int(rng.integers(2**31))):
             continue
         if not found:
             raise no_colouring(rows[nodes], k, proved=found is not None)
-    placed = hard.copy()
-    for node in reversed(easy):
-        around = graph.neighbours(node)
-        if colours[node] in (taken := colours[around[placed[around]]]):
+    placed = in_core.copy()
+    for node in reversed(removed):
+        neighbours = graph.neighbours(node)
+        if colours[node] in (taken := colours[neighbours[placed[neighbours]]]):
             colours[node] = min(set(range(k)).difference(taken), key=costs[node].__getitem__)
         placed[node] = True
     return colours
 
 
-def _peel(graph: Graph, k: int) -> tuple[list[int], Bools]:
+def _k_core(graph: ConstraintGraph, k: int) -> tuple[list[int], Bools]:
     """Remove nodes with under `k` neighbours, again and again. In reverse, each finds a free colour."""
     degree = np.diff(graph.starts).tolist()
-    easy = [node for node, count in enumerate(degree) if count < k]
-    for node in easy:
+    removed = [node for node, count in enumerate(degree) if count < k]
+    for node in removed:
         for other in graph.neighbours(node).tolist():
             degree[other] -= 1
             if degree[other] == k - 1:
-                easy.append(other)
-    return easy, np.array(degree) >= k
+                removed.append(other)
+    return removed, np.array(degree) >= k
 
 
 class _Backtracking:
     """Brélaz's search of one component: the node with the fewest colours left goes next."""
 
-    def __init__(self, graph: Graph, nodes: Ints, costs: Floats) -> None:
-        self.around = {node: graph.neighbours(node).tolist() for node in nodes.tolist()}
-        self.liking = dict(zip(self.around, costs[nodes].argsort(axis=1).tolist(), strict=True))
-        self.barred: dict[int, dict[int, int]] = {node: {} for node in self.around}
+    def __init__(self, graph: ConstraintGraph, nodes: Ints, costs: Floats) -> None:
+        self.neighbours = {node: graph.neighbours(node).tolist() for node in nodes.tolist()}
+        self.by_cost = dict(zip(self.neighbours, costs[nodes].argsort(axis=1).tolist(), strict=True))
+        self.forbidden: dict[int, dict[int, int]] = {node: {} for node in self.neighbours}
         self.colour: dict[int, int] = {}
         self.uses: Counter[int] = Counter()
-        self.queue = sorted(map(self._rank, self.around))
+        self.queue = sorted(map(self._rank, self.neighbours))
 
     def search(self, colours: Ints) -> bool | None:
-        """True once `colours` is sound, False if it cannot be, and None if the limit came first."""
-        trail: list[tuple[int, list[int]]] = []
+        """True once `colours` is proper, False if it cannot be, and None if the limit came first."""
+        stack: list[tuple[int, list[int]]] = []
         backtracks = 0
-        while len(self.colour) < len(self.around):
+        while len(self.colour) < len(self.neighbours):
             node = self._next_node()
             options = self._options(node)
             while not options:
                 heapq.heappush(self.queue, self._rank(node))
-                if not trail:
+                if not stack:
                     return False
-                if (backtracks := backtracks + len(self.around[trail[-1][0]])) > MAX_BACKTRACKS:
+                if (backtracks := backtracks + len(self.neighbours[stack[-1][0]])) > MAX_BACKTRACKS:
                     return None
-                node, options = trail.pop()
+                node, options = stack.pop()
                 self._count(node, self.colour.pop(node), -1)
             self.colour[node] = options.pop(0)
             self._count(node, self.colour[node], 1)
-            trail.append((node, options))
+            stack.append((node, options))
         colours[list(self.colour)] = list(self.colour.values())
         return True
 
     def _rank(self, node: int) -> tuple[int, int, int]:
-        return -len(self.barred[node]), -len(self.around[node]), node
+        return -len(self.forbidden[node]), -len(self.neighbours[node]), node
 
     def _next_node(self) -> int:
         while True:
@@ -97,24 +97,24 @@ class _Backtracking:
 
     def _options(self, node: int) -> list[int]:
         # Colours that nothing has yet are interchangeable, so one of them is enough to try.
-        fresh = next((colour for colour in self.liking[node] if not self.uses[colour]), None)
-        return [c for c in self.liking[node] if c == fresh or (self.uses[c] and c not in self.barred[node])]
+        unused = next((colour for colour in self.by_cost[node] if not self.uses[colour]), None)
+        return [c for c in self.by_cost[node] if c == unused or (self.uses[c] and c not in self.forbidden[node])]
 
     def _count(self, node: int, colour: int, change: int) -> None:
         self.uses[colour] += change
-        for other in self.around[node]:
+        for other in self.neighbours[node]:
             if other in self.colour:
                 continue
-            barred = self.barred[other]
-            before = barred.pop(colour, 0)
+            forbidden = self.forbidden[other]
+            before = forbidden.pop(colour, 0)
             if before + change:
-                barred[colour] = before + change
+                forbidden[colour] = before + change
             if not before or not before + change:
                 heapq.heappush(self.queue, self._rank(other))
 
 
 @compiled
-def _walk(starts: Ints, ends: Ints, nodes: Ints, colours: Ints, k: int, seed: int) -> bool:
+def _metropolis_walk(starts: Ints, ends: Ints, nodes: Ints, colours: Ints, k: int, seed: int) -> bool:
     """Recolour random nodes, seldom for the worse, until no link is broken. Finds what backtracking misses."""
     np.random.seed(seed)  # noqa: NPY002 - Numba's own generator, apart from NumPy's.
     broken = n_links = 0
@@ -122,12 +122,12 @@ def _walk(starts: Ints, ends: Ints, nodes: Ints, colours: Ints, k: int, seed: in
         n_links += starts[node + 1] - starts[node]
         for slot in range(starts[node], starts[node + 1]):
             broken += colours[ends[slot]] == colours[node]
-    for step in range(MAX_WALK // n_links * len(nodes)):
+    for step in range(MAX_WALK_LINKS // n_links * len(nodes)):
         node = nodes[step % len(nodes)]
         colour, change = int(np.random.random() * k), 0  # noqa: NPY002
         for slot in range(starts[node], starts[node + 1]):
             change += int(colours[ends[slot]] == colour) - int(colours[ends[slot]] == colours[node])
-        if change <= 0 or np.random.random() < RELUCTANCE**change:  # noqa: NPY002
+        if change <= 0 or np.random.random() < UPHILL_ACCEPTANCE**change:  # noqa: NPY002
             colours[node] = colour
             broken += 2 * change
             if not broken:
