@@ -303,6 +303,21 @@ def test_a_model_survives_as_plain_arrays(make):
         loaded.suggest()
 
 
+def test_the_stored_names_are_those_of_version_1():
+    parts = {
+        "scaling.counts.": "columns weights breadth",
+        "scaling.profiles.": "columns centre weights",
+        "scaling.measures.": "columns levels centre weights",
+        "scaling.": "measure_weight",
+        "layout.clusters.": "members labels loadings",
+        "layout.": "axes origin graph.anchors graph.positions",
+        "": "on_rows on_links novelty.reach novelty.centre novelty.axes novelty.fence leanings",
+    }
+    expected = [f"predictor.{part}{name}" for part, names in parts.items() for name in names.split()]
+    X, classes = survey()
+    assert list(to_arrays(fitted(X, hide(classes)))) == ["about", *expected]
+
+
 def test_damaged_or_newer_arrays_are_refused():
     X, classes = survey()
     arrays = to_arrays(fitted(X, hide(classes)))

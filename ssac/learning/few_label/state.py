@@ -2,17 +2,35 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
 from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
+from ssac.learning.few_label.blocks import Counts, Measures, Profiles
 from ssac.learning.few_label.classifier import FewLabelClassifier
+from ssac.learning.few_label.clusters import Clusters
+from ssac.learning.few_label.graph import Graph
 from ssac.learning.few_label.model import Predictor
+from ssac.learning.few_label.novelty import Novelty
+from ssac.learning.few_label.scaling import Scaling
+from ssac.learning.few_label.space import Layout
 
 VERSION = 1
+# The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
+_KEYS: dict[type, tuple[str, ...]] = {
+    Predictor: ("scaling", "layout", "on_rows", "on_links", "novelty", "leanings"),
+    Scaling: ("counts", "profiles", "measures", "measure_weight"),
+    Counts: ("columns", "weights", "breadth"),
+    Profiles: ("columns", "centre", "weights"),
+    Measures: ("columns", "levels", "centre", "weights"),
+    Layout: ("clusters", "axes", "origin", "graph"),
+    Clusters: ("members", "labels", "loadings"),
+    Graph: ("anchors", "positions"),
+    Novelty: ("reach", "centre", "axes", "fence"),
+}
 
 
 def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
@@ -24,7 +42,10 @@ def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
         "names": list(getattr(model, "feature_names_in_", [])),
         "levels": list(model.columns_.levels.items()),
     }
-    return {"about": np.array(json.dumps(about, default=_refuse)), **dict(_flatten(model.predictor_, "predictor"))}
+    return {
+        "about": np.array(json.dumps(about, default=_refuse)),
+        **dict(_flatten(Predictor, "predictor", model.predictor_)),
+    }
 
 
 def from_arrays(arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
@@ -66,17 +87,21 @@ def _try_out(model: FewLabelClassifier) -> None:
     model.drivers()
 
 
-def _flatten(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    if not is_dataclass(value):
+def _parts(kind: Any, name: str) -> list[tuple[Field[Any], str]]:
+    return [(field, f"{name}.{key}") for field, key in zip(fields(kind), _KEYS[kind], strict=True)]
+
+
+def _flatten(kind: Any, name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
+    if not is_dataclass(kind):
         yield name, np.asarray(value)
         return
-    for field in fields(value):
-        yield from _flatten(getattr(value, field.name), f"{name}.{field.name}")
+    for field, key in _parts(kind, name):
+        yield from _flatten(field.type, key, getattr(value, field.name))
 
 
 def _rebuild(kind: Any, name: str, arrays: Mapping[str, np.ndarray]) -> Any:
-    if is_dataclass(kind) and isinstance(kind, type):
-        return kind(*(_rebuild(field.type, f"{name}.{field.name}", arrays) for field in fields(kind)))
+    if kind in _KEYS:
+        return kind(*(_rebuild(field.type, key, arrays) for field, key in _parts(kind, name)))
     if not np.isfinite(array := arrays[name]).all():
         raise ValueError(f"{name} is not finite")
     return float(array) if kind is float else array
