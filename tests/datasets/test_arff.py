@@ -118,6 +118,12 @@ def test_rows_are_cut_as_weka_cuts_them(row, cells, saved):
     assert table.columns[1].levels == ("x", "y")
 
 
+def test_an_open_quote_does_not_swallow_an_added_column(saved, cells_of):
+    table = read_table(saved(f"{HEAD}1,x,'open\n", "in.arff"))
+    write_table(table.with_columns({"p": [0.5]}), table.path)
+    assert cells_of(table.path) == {"n": ["1"], "c": ["x"], "s": ["open"], "p": ["0.5"]}
+
+
 def test_a_quoted_question_mark_is_a_level(saved, meaning, tmp_path):
     table = read_table(saved("@relation r\n@attribute c {'?',a}\n@data\n'?'\n?\na\n", "in.arff"))
     for written in (table, table.take(np.arange(3))):

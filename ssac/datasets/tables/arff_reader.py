@@ -151,9 +151,14 @@ def _dense_columns(
         blocks.append(pa.array(list(chain.from_iterable(block)), pa.string()))
         n_rows += len(block)
         check_shape(n_rows, len(columns))
-    parts = split(pa.chunked_array(blocks, pa.string()), n_rows, len(columns))
-    tokens = [replace(column, cells=cells) for column, cells in zip(columns, parts, strict=True)]
-    return tokens, [replace(column, cells=_values(column.cells)) for column in tokens]
+
+    def holding(cells: pa.ChunkedArray) -> list[Column]:
+        parts = split(cells, n_rows, len(columns))
+        return [replace(column, cells=part) for column, part in zip(columns, parts, strict=True)]
+
+    spelt = pa.chunked_array(blocks, pa.string())
+    tokens, values = holding(spelt), _values(spelt)
+    return tokens, tokens if values is spelt else holding(values)
 
 
 def _sparse_columns(

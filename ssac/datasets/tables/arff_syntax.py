@@ -6,6 +6,7 @@ from itertools import takewhile
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""  # An open quote runs to the end of the line.
 TOKEN = re.compile(rf"""[^\x00- ,'"%{{}}]++|{_QUOTED}|[{{}}]""")
+_CLOSED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _TOKEN_OR_BLANK = re.compile(rf"{TOKEN.pattern}|(?<![^,])(?=\s*+(?:,|$))")
 _BEFORE_COMMENT = re.compile(rf"""(?:[^'"%]++|{_QUOTED})*+""")
 _IN_QUOTES = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)|['\"]$")
@@ -24,7 +25,10 @@ def without_comment(line: str) -> str:
 def tokens_of(line: str) -> list[str]:
     """The tokens of a line that has no comment, with their quotes."""
     if not line.isascii() or "'" in line or '"' in line:
-        return TOKEN.findall(line)
+        tokens = TOKEN.findall(line)
+        if tokens and tokens[-1][0] in "'\"" and not _CLOSED.fullmatch(tokens[-1]):
+            tokens[-1] += tokens[-1][0]  # So that more cells may be written after it.
+        return tokens
     return line.replace(",", " ").replace("{", " { ").replace("}", " } ").split()
 
 
