@@ -288,6 +288,10 @@ def test_shared_strings_and_dates_since_1904(made, cells_of):
     assert cells_of(path) == {"name": ["_x000B_😀"], "seen": ["1908-01-04"]}
 
 
+def test_a_long_duration_is_spelt_in_hours(made, cells_of):
+    assert cells_of(made([["name", "stay"], ["a", datetime.timedelta(hours=30, minutes=5)]]))["stay"] == ["30:05:00"]
+
+
 def test_text_past_the_limit_of_a_cell_is_refused(saved, tmp_path):
     with pytest.raises(SsacError, match="cell B2 would hold over 32,767"):
         write_table(read_table(saved(f"a,b\n1,{'x' * 40_000}\n")), tmp_path / "out.xlsx")

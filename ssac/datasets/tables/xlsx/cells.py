@@ -75,6 +75,9 @@ def spell(cell: Cell, decimal: str) -> str:
         return str(value).upper()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta) and value.days > 0:  # As 30:00:00, which is no sentence.
+        hours, rest = str(value - datetime.timedelta(value.days)).split(":", 1)
+        return f"{24 * value.days + int(hours)}:{rest}"
     if not isinstance(value, int | float):
         return str(value)
     padding = _padding(style.number_format)
