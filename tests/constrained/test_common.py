@@ -1,5 +1,6 @@
 """What must hold for every clusterer of rows."""
 
+import inspect
 import pickle
 
 import numpy as np
@@ -16,7 +17,7 @@ from ssac import constrained
 from ssac.constrained import ConstrainedAgglomerative, MPCKMeans, PCKMeans
 from ssac.core.errors import SsacError
 
-KINDS = [kind for kind in vars(constrained).values() if hasattr(kind, "fit_predict")]
+KINDS = [kind for kind in vars(constrained).values() if hasattr(kind, "fit_predict") and not inspect.isabstract(kind)]
 MODELS = [kind(3) for kind in KINDS] + [MPCKMeans(3, metric="full"), MPCKMeans(3, metric="cosine")]
 
 
