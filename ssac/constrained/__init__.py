@@ -5,6 +5,8 @@ from ssac.constrained.agglomerative import ConstrainedAgglomerative
 from ssac.constrained.base import RowClusterer
 from ssac.constrained.constraints.conflicts import ConstraintConflict
 from ssac.constrained.constraints.supervision import MAX_WEIGHT, Pairs
+from ssac.constrained.engine.cluster_sums import cluster_profiles
+from ssac.constrained.engine.points import as_numbers
 from ssac.constrained.ensemble import BoostedEnsemble
 from ssac.constrained.kmeans import ConstrainedKMeans, COPKMeans, SeededKMeans
 from ssac.constrained.penalised import ConstrainedKMedians, MPCKMeans, PCKMeans
@@ -26,7 +28,9 @@ __all__ = [
     "Pairs",
     "RowClusterer",
     "SeededKMeans",
+    "as_numbers",
     "ask_pairs",
     "choose_n_clusters",
+    "cluster_profiles",
     "comparable",
 ]

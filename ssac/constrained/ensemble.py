@@ -22,11 +22,13 @@ from ssac.learning.attribute_clusterer import AttributeClusterer
 MEMBER_MAX_ITER, MEMBER_TOL = 15, 1e-3  # A member only votes, so it stops sooner than a clustering of its own would.
 ROWS_PER_COLUMN = 10  # With fewer, a full metric fits the wrong constraints too.
 WIDE = 100  # With more columns, each member works on a view of them.
-MAX_ATTRIBUTE_CLUSTERS = 100
+MAX_ATTRIBUTE_CLUSTERS = 100  # Enough to spread a view over the kinds of column, however wide the table.
 MAX_BOOST = 4.0  # Times the mean, so that no pair takes over.
 SMOOTHING = 0.1  # The members may all be wrong, so this share of a pair's prior is left to chance.
 INITIAL_RELIABILITY = 0.5**2  # The square of an even chance.
 MIN_ERROR, MAX_ERROR = 0.02, 0.49  # Keep a member's weight finite and positive.
+INITIAL_NOISE, EM_STEPS = 0.1, 10  # EM fits one number here, so a rough start and a few steps will do.
+MIN_NOISE, MAX_NOISE = 0.01, 0.49  # No pair is beyond doubt, and most are right.
 
 
 @dataclass
@@ -181,10 +183,10 @@ class _PairWeights:
     def _posterior(self) -> Floats:
         """Bayes' rule, with the members' vote as the prior and the share of wrong constraints fitted by EM."""
         together = (1 - SMOOTHING) * self._co_association / self._total_weight + SMOOTHING / max(self.n_clusters, 2)
-        prior, noise = np.where(self.pairs.must, together, 1 - together), 0.1
-        for _ in range(10):
+        prior, noise = np.where(self.pairs.must, together, 1 - together), INITIAL_NOISE
+        for _ in range(EM_STEPS):
             right = prior * (1 - noise) / (prior * (1 - noise) + (1 - prior) * noise)
-            noise = min(max(1 - right.mean(), 0.01), 0.49)
+            noise = min(max(1 - right.mean(), MIN_NOISE), MAX_NOISE)
         return right
 
 

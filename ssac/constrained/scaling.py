@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 
-from ssac.constrained.engine.metrics import scale_columns
 from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table, with_numbers
+from ssac.core.matrices import reciprocal, scale_columns
 from ssac.core.types import Floats, Matrix
+from ssac.encoding.tfidf import tfidf
 
-# A topic accounts for about 1% of the variance of text, so at full weight any one column would outvote it.
+# A topic accounts for about 1% of the variance of text, so at full weight any one column would outweigh it.
 BESIDE_TEXT = 0.15
 
 
@@ -42,7 +42,7 @@ def _dense(X: Floats) -> Floats:
     low, high = np.quantile(points.values, [0.01, 0.99], axis=0)
     ranges = np.where(high > low, high - low, points.ranges())
     scaled = X - points.mean
-    scaled *= _reciprocal(np.maximum(2 * np.sqrt(points.variance), ranges / 2))
+    scaled *= reciprocal(np.maximum(2 * np.sqrt(points.variance), ranges / 2))
     return scaled
 
 
@@ -53,14 +53,10 @@ def _sparse(X: Matrix, n_words: int | None) -> Matrix:
     if n_words:
         counts = X[:, :n_words]
         counts.eliminate_zeros()
-        parts.append(sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts)))
+        parts.append(tfidf(counts))
     if n_words < X.shape[1]:
         others = X[:, n_words:]
         points = Points.of(others)
         units = np.maximum(2 * np.sqrt(points.variance), points.ranges() / 2)
-        parts.append(scale_columns(others, _reciprocal(units) * (BESIDE_TEXT if n_words else 1)))
+        parts.append(scale_columns(others, reciprocal(units) * (BESIDE_TEXT if n_words else 1)))
     return sparse.hstack(parts, format="csr")
-
-
-def _reciprocal(units: Floats) -> Floats:
-    return (units > 0) / np.where(units > 0, units, 1)

@@ -13,9 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ssac import constrained
 from ssac.constrained import ConstraintConflict, Pairs, RowClusterer
-from ssac.constrained.engine.cluster_sums import ClusterSums
-from ssac.constrained.engine.points import PointEncoder
 from ssac.core.errors import SsacError
+from ssac.core.indicators import NUMERIC
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
@@ -160,13 +159,13 @@ def _findings(method: str, model: RowClusterer, labels: Labels, n_pairs: int) ->
 
 def _groups_grid(X: Any, encoding: Encoding, groups: Ints, names: list[str], seeded: Any) -> Grid:
     """Each group's size, and the columns in which its mean is furthest from the table's."""
-    encoder, levels = PointEncoder(), list(encoding.nominal.values())
-    points = encoder.read(X)
-    offsets = ClusterSums(points, len(names)).update(groups).means() - points.mean
+    offsets, indicators = constrained.cluster_profiles(X, groups, len(names))
+    attributes, levels = encoding.attributes, list(encoding.nominal.values())
     marks = []  # What to say of each column when it is high, and when it is low.
-    for j, name in enumerate(encoding.attributes):
-        if j in encoder.levels:
-            marks += [(f"{name} = {levels[j - len(encoding.numeric)][code]}", "") for code in encoder.levels[j]]
+    for j, level in zip(indicators.columns.tolist(), indicators.levels.tolist(), strict=True):
+        name = attributes[j]
+        if level != NUMERIC:
+            marks.append((f"{name} = {levels[j - len(encoding.numeric)][level]}", ""))
         else:
             is_number = 0 <= j - len(encoding.terms) < len(encoding.numeric)
             marks.append((f"high {name}", f"low {name}") if is_number else (name, ""))

@@ -1,7 +1,6 @@
 """How the rows that are seeds or in a pair get their clusters. All other rows go to the nearest centre."""
 
 import numpy as np
-from scipy import sparse
 
 from ssac.constrained.constraints.colouring import repair
 from ssac.constrained.constraints.conflicts import contradiction, too_few_groups
@@ -9,6 +8,7 @@ from ssac.constrained.constraints.graph import ConstraintGraph
 from ssac.constrained.constraints.supervision import Supervision
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
+from ssac.core.indicators import sparse_one_hot
 from ssac.core.types import Floats, Ints
 
 
@@ -74,15 +74,12 @@ class HardConstraints(AssignmentRule):
         if (n_groups := int(self.groups.max()) + 1) < n_clusters:
             raise too_few_groups(n_groups, n_clusters)
         self.rows = supervision.rows()
-        _, representatives, self.node_of_row = np.unique(self.groups[self.rows], return_index=True, return_inverse=True)
-        self.representatives = self.rows[representatives]
-        ones, starts = np.ones(len(self.rows)), np.arange(len(self.rows) + 1)
-        self.members = sparse.csc_array((ones, self.node_of_row, starts), (len(representatives), len(self.rows)))
-        cannot_links = cannot_links.within(self.rows, len(supervision.seeds)).between(self.node_of_row)
-        ends = np.minimum(cannot_links.first, cannot_links.second) * len(representatives) + np.maximum(
-            cannot_links.first, cannot_links.second
-        )
-        self.graph = ConstraintGraph(cannot_links[np.unique(ends, return_index=True)[1]], len(representatives))
+        _, firsts, self.node_of_row = np.unique(self.groups[self.rows], return_index=True, return_inverse=True)
+        self.representatives, n_nodes = self.rows[firsts], len(firsts)
+        self.members = sparse_one_hot(self.node_of_row, n_nodes).T
+        edges = cannot_links.within(self.rows, len(supervision.seeds)).between(self.node_of_row)
+        keys = np.minimum(edges.first, edges.second) * n_nodes + np.maximum(edges.first, edges.second)
+        self.graph = ConstraintGraph(edges[np.unique(keys, return_index=True)[1]], n_nodes)
 
     def apply(self, costs: Floats, labels: Ints, old: Ints | None) -> None:
         if not len(self.rows):

@@ -1,12 +1,13 @@
 """Running sums of each cluster's rows. Late rounds move few rows, so only those are touched."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from ssac.constrained.engine.points import Points
+from ssac.constrained.engine.points import PointEncoder, Points
 from ssac.core.compiled import compiled
+from ssac.core.indicators import Indicators
 from ssac.core.types import Floats, Ints, Matrix
 
 
@@ -36,6 +37,13 @@ class ClusterSums:
             return self._sums / self.sizes[:, None]
         known = self.sizes[:, None] - (0 if self._gaps is None else self._gaps)
         return mean + np.where(known > 0, self._sums - self.sizes[:, None] * mean, 0) / np.maximum(known, 1)
+
+
+def cluster_profiles(X: Any, labels: Ints, n_clusters: int) -> tuple[Floats, Indicators]:
+    """Each cluster's mean less the table's, and the column of `X` and the level that each entry is about."""
+    encoder = PointEncoder()
+    points = encoder.read(X)
+    return ClusterSums(points, n_clusters).update(labels).means() - points.mean, encoder.indicators
 
 
 def _move(X: Matrix, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:

@@ -7,7 +7,7 @@ from ssac.constrained.constraints.graph import ConstraintGraph
 from ssac.constrained.constraints.supervision import Pairs, Supervision
 from ssac.constrained.engine import ward
 from ssac.constrained.engine.cluster_sums import ClusterSums
-from ssac.constrained.engine.metrics import SquaredEuclidean, squared_lengths
+from ssac.constrained.engine.metrics import SquaredEuclidean, squared_norms
 from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense
 from ssac.core.compiled import compiled
@@ -74,7 +74,7 @@ def _unseeded_centers(
 def _partition(points: Points, count: int, metric: SquaredEuclidean, rng: np.random.Generator) -> ClusterSums:
     """Group the rows around some drawn evenly, and as many again drawn far from those."""
     X = metric.whiten(points.centred())
-    norms, n_rows = squared_lengths(X), len(points)
+    norms, n_rows = squared_norms(X), len(points)
     labels, distance = np.zeros(n_rows, np.intp), np.full(n_rows, np.inf)
     drawn, count = 0, min(count, n_rows)
     for total in ((count + 1) // 2, count):

@@ -5,10 +5,11 @@ from scipy import sparse
 
 from ssac.constrained.constraints.supervision import Pairs
 from ssac.constrained.engine.cluster_sums import ClusterSums
-from ssac.constrained.engine.metrics import SquaredEuclidean, scale_columns
+from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import reciprocal, scale_columns, scale_rows, squared
 from ssac.core.types import Floats, Ints, Matrix
 
 MAX_FULL_COLUMNS = 2000  # Every round decomposes a square matrix of this side.
@@ -66,7 +67,7 @@ class DiagonalMetric(SquaredEuclidean):
         return points.variance
 
     def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
-        return weights @ _squared(offsets)
+        return weights @ squared(offsets)
 
     def _shrunk(self, variances: Floats, shrinkage: float) -> Floats:
         """Shrink towards the columns' squared ranges."""
@@ -116,7 +117,7 @@ class FullMetric(DiagonalMetric):
         return self._covariance
 
     def _scatter(self, offsets: Matrix, weights: Floats) -> Floats:
-        return dense(scale_columns(offsets.T, weights) @ offsets)
+        return dense(scale_rows(offsets, weights).T @ offsets)
 
     def _set_weights(self, spread: Floats) -> None:
         scale = np.sqrt(self._prior)
@@ -170,15 +171,7 @@ class CosineMetric(DiagonalMetric):
         return 0.0  # Unit rows make the scale of the weights irrelevant.
 
     def _unit_rows(self, X: Matrix) -> Matrix:
-        lengths = np.sqrt(_squared(X) @ self.weights)
-        factors = 1 / np.where(lengths > 0, lengths, 1)
-        if not sparse.issparse(X):
-            return X * factors[:, None]
-        return sparse.csr_array((X.data * factors.repeat(np.diff(X.indptr)), X.indices, X.indptr), X.shape)
-
-
-def _squared(X: Matrix) -> Matrix:
-    return sparse.csr_array((X.data**2, X.indices, X.indptr), X.shape) if sparse.issparse(X) else X * X
+        return scale_rows(X, reciprocal(np.sqrt(squared(X) @ self.weights)))
 
 
 def _differences(points: Points, pairs: Pairs) -> Matrix:

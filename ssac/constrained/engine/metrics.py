@@ -78,7 +78,7 @@ class SquaredEuclidean:
         return own
 
     def lengths(self, offsets: Matrix) -> Floats:
-        return squared_lengths(self.whiten(offsets))
+        return squared_norms(self.whiten(offsets))
 
     def centers(self, sums: ClusterSums) -> Floats:
         return sums.means()
@@ -147,6 +147,11 @@ class Manhattan(SquaredEuclidean):
         return float(2 * np.sqrt(points.variance / np.pi).sum()) or 1.0
 
 
+def squared_norms(X: Matrix) -> Floats:
+    """Not `squared_lengths`, which adds in another order: rounding decides between rows that are equally far."""
+    return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
+
+
 def _block_rows(centers: Floats) -> int:
     """Each block pays for preparing the centres, so its costs are no smaller than they are."""
     return max(BLOCK_CELLS // len(centers), centers.shape[1])
@@ -211,14 +216,3 @@ def _argmin_rows(costs: Floats) -> Ints:
             lowest = min(lowest, costs[i, c])
         labels[i] = best
     return labels
-
-
-def squared_lengths(X: Matrix) -> Floats:
-    return (X * X).sum(axis=1) if sparse.issparse(X) else np.vecdot(X, X)
-
-
-def scale_columns(X: Matrix, factors: Floats) -> Matrix:
-    if not sparse.issparse(X):
-        return X * factors
-    X = X.tocsr()
-    return sparse.csr_array((X.data * factors[X.indices], X.indices, X.indptr), X.shape)

@@ -8,12 +8,14 @@ from scipy import sparse
 
 from ssac.core.columns import dense, has_gaps, read_matrix
 from ssac.core.containers import as_table
+from ssac.core.indicators import NUMERIC, Indicators, commonest_levels
+from ssac.core.matrices import with_values
 from ssac.core.scans import scan_moments
 from ssac.core.types import Floats, Ints, Matrix
 
-MAX_LEVELS = 100
-# Two indicators differ between unlike levels, so at this height a mismatch is a distance of 1.
-INDICATOR = np.sqrt(0.5)
+MAX_LEVELS = 100  # Each costs a dense column, so rarer levels are not told apart.
+# Two indicators differ between unlike levels, so with this value a mismatch is a distance of 1.
+INDICATOR_VALUE = np.sqrt(0.5)
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,10 @@ class Points:
             return self
         if not sparse.issparse(X):
             missing = np.isnan(X)
-            return replace(self, values=np.where(missing, self.mean, X), gaps=sparse.csr_array(missing) * 1.0)
+            return replace(self, values=np.where(missing, self.mean, X), gaps=sparse.csr_array(missing).astype(float))
         missing = np.isnan(X.data)
-        values, gaps = X.copy(), X.copy()
+        values, gaps = X.copy(), with_values(X, missing).astype(float)
         values.data[missing] = self.mean[X.indices[missing]]
-        gaps.data = missing * 1.0
         gaps.eliminate_zeros()
         return replace(self, values=values, gaps=gaps)
 
@@ -76,7 +77,9 @@ class PointEncoder:
     """Turns new rows into points just as it turned the training rows."""
 
     def fit(self, X: Matrix, n_levels: Ints) -> Points:
-        self.levels = {int(j): _commonest(X[:, j], n_levels[j]) for j in n_levels.nonzero()[0]}
+        nominal = n_levels.nonzero()[0].tolist()
+        levels = {j: np.sort(commonest_levels(X[:, j], MAX_LEVELS, n_levels[j])) for j in nominal}
+        self.indicators, self._any_nominal = Indicators.of(np.arange(X.shape[1]), levels), bool(levels)
         points = Points.of(self._with_indicators(X))
         self.mean, self.variance = points.mean, points.variance
         return points
@@ -90,17 +93,16 @@ class PointEncoder:
         return Points(self._with_indicators(X), None, self.mean, self.variance)._filled()
 
     def _with_indicators(self, X: Matrix) -> Matrix:
-        if not self.levels:
+        if not self._any_nominal:
             return X
-        blocks = [X[:, j : j + 1] for j in range(X.shape[1])]
-        for j, levels in self.levels.items():
-            blocks[j] = np.where(np.isnan(blocks[j]), np.nan, (blocks[j] == levels) * INDICATOR)
-        return np.hstack(blocks)
+        values = self.indicators.expand(X)
+        values *= np.where(self.indicators.levels == NUMERIC, 1, INDICATOR_VALUE)
+        return values
 
 
-def _commonest(codes: Floats, n_levels: int) -> Ints:
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=n_levels)
-    return np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
+def as_numbers(X: Any) -> Matrix:
+    """A copy of `X` for a clusterer that takes only numbers: with our indicators, and its column's mean in each gap."""
+    return PointEncoder().read(X).values.copy()
 
 
 def _row_range(X: Matrix, start: int, stop: int) -> Matrix:

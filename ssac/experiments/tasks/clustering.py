@@ -12,8 +12,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils.validation import has_fit_parameter
 
-from ssac.constrained import ask_pairs, comparable
-from ssac.constrained.engine.points import PointEncoder
+from ssac.constrained import as_numbers, ask_pairs, comparable
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Estimator
 from ssac.core.types import Ints
@@ -138,7 +137,7 @@ class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial])
             "nothing": dict,
         }
         arguments = {name: value.copy() for name, value in supervision[given]().items()}
-        X = self.X if isinstance(model, Estimator) else PointEncoder().read(self.X).values.copy()
+        X = self.X if isinstance(model, Estimator) else as_numbers(self.X)
         labels = model.fit(X, **arguments).labels_ if arguments else model.fit_predict(X)
         return clustering_scores(trial.y[trial.test], np.asarray(labels)[trial.test])
 
