@@ -16,7 +16,7 @@ from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import Imputer
 
-MAX_CLUSTERED = 4000
+MAX_CLUSTERED = 4000  # Clustering holds the similarity of every two columns.
 
 
 class ClosestFitImputer(Imputer):
@@ -73,6 +73,10 @@ class ClosestFitImputer(Imputer):
         self.clusters = clusters
         self.unlabeled = unlabeled
 
+    def fill_codes(self, X: Floats, y: Ints) -> Floats:
+        """The search alone, with no check of the input: `X` is encoded, and `y` holds class codes or -1."""
+        return self._fill(X, y)
+
     def _uses_labels(self, y: Any) -> bool:
         if self.method == "LGCF":  # It can do without classes, so it may precede a regressor.
             values = as_vector(y)
@@ -112,6 +116,6 @@ def find_clusters(X: Matrix, y: Ints, n_levels: Ints, summary: ColumnSummary, n_
             f"Closest fit clusters up to {MAX_CLUSTERED:,} columns, not {len(order):,}. Use ClusterImputer."
         )
     if len(order):
-        alike = similarity(X[:, order], y if np.count_nonzero(y >= 0) > y.max() + 2 else None, n_levels[order])
-        clusters[order] = cluster_attributes(alike, n_clusters).labels
+        similarities = similarity(X[:, order], y if np.count_nonzero(y >= 0) > y.max() + 2 else None, n_levels[order])
+        clusters[order] = cluster_attributes(similarities, n_clusters).labels
     return clusters

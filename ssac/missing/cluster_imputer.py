@@ -11,21 +11,21 @@ from ssac.core.columns import dense
 from ssac.core.scans import ColumnSummary
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.missing.group_model import GroupModel
-from ssac.missing.groups import column_groups
+from ssac.missing.blending.group_model import GroupModel, column_groups
 from ssac.missing.imputer import Imputer
 
-# The models learn from at most this many rows: fewer if they would hold more cells than the last, down to the second.
+# The models learn from a sample, so their time and memory are bounded: fewer rows on a wide table, down to a floor.
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 4096  # One thread's batch, which bounds its working arrays.
+_RARE = 0.25  # The sample favours the rows that know a column which is known in a smaller share of them.
 
 
 class ClusterImputer(Imputer):
     """Fills each gap from the related columns of its row, and from the nearest rows.
 
-    Four sources guess at a gap: the column's median or mode, a linear model of the column's cluster, one of all
-    its mates, and the rows that are nearest in those mates. Each column blends them by how well they predict its
-    known cells, and a column that is related to no other keeps its median or mode. It needs no labels and no
+    Four sources predict a gap: the column's median or mode, a linear model of the column's cluster, one of all
+    the related columns, and the rows that are nearest in those. Each column blends them by how well they predict
+    its known cells, and a column that is related to no other keeps its median or mode. It needs no labels and no
     settings, and draws nothing at random. Time and memory are linear in rows and columns.
 
     A fill lies within the column's known range, is a whole number if all known cells are, and is a level that
@@ -50,7 +50,7 @@ class ClusterImputer(Imputer):
     References
     ----------
     F. Seifi, "Improving Classification and Attribute Clustering", section 5.1, for the idea of limiting the
-    search to a column's cluster mates.
+    search to a column's cluster.
 
     Examples
     --------
@@ -99,8 +99,8 @@ def _sample_rows(X: Matrix, n_known: Ints) -> Ints:
     if len(order) <= size:
         return order
     chances = np.full(len(order), 1 / len(order))
-    rare = np.flatnonzero((n_known > 0) & (n_known < len(order) / 4))
+    rare = np.flatnonzero((n_known > 0) & (n_known < _RARE * len(order)))
     for j, column in zip(rare, (X.tocsc() if sparse.issparse(X) else X)[:, rare].T, strict=True):
-        chances = np.maximum(chances, ~np.isnan(dense(column).ravel()) / n_known[j])
+        chances = np.maximum(chances, np.where(np.isnan(dense(column).ravel()), 0, 1 / n_known[j]))
     steps = chances[order].cumsum()
     return order[np.unique(steps.searchsorted((np.arange(size) + 0.5) / size * steps[-1]))]

@@ -8,6 +8,7 @@ import numpy as np
 from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table
 from ssac.core.estimator import Allowed, one_of
+from ssac.core.indicators import level_counts
 from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.imputer import Imputer, rows_with_gaps
@@ -72,8 +73,7 @@ def common_values(X: Matrix, n_levels: Ints) -> Floats:
     """Each column's mean or commonest level; NaN if it has no known cell."""
     values = summarise(X).means
     for j in np.flatnonzero((n_levels > 0) & ~np.isnan(values)):
-        column = dense(X[:, [j]])
-        values[j] = np.bincount(column[~np.isnan(column)].astype(np.intp)).argmax()
+        values[j] = level_counts(dense(X[:, [j]]).ravel()).argmax()
     return values
 
 

@@ -12,10 +12,10 @@ from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
-MAX_CELLS = 50_000_000
+MAX_CELLS = 50_000_000  # The donors are kept dense, as given and scaled: 800 MB.
 MAX_COMPARISONS = 10**12  # Rows with gaps, times donors, times columns.
-_TIE = 1e-9
-_BLOCK = 128
+_TIE_TOLERANCE = 1e-9  # Distances that differ only by rounding error must tie.
+_BLOCK = 128  # Donors measured between two tests of the bound, so that the inner loop can be vectorised.
 _FEW_DONORS, _FEW_ROWS = 512, 32  # Sorting does not pay for so few.
 
 
@@ -32,7 +32,7 @@ class Donors:
         # Numbers are scaled to their range. Levels keep their codes, and their distance is capped at 1.
         self.lows = np.nan_to_num(summary.lows)
         self.ranges = np.where((summary.highs > summary.lows) & (n_levels == 0), summary.highs - summary.lows, 1)
-        self.places = (self.values - self.lows[:, None]) / self.ranges[:, None]
+        self.scaled = (self.values - self.lows[:, None]) / self.ranges[:, None]
 
     def check_work(self, n_rows: int) -> None:
         if n_rows * self.values.size > MAX_COMPARISONS:
@@ -45,30 +45,30 @@ class Donors:
     def fill(self, block: Floats, clusters: Ints, y: Ints | None = None) -> Floats:
         """Fill each gap from the donors that are closest within its column's cluster: those of class `y`, if given."""
         filled = np.array(block, order="C")
-        places, spans = (filled - self.lows) / self.ranges, self.spans[np.full(len(block), -1) if y is None else y]
+        scaled, spans = (filled - self.lows) / self.ranges, self.spans[np.full(len(block), -1) if y is None else y]
         if self.values.shape[1] <= _FEW_DONORS or len(block) <= _FEW_ROWS:
-            search = self.values, self.places, self.n_levels, clusters.argsort(), clusters, -1, places, spans, filled
+            search = self.values, self.scaled, self.n_levels, clusters.argsort(), clusters, -1, scaled, spans, filled
             _search_in_parts(search, np.arange(len(block)))
             return filled
         for cluster in np.unique(clusters[np.isnan(block).any(axis=0)]):
             columns = self._by_spread[clusters[self._by_spread] == cluster]
             cells = filled.take(columns, axis=1)
-            self._fill_sorted(cells, places.take(columns, axis=1), columns, spans)
+            self._fill_sorted(cells, scaled.take(columns, axis=1), columns, spans)
             filled[:, columns] = cells
         return filled
 
     @cached_property
     def _by_spread(self) -> Ints:
         """The columns, first those that spread the donors most: they make the best pivots."""
-        places = self.places.T
-        return np.argsort(-summarise(abs(places - summarise(places).means)).means, kind="stable")
+        scaled = self.scaled.T
+        return np.argsort(-summarise(abs(scaled - summarise(scaled).means)).means, kind="stable")
 
-    def _fill_sorted(self, cells: Floats, places: Floats, columns: Ints, spans: Ints) -> None:
+    def _fill_sorted(self, cells: Floats, scaled: Floats, columns: Ints, spans: Ints) -> None:
         """Sort the donors by a column that the row knows, the pivot, so that its search can stop early."""
         rows, members = np.flatnonzero(np.isnan(cells).any(axis=1)), np.arange(len(columns))
         # Rows that search alike come together, and of equal rows only the first searches.
         keys = np.column_stack(
-            [spans[rows], np.isnan(cells[rows]).argmin(axis=1), np.nan_to_num(places[rows], nan=-1e300)]
+            [spans[rows], np.isnan(cells[rows]).argmin(axis=1), np.nan_to_num(scaled[rows], nan=-1e300)]
         )
         order = np.lexsort(keys.T[::-1])
         rows, changes = rows[order], np.diff(keys[order], axis=0, prepend=-1) != 0
@@ -76,9 +76,19 @@ class Donors:
         searching = rows[is_first]
         for some in np.split(searching, np.flatnonzero(changes[is_first, :3].any(axis=1))[1:]):
             (first, last), pivot = spans[some[0]], int(np.isnan(cells[some[0]]).argmin())
-            order = self.places[columns[pivot], first:last].argsort()
-            values, donors = (table[columns, first:last].take(order, axis=1) for table in (self.values, self.places))
-            search = values, donors, self.n_levels[columns], members, members * 0, pivot, places, spans - first, cells
+            order = self.scaled[columns[pivot], first:last].argsort()
+            values, donors = (table[columns, first:last].take(order, axis=1) for table in (self.values, self.scaled))
+            search = (
+                values,
+                donors,
+                self.n_levels[columns],
+                members,
+                np.zeros_like(members),
+                pivot,
+                scaled,
+                spans - first,
+                cells,
+            )
             _search_in_parts(search, some)
         cells[rows] = np.where(np.isnan(cells[rows]), cells[searching[is_first.cumsum() - 1]], cells[rows])
 
@@ -96,7 +106,7 @@ def _search(
     members: Ints,
     clusters: Ints,
     pivot: int,
-    places: Floats,
+    scaled: Floats,
     spans: Ints,
     cells: Floats,
 ) -> None:
@@ -107,18 +117,18 @@ def _search(
     for row in rows:
         n_gaps = n_known = 0
         for at in range(width):
-            j = gaps[n_gaps] = known[n_known] = members[at]
-            n_gaps += np.isnan(places[row, j])
-            n_known += not np.isnan(places[row, j])
+            j = gaps[n_gaps] = known[n_known] = members[at]  # Written to both lists and kept in one, with no branch.
+            n_gaps += int(np.isnan(scaled[row, j]))
+            n_known += int(not np.isnan(scaled[row, j]))
             if at + 1 < width and clusters[members[at + 1]] == clusters[j]:
                 continue
             if n_gaps:
                 first, last = spans[row, 0], spans[row, 1]
                 n_close = _scan(
-                    donors, n_levels, places[row], known[:n_known], gaps[:n_gaps], pivot, first, last, distances, close
+                    donors, n_levels, scaled[row], known[:n_known], gaps[:n_gaps], pivot, first, last, distances, close
                 )
                 for gap in gaps[:n_gaps]:
-                    cells[row, gap] = _agree(values[gap], n_levels[gap], distances, close[:n_close])
+                    cells[row, gap] = _mean_or_mode(values[gap], n_levels[gap], distances, close[:n_close])
             n_gaps = n_known = 0
 
 
@@ -126,7 +136,7 @@ def _search(
 def _scan(
     donors: Floats,
     n_levels: Ints,
-    place: Floats,
+    query: Floats,
     known: Ints,
     gaps: Ints,
     pivot: int,
@@ -136,7 +146,7 @@ def _scan(
     close: Ints,
 ) -> int:
     """List in `close` every donor that may be the closest fit for one of the gaps, and return how many."""
-    key = place[pivot] if pivot >= 0 else np.nan
+    key = query[pivot] if pivot >= 0 else np.nan
     low, high = start, end
     while low < high:
         probe = (low + high) // 2
@@ -145,9 +155,9 @@ def _scan(
     bound, n_close = np.inf, 0
     while low > start or high < end:
         # The least that the pivot alone adds on each side. A gap sorts last, and adds 1.
-        below = _least_apart(donors[pivot, low - 1], key) if low > start else np.inf
-        above = _least_apart(donors[pivot, high], key) if high < end else np.inf
-        if min(below, above) > bound + _TIE:
+        below = _lower_bound(donors[pivot, low - 1], key) if low > start else np.inf
+        above = _lower_bound(donors[pivot, high], key) if high < end else np.inf
+        if min(below, above) > bound + _TIE_TOLERANCE:
             break
         first, last = (max(low - _BLOCK, start), low) if below < above else (high, min(high + _BLOCK, end))
         low, high = min(low, first), max(high, last)
@@ -155,12 +165,12 @@ def _scan(
         for donor in range(np.uintp(first), np.uintp(last)):
             distances[donor] = 0.0
         for j in known:
-            value, cap = place[j], 1.0 if n_levels[j] else np.inf
+            value, cap = query[j], 1.0 if n_levels[j] else np.inf
             for donor in range(np.uintp(first), np.uintp(last)):
-                apart = abs(donors[j, donor] - value)
-                distances[donor] += apart if apart < cap else 1.0
+                difference = abs(donors[j, donor] - value)
+                distances[donor] += difference if difference < cap else 1.0
         for donor in range(np.uintp(first), np.uintp(last)):
-            if distances[donor] <= bound + _TIE:
+            if distances[donor] <= bound + _TIE_TOLERANCE:
                 close[n_close], knows_all = donor, True
                 n_close += 1
                 for gap in range(len(gaps)):
@@ -170,14 +180,14 @@ def _scan(
 
 
 @compiled
-def _least_apart(donor: float, key: float) -> float:
+def _lower_bound(donor: float, key: float) -> float:
     if np.isnan(key):
         return 0.0
     return abs(donor - key) if abs(donor - key) < 1 else 1.0
 
 
 @compiled
-def _agree(values: Floats, n_levels: int, distances: Floats, close: Ints) -> float:
+def _mean_or_mode(values: Floats, n_levels: int, distances: Floats, close: Ints) -> float:
     """The mean or the vote of the closest donors that know this column; NaN if none does."""
     least = np.inf
     for donor in close:
@@ -186,14 +196,14 @@ def _agree(values: Floats, n_levels: int, distances: Floats, close: Ints) -> flo
         return np.nan
     mean, count = 0.0, 0
     for donor in close:
-        if distances[donor] <= least + _TIE and not np.isnan(values[donor]):
+        if distances[donor] <= least + _TIE_TOLERANCE and not np.isnan(values[donor]):
             count += 1
             mean += (values[donor] - mean) / count
     if count == 1 or not n_levels:
         return mean
     votes, best = np.zeros(n_levels, np.intp), 0
     for donor in close:
-        if distances[donor] <= least + _TIE and not np.isnan(values[donor]):
+        if distances[donor] <= least + _TIE_TOLERANCE and not np.isnan(values[donor]):
             votes[int(values[donor])] += 1
     for level in range(n_levels):
         best = level if votes[level] > votes[best] else best

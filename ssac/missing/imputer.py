@@ -15,8 +15,9 @@ from ssac.core.estimator import Transformer
 from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.wording import some
 
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE = 1 << 21  # Filling in blocks keeps the memory near that of the one copy which is returned.
 
 
 class EmptyColumnWarning(UserWarning):
@@ -64,7 +65,7 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         self.n_filled_ = np.where(summary.n_known, n_rows - summary.n_known, 0)
         if len(self.empty_columns_):
             names = self.get_feature_names_out()[self.empty_columns_].tolist()
-            listed = ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+            listed = some(list(map(repr, names)), 5)
             warnings.warn(f"No cell is known in {listed}, so those gaps stay.", EmptyColumnWarning, stacklevel=3)
         self._fit(matrix, codes, summary)
         return matrix, codes
@@ -87,13 +88,13 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         self._check_work(len(rows))
         filled, step = X.copy(), max(16, _CELLS_AT_ONCE // X.shape[1])
         for first in range(0, len(rows), step):
-            some = rows[first : first + step]
+            batch = rows[first : first + step]
             if not sparse.issparse(X):
-                filled[some] = self._fill(X[some], y[some])
+                filled[batch] = self._fill(X[batch], y[batch])
                 continue
-            block = X[some].toarray()
-            stored = filled.data[X.indptr[some[0]] : X.indptr[some[-1] + 1]]
-            stored[np.isnan(stored)] = self._fill(block, y[some])[np.isnan(block)]
+            block = X[batch].toarray()
+            stored = filled.data[X.indptr[batch[0]] : X.indptr[batch[-1] + 1]]
+            stored[np.isnan(stored)] = self._fill(block, y[batch])[np.isnan(block)]
         return filled
 
 

@@ -1,25 +1,29 @@
 """Reduced-feature models on attribute clusters (thesis section 5.2)."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ssac.attributes.views import USEFUL_RELEVANCE, View
-from ssac.classifiers.base import seeded
+from ssac.classifiers.base import Scorer, fit_base, seeded
 from ssac.classifiers.c45 import C45
 from ssac.core.columns import dense, new_matrix
-from ssac.core.estimator import Allowed, Classifier, one_of, whole
+from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
-from ssac.core.types import Floats, Ints, Matrix, Seed
+from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.learning.committee import vote
+from ssac.learning.iterative import A_CLASSIFIER
 from ssac.learning.loop import grow_labels
-from ssac.learning.multi_view import MultiViewClassifier
 from ssac.learning.strategies import MAX_ATTRIBUTES, Reclustering
 from ssac.learning.training_set import TrainingSet
-from ssac.missing.reduced_models import ReducedModels
+from ssac.missing.common_value import common_values
 
-_ROWS_AT_ONCE = 1 << 17
+_ROWS_AT_ONCE = 1 << 17  # Bounds the dense copy. Large, since each block pays once for each of its patterns of gaps.
+# The columns of one model.
+Pattern = tuple[int, ...]
 
 
 class ReducedFeatureClassifier(Classifier):
@@ -84,10 +88,11 @@ class ReducedFeatureClassifier(Classifier):
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {
-        **{
-            name: MultiViewClassifier._allowed[name]
-            for name in ("estimator", "n_clusters", "max_attributes", "view_threshold", "max_iter")
-        },
+        "estimator": A_CLASSIFIER | one_of(None),
+        "n_clusters": whole(1) | one_of(None),
+        "max_attributes": whole(1),
+        "view_threshold": between(0, 1),
+        "max_iter": whole(0),
         "on_demand": one_of(True, False),
         "max_models": whole(0),
     }
@@ -135,10 +140,83 @@ class ReducedFeatureClassifier(Classifier):
         ranks = np.zeros(X.shape[1], dtype=np.intp)
         ranks[self._used] = np.arange(len(self._used))
         views = [View(ranks[view.columns], view.weight) for view in self.views_]
-        stand_ins = [np.flatnonzero(self.clusters_[self._used] == c) for c in range(self.clusters_.max() + 1)]
+        substitutes = [np.flatnonzero(self.clusters_[self._used] == c) for c in range(self.clusters_.max() + 1)]
         labelled = dense(X[:, self._used][labels >= 0]), labels[labels >= 0], n_classes, n_levels[self._used]
-        self._models = ReducedModels(estimator, labelled, views, stand_ins, self.max_models)
+        self._models = _ReducedModels(estimator, labelled, views, substitutes, self.max_models)
 
     def _log_scores(self, X: Matrix) -> Floats:
         blocks = (dense(X[first : first + _ROWS_AT_ONCE, self._used]) for first in range(0, X.shape[0], _ROWS_AT_ONCE))
         return np.hstack([vote(self._models.view_scores(block, self.on_demand), self.views_) for block in blocks]).T
+
+
+class _ReducedModels:
+    """Keeps the labelled rows `X`, to train on any subset of their columns.
+
+    `substitutes` lists, for each cluster, its columns from best to worst. A view has one column of each cluster.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        training: tuple[Floats, Ints, int, Ints],
+        views: Sequence[View],
+        substitutes: Sequence[Ints],
+        max_models: int,
+    ) -> None:
+        self.estimator, self.views, self.substitutes, self.max_models = estimator, views, substitutes, max_models
+        self.X, self.y, self.n_classes, self.n_levels = training
+        self.common = common_values(self.X, self.n_levels)
+        self.kept = {pattern: self._train(pattern) for pattern in (tuple(view.columns.tolist()) for view in views)}
+
+    def view_scores(self, X: Floats, on_demand: bool) -> Floats:
+        """Log scores, views by classes by rows."""
+        scores = np.empty((len(self.views), self.n_classes, len(X)))
+        for index, pattern, rows in self._patterns(np.isnan(X)):
+            if pattern in self.kept or on_demand:
+                scorer, cells = self.kept.get(pattern) or self._cached(pattern), X[rows][:, list(pattern)]
+            else:
+                columns = self.views[index].columns
+                scorer, cells = self.kept[tuple(columns.tolist())], X[rows].take(columns, axis=1)
+                cells = np.where(np.isnan(cells), self.common[columns], cells)
+            scores[index][:, rows] = scorer(cells).T
+        return scores
+
+    def keep_frequent(self, X: Floats, n_models: int) -> None:
+        """Train and keep the new models that the most rows of `X` need."""
+        needs: Counter[Pattern] = Counter()
+        for _, pattern, rows in self._patterns(np.isnan(X)):
+            if pattern not in self.kept:
+                needs[pattern] += len(rows)
+        self.kept |= {pattern: self._train(pattern) for pattern, _ in needs.most_common(n_models)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_cached"}
+
+    @cached_property
+    def _cached(self) -> Callable[[Pattern], Scorer]:
+        return lru_cache(self.max_models)(self._train)
+
+    def _train(self, pattern: Pattern) -> Scorer:
+        if not pattern:
+            return partial(_class_priors, np.log(np.bincount(self.y, minlength=self.n_classes) + 1))
+        X, n_levels = self.X.take(pattern, axis=1), self.n_levels.take(pattern)
+        return fit_base(self.estimator, X, self.y, self.n_classes, n_levels)
+
+    def _patterns(self, is_gap: Bools) -> Iterator[tuple[int, Pattern, Ints]]:
+        """Each view's number, with each set of columns that it falls back on and the rows for which it does."""
+        # Rows by clusters: the best column that the row has, or -1.
+        best = np.empty((len(is_gap), len(self.substitutes)), dtype=np.int32)
+        for cluster, columns in enumerate(self.substitutes):
+            gaps = is_gap[:, columns]
+            best[:, cluster] = np.where(gaps.all(axis=1), -1, columns[gaps.argmin(axis=1)])
+        for index, view in enumerate(self.views):
+            used = np.where(is_gap[:, view.columns], best, view.columns)
+            order = np.lexsort(used.T)
+            changes = np.flatnonzero(np.diff(used[order], axis=0).any(axis=1)) + 1
+            for rows in np.split(order, changes):
+                yield index, tuple(column for column in used[rows[0]].tolist() if column >= 0), rows
+
+
+def _class_priors(log_counts: Floats, X: Floats) -> Floats:
+    """The model of a view that has no column left."""
+    return np.tile(log_counts, (len(X), 1))

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
 from ssac import ClusterImputer
-from ssac.missing import ridge
+from ssac.missing.blending import ridge
 
 nan = np.nan
 

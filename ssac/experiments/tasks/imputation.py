@@ -148,7 +148,7 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         filled = impute(model, X, y, n_levels)
         scores = self._errors(filled, truth, hidden) | self._tree_auc(filled, y, trial.test)
         if isinstance(model, ClosestFitImputer) and len(X) <= _MOST_TIMED_ROWS:
-            scores["search-time"] = _microseconds(lambda: model._fill(X, y))
+            scores["search-time"] = _microseconds(lambda: model.fill_codes(X, y))
             scores["total-time"] = _microseconds(lambda: impute(model, X, y, n_levels))
         return scores
 

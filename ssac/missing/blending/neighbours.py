@@ -1,4 +1,4 @@
-"""Finds the rows nearest to a gap, as judged by the mates of the gap's column."""
+"""Finds the rows nearest to a gap, as judged by the columns most related to the gap's."""
 
 from dataclasses import dataclass
 
@@ -8,40 +8,38 @@ from ssac.core.compiled import compiled
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints
 
-N_NEIGHBOURS = 12
-N_MATES = 20
+# The search's settings were chosen on the data sets of the manual's comparison of imputers.
+N_NEIGHBOURS, N_RELATED = 12, 20
 LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
-_GUIDE_WEIGHT = 0.3  # Beside a total of 1 for the mates.
-_WINDOW = 768
+_LINEAR_WEIGHT = 0.3  # Beside a total of 1 for the related columns.
+_WINDOW = 768  # The donors that one search looks at, so its cost does not grow with the rows.
 
 
 @dataclass
-class Neighbours:
-    """The rows in which one column is known, in the order of their `guides`: the linear guess at that column.
-
-    A search looks only at the window of donors whose guide is nearest, so its cost does not grow with the rows.
-    """
+class NeighbourIndex:
+    """The rows in which one column is known, sorted by `linear`: the linear model's prediction of that column."""
 
     donors: Ints
-    guides: np.ndarray
-    mates: Ints
+    linear: np.ndarray
+    related: Ints
     weights: np.ndarray
     caps: np.ndarray
 
-    def find(self, reference: np.ndarray, places: np.ndarray, guides: Floats, own: Ints) -> tuple[Ints, Floats]:
+    def find(self, reference: np.ndarray, points: np.ndarray, linear: Floats, own: Ints) -> tuple[Ints, Floats]:
         """Each query's nearest donors but its `own` row, and their votes, which sum to 1.
 
-        `reference` is columns by donor rows. `places` is queries by columns, with NaN for a mate to pass over.
+        A search looks only at the window of donors whose `linear` is nearest.
+        `reference` is columns by donor rows. `points` is queries by columns, with NaN for a column to pass over.
         """
-        guides = guides.astype(np.float32)
+        linear = linear.astype(np.float32)
         size = min(_WINDOW, len(self.donors))
-        firsts = (self.guides.searchsorted(guides) - size // 2).clip(0, len(self.donors) - size)
+        firsts = (self.linear.searchsorted(linear) - size // 2).clip(0, len(self.donors) - size)
         order = firsts.argsort()  # Queries with the same window share it in the processor's cache.
         span = slice(firsts[order[0]], firsts[order[-1]] + size)
         donors = self.donors[span]
-        table = reference[self.mates].take(donors, axis=1)
-        search = table, self.guides[span], donors, self.weights, self.caps, size
-        queries = places.take(self.mates, axis=1), guides, own, firsts - span.start
+        table = reference[self.related].take(donors, axis=1)
+        search = table, self.linear[span], donors, self.weights, self.caps, size
+        queries = points.take(self.related, axis=1), linear, own, firsts - span.start
         rows, votes = np.empty((len(order), N_NEIGHBOURS), np.intp), np.empty((len(order), N_NEIGHBOURS))
         in_parts(lambda part: _search(*search, *queries, order[part], rows, votes), len(order), len(order) * size // 8)
         return rows, votes
@@ -50,13 +48,13 @@ class Neighbours:
 @compiled
 def _search(
     table: np.ndarray,
-    donor_guides: np.ndarray,
+    donor_linear: np.ndarray,
     donors: Ints,
     weights: np.ndarray,
     caps: np.ndarray,
     size: int,
-    places: np.ndarray,
-    guides: np.ndarray,
+    points: np.ndarray,
+    linear: np.ndarray,
     own: Ints,
     firsts: Ints,
     order: Ints,
@@ -65,15 +63,15 @@ def _search(
 ) -> None:
     distances, nearest = np.empty(size, np.float32), np.empty(N_NEIGHBOURS, np.float32)
     for query in order:
-        first, guide = np.uintp(firsts[query]), guides[query]
+        first, predicted = np.uintp(firsts[query]), linear[query]
         for at in range(np.uintp(size)):
-            distances[at] = abs(donor_guides[first + at] - guide) * np.float32(_GUIDE_WEIGHT)
-        for mate in range(len(weights)):
-            place, weight, cap = places[query, mate], weights[mate], caps[mate]
-            if not np.isnan(place):
+            distances[at] = abs(donor_linear[first + at] - predicted) * np.float32(_LINEAR_WEIGHT)
+        for column in range(len(weights)):
+            value, weight, cap = points[query, column], weights[column], caps[column]
+            if not np.isnan(value):
                 for at in range(np.uintp(size)):
-                    apart = abs(table[mate, first + at] - place)
-                    distances[at] += (apart if apart < cap else cap) * weight
+                    difference = abs(table[column, first + at] - value)
+                    distances[at] += (difference if difference < cap else cap) * weight
         for rank in range(N_NEIGHBOURS):
             nearest[rank], rows[query, rank] = np.inf, donors[0]
         furthest = np.float32(np.inf)
@@ -103,6 +101,6 @@ def weighted_medians(values: Floats, votes: Floats) -> Floats:
         for candidate in values[row]:
             below = 0.0
             for other in range(values.shape[1]):
-                below += votes[row, other] * (values[row, other] <= candidate)
+                below += votes[row, other] * int(values[row, other] <= candidate)  # A branch would be unpredictable.
             medians[row] = min(medians[row], candidate if below >= 0.5 else np.inf)
     return medians

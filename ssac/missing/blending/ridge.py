@@ -12,15 +12,16 @@ from ssac.core.compiled import vectorized
 from ssac.core.types import Floats, Ints
 
 _PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)
-_FIRST_PENALTY = 6
-_TRIAL_ROWS = 200
-_TAIL = 0.2  # The smaller, the less an outlying row counts.
+_FIRST_PENALTY = 6  # The search starts in the middle of the grid.
+_TRIAL_ROWS = 200  # A penalty is judged on a sample, since each trial conditions every row in it.
+_WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller this, the less an outlying row counts.
+_MOST_DEVIATIONS = 12.0  # Bounds a fill, so that a nearly singular model cannot give a wild one.
 
 
-class Ridge:
+class GaussianRidge:
     """Fits to `Z`, whose last feature is a constant. `starts` bounds the features of each column.
 
-    Each round refills the gaps, from `filled` on, and weighs outlying rows down. Afterwards `guesses` holds a
+    Each round refills the gaps, from `filled` on, and weighs outlying rows down. Afterwards `predictions` holds a
     prediction of every cell, made without its row and without its column.
     """
 
@@ -34,11 +35,11 @@ class Ridge:
                 step = self._best_penalty(Z, products, step)
             self.precision = _precision(products, step)
             is_last = done == n_rounds - 1
-            self.filled, guesses, distances = _infer(Z, self.filled, self.weights, self.precision, starts, is_last)
+            self.filled, predictions, distances = _infer(Z, self.filled, self.weights, self.precision, starts, is_last)
             if not is_last:
-                self.weights = 1 / (_TAIL + distances / np.median(distances))
+                self.weights = 1 / (_WEIGHT_OFFSET + distances / np.median(distances))
                 self.weights /= self.weights.mean()
-        self.guesses = guesses
+        self.predictions = predictions
 
     def _best_penalty(self, Z: Floats, products: Floats, step: int) -> int:
         """Walk along `_PENALTIES` for as long as the error falls."""
@@ -48,8 +49,8 @@ class Ridge:
 
         @cache
         def error(step: int) -> float:
-            guesses = _infer(Z, filled, weights, _precision(products, step), self.starts, True)[1]
-            return abs(guesses - Z)[known].sum()
+            predictions = _infer(Z, filled, weights, _precision(products, step), self.starts, True)[1]
+            return abs(predictions - Z)[known].sum()
 
         for direction in (-1, 1):
             while 0 <= step + direction < len(_PENALTIES) and error(step + direction) < error(step) * (1 - 1e-4):
@@ -71,65 +72,69 @@ def _precision(products: Floats, step: int) -> Floats:
 def _infer(
     Z: Floats, filled: Floats, weights: Floats, precision: Floats, starts: Ints, with_known: bool
 ) -> tuple[Floats, Floats, Floats]:
-    """Take each row's weight out of the model. Return its new fill, its guesses if asked, and its distance."""
-    refilled, guesses, distances = filled.copy(), np.empty((len(Z) * with_known, Z.shape[1])), np.empty(len(Z))
-    _condition(np.isnan(Z), refilled, filled @ precision, weights, precision, starts, guesses, distances)
-    return refilled, guesses, distances
+    """Take each row's weight out of the model. Return its new fill, its predictions if asked, and its distance."""
+    refilled, predictions, distances = (
+        filled.copy(),
+        np.empty((len(Z) if with_known else 0, Z.shape[1])),
+        np.empty(len(Z)),
+    )
+    _condition(np.isnan(Z), refilled, filled @ precision, weights, precision, starts, predictions, distances)
+    return refilled, predictions, distances
 
 
 @vectorized
 def _condition(
     is_gap: np.ndarray,
     filled: Floats,
-    pulls: Floats,
+    gradients: Floats,
     weights: Floats,
     precision: Floats,
     starts: Ints,
-    guesses: Floats,
+    predictions: Floats,
     distances: Floats,
 ) -> None:
     """Gaussian elimination of each row's gaps from the precision, then of each known column in turn."""
     width = len(precision)
     gaps, factor = np.empty(width, np.intp), np.empty((width, width))
-    slope, shifts, system = np.empty(width), np.empty(width), np.empty((width, width + 1))
+    gradient, shifts, system = np.empty(width), np.empty(width), np.empty((width, width + 1))
     for row in range(len(filled)):
         leverage, n_gaps = 0.0, 0
         for i in range(width):
-            leverage += pulls[row, i] * filled[row, i]
-            gaps[n_gaps] = i
-            n_gaps += is_gap[row, i]
-        # Without this row, the precision is greater by `boost` times the outer product of its pull.
-        boost = weights[row] / max(1 - weights[row] * leverage, 1e-9)
+            leverage += gradients[row, i] * filled[row, i]
+            gaps[n_gaps] = i  # Kept only if it is a gap, with no branch.
+            n_gaps += int(is_gap[row, i])
+        # Without this row, the precision is greater by `downdate` times the outer product of its gradient.
+        downdate = weights[row] / max(1 - weights[row] * leverage, 1e-9)
         for i in range(width):
-            slope[i] = pulls[row, i] * (1 + boost * leverage)
-        distance = leverage * (1 + boost * leverage)
+            gradient[i] = gradients[row, i] * (1 + downdate * leverage)
+        distance = leverage * (1 + downdate * leverage)
         for a in range(n_gaps):
             gap = gaps[a]
-            own = boost * pulls[row, gap]
+            own = downdate * gradients[row, gap]
             for i in range(width):
-                factor[a, i] = precision[gap, i] + own * pulls[row, i]
+                factor[a, i] = precision[gap, i] + own * gradients[row, i]
             for b in range(a):
                 overlap = factor[b, gap]
                 for i in range(width):
                     factor[a, i] -= overlap * factor[b, i]
             scale = 1 / np.sqrt(max(factor[a, gap], 1e-9 * precision[gap, gap]))
-            shift = shifts[a] = slope[gap] * scale
+            shift = shifts[a] = gradient[gap] * scale
             for i in range(width):
                 factor[a, i] *= scale
-                slope[i] -= shift * factor[a, i]
+                gradient[i] -= shift * factor[a, i]
             factor[a, gap] = 1 / scale
             distance -= shift * shift
         for a in range(n_gaps - 1, -1, -1):
             for b in range(a + 1, n_gaps):
                 shifts[a] -= factor[a, gaps[b]] * shifts[b]
             shifts[a] /= factor[a, gaps[a]]
-            filled[row, gaps[a]] = min(max(filled[row, gaps[a]] - shifts[a], -12.0), 12.0)
+            filled[row, gaps[a]] = min(max(filled[row, gaps[a]] - shifts[a], -_MOST_DEVIATIONS), _MOST_DEVIATIONS)
         distances[row] = max(distance, 1e-12)
-        if not len(guesses):
+        if not len(predictions):
             continue
 
         for i in range(width):
-            shifts[i], guesses[row, i] = precision[i, i] + boost * pulls[row, i] ** 2, filled[row, i]
+            shifts[i], predictions[row, i] = precision[i, i] + downdate * gradients[row, i] ** 2, filled[row, i]
         for a in range(n_gaps):
             for i in range(width):
                 shifts[i] -= factor[a, i] ** 2
@@ -138,18 +143,21 @@ def _condition(
             if is_gap[row, first]:
                 continue
             if size == 1:
-                guesses[row, first] -= slope[first] / max(shifts[first], 1e-12)
+                predictions[row, first] -= gradient[first] / max(shifts[first], 1e-12)
                 continue
             for i in range(size):
                 for j in range(size):
-                    entry = precision[first + i, first + j] + boost * pulls[row, first + i] * pulls[row, first + j]
+                    entry = (
+                        precision[first + i, first + j]
+                        + downdate * gradients[row, first + i] * gradients[row, first + j]
+                    )
                     for a in range(n_gaps):
                         entry -= factor[a, first + i] * factor[a, first + j]
                     system[i, j] = entry
-                system[i, size] = slope[first + i]
+                system[i, size] = gradient[first + i]
             _solve(system, size)
             for i in range(size):
-                guesses[row, first + i] -= system[i, size]
+                predictions[row, first + i] -= system[i, size]
 
 
 @vectorized
@@ -160,6 +168,6 @@ def _solve(system: Floats, size: int) -> None:
         for j in range(i, size + 1):
             system[i, j] *= scale
         for other in range(size):
-            overlap = system[other, i] * (other != i)
+            overlap = system[other, i] if other != i else 0.0
             for j in range(i, size + 1):
                 system[other, j] -= overlap * system[i, j]
