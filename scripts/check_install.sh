@@ -24,7 +24,7 @@ use() {
 
 echo "== The wheel on $("$python" --version), $resolution versions: the tests"
 "$uv" venv --quiet --python "$python" wheel
-"$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[dask]" pytest pytest-xdist psutil polars
+"$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[dask]" pytest pytest-xdist psutil polars liac-arff
 git -C "$checkout" archive HEAD | tar -x --one-top-level=suite --anchored --exclude=ssac
 # Other versions of our dependencies warn about each other, which is no fault of ours.
 (cd suite && env -u SSAC_DATA ../wheel/bin/pytest --quiet --numprocesses 2 --override-ini filterwarnings=ignore)

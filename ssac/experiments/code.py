@@ -14,7 +14,7 @@ from pathlib import Path
 from ssac.core.errors import SsacError
 from ssac.core.versions import code_digest
 
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "arff": "liac-arff", "yaml": "pyyaml"}
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
 _COMPUTED_IMPORT = re.compile(rb"\b(import_module|__import__|spec_from_file_location)\(")
 _FILE_READ = re.compile(rb"\b(open|load|loadtxt|loadmat|genfromtxt|fromfile|read_\w+)\(")
 

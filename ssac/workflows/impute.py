@@ -38,9 +38,10 @@ class Imputed:
 
     def mask(self) -> Table:
         """The table's shape and names, with 1 for each cell that was filled."""
-        columns = {name: np.zeros(self.table.n_rows, np.int8) for name in self.table.names}
+        numbers = self.table.with_skipped().row_numbers
+        columns = {name: np.zeros(len(numbers), np.int8) for name in self.table.names}
         for j, (rows, _) in self.fills.items():
-            columns[self.table.names[j]][rows] = 1
+            columns[self.table.names[j]][numbers.searchsorted(self.table.row_numbers[rows])] = 1
         return Table.of(columns)
 
 

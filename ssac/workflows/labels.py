@@ -76,8 +76,7 @@ def _joined(source: Source, table: Table, given: Table, target: str) -> tuple[Ta
         table = source.turned(table).assuming(transposition(f"{given.path} names its columns"))
         ours = Ids(0, table.names[0], table.text(0).tolist())
     elif not source.id:
-        taken = f"the labels belong to rows by {table.names[ours.column]}, which is {given.names[theirs.column]}"
-        guesses.append(Guess(f"{taken} in {given.path}", "--id COLUMN"))
+        guesses.append(Guess(f"the ids in {given.path} are those of column {table.names[ours.column]}", "--id COLUMN"))
     source.id = table.names[ours.column]
     found, lost, cells = np.full(table.n_rows, "", object), [], given.text(j)
     codes, classes, about_classes = _classes(source, given, j)
@@ -95,7 +94,7 @@ def _joined(source: Source, table: Table, given: Table, target: str) -> tuple[Ta
     is_whole = (
         len({j, theirs.column, *earlier_results(given, classes)}) == len(given.columns)
         and all(map(ours.rows, theirs.values))
-        and given.dialect.extension != ".xlsx"
+        and given.dialect.extension not in (".xlsx", ".xlsm")
         and not (given.skipped or given.header_number > 1)
     )
     return _with_labels(table.assuming(*guesses, *about_classes), given.names[j], found), notes, is_whole
@@ -133,7 +132,7 @@ def _with_labels(table: Table, name: str, labels: np.ndarray) -> Table:
     rows = np.flatnonzero((codes < 0) & (labels != ""))
     declared = table.columns[j].levels
     by_key = {level_key(level): level for level in declared} | {level: level for level in declared}
-    new = [by_key.get(label) or by_key.get(level_key(label), label) for label in labels[rows]]
+    new = [by_key.get(label, by_key.get(level_key(label), label)) for label in map(str, labels[rows])]
     table = table.filled({j: (rows, new)})
     if declared and (undeclared := sorted(set(new) - set(declared))):
         table.columns[j] = replace(table.columns[j], levels=(*declared, *undeclared), declaration="")

@@ -146,4 +146,7 @@ class _NewRows:
                 f"{self.table.path}: it is on another scale than the model: {problem}. Prepare both alike: the same "
                 "units, and logs or raw counts for both. If the values are right, name their columns with --numeric."
             )
+        if ratio := self.model.scale.mild_change(numbers):
+            taken = f"the units are the model's, though most columns are about {ratio:.2g} times as large"
+            self.summary.guesses.append(Guess(taken, "prepare both tables alike"))
         return columns

@@ -58,7 +58,7 @@ class Source:
 
         self.ignore, ignored = _parted(table, self.ignore)
         self.use, used = _parted(table, self.use)
-        annotations, guesses = ([], []) if used else annotation_columns(table)
+        annotations, guesses = ([], []) if used else annotation_columns(table, ignored)
         dropped = {*ignored, *annotations}
         self.turned_columns = [j for j in sorted(used) or range(1, len(table.columns)) if j not in dropped]
         if not self.turned_columns:

@@ -106,3 +106,40 @@ def test_sparse_arff_is_filled(ssac):
     Path("in.arff").write_text(f"@relation r\n@attribute a real\n@attribute b real\n@data\n{rows}{{0 10,1 ?}}\n")
     ssac("impute in.arff -o out.csv")
     assert pd.read_csv("out.csv").b.iloc[-1] == pytest.approx(20, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("spell", "pattern"),
+    [
+        (lambda age: f"{age // 2}%", r"\d\d%"),
+        (lambda age: f"${age * 101:,.2f}", r"\$\d,\d{3}\.00"),
+        (lambda age: str([1, 2, 10, 20][(age - 20) // 15]), "1|2|10|20"),
+        (lambda age: ["1", "1,2", "3,4", "2,5"][(age - 20) // 15], "1|1,2|3,4|2,5"),
+        (lambda age: str(98 + age % 2 if age > 60 else age // 10 - 1), "[1-5]"),
+    ],
+)
+def test_a_fill_could_be_one_of_its_columns_cells(ssac, spell, pattern):
+    age = np.random.default_rng(0).integers(20, 80, 120)
+    pd.DataFrame({"age": age, "x": [""] * 30 + [spell(value) for value in age[30:]]}).to_csv("in.csv", index=False)
+    ssac(IMPUTE)
+    out = ssac.cells("out.csv").x
+    assert out[:30].str.fullmatch(pattern).all()
+    assert out[30:].equals(ssac.cells("in.csv").x[30:])
+
+
+def test_genotypes_are_three_levels(ssac):
+    truth = np.tile(["AA", "Aa", "aa"], 30)
+    dose = np.tile([0, 4, 8], 30) + np.random.default_rng(0).normal(0, 0.3, 90).round(1)
+    pd.DataFrame({"dose": dose, "y": np.where(np.arange(90) < 30, truth, "")}).to_csv("in.csv", index=False)
+    ssac(IMPUTE)
+    assert ssac.cells("out.csv").y.tolist() == truth.tolist()
+
+
+def test_a_footer_changes_no_fill_and_is_not_filled(ssac, survey):
+    ssac(IMPUTE)
+    clean = Path("out.csv").read_text()
+    footer = "Sum,9000,13500.00,,,\nSource: ONS 2024,,,,,\n"
+    Path("in.csv").write_text(Path("in.csv").read_text() + footer)
+    assert "rows 202-203 are no data" in ssac(IMPUTE, "--mask", "mask.csv")
+    assert Path("out.csv").read_text() == clean + footer
+    assert (pd.read_csv("mask.csv") == 1).equals(ssac.cells("out.csv") != ssac.cells("in.csv"))

@@ -209,3 +209,54 @@ def test_ten_decisions_that_part_cleanly_do_not_make_it_sure(ssac, real_data):
     ssac(SCREEN)
     found = pd.read_csv("out.csv").drop(decided).query("predicted == 'include'")
     assert found.confidence.mean() < included[found.index].mean() + 0.35 < 1
+
+
+def test_a_users_columns_with_the_names_of_results_all_survive(ssac, measurements):
+    own = pd.DataFrame(
+        np.random.default_rng(0).random((60, 4)).round(2), columns=["predicted", "confidence", "p_value", "p_low"]
+    )
+    measurements.join(own).to_csv("in.csv", index=False)
+    assert "Your column 'predicted' is kept as 'predicted (input)'" in ssac(LABEL)
+    ssac("label out.csv --target label -o again.csv")
+    kept = pd.read_csv("again.csv")[["predicted (input)", "confidence (input)", "p_value", "p_low (input)"]]
+    assert np.array_equal(kept, own)
+    assert ssac.cells("again.csv").equals(ssac.cells("out.csv"))
+
+
+def test_corrections_typed_over_the_predictions_are_kept(ssac, measurements):
+    measurements.to_csv("in.csv", index=False)
+    ssac(LABEL)
+    first = ssac.cells("out.csv")
+    for kept in ("predicted (input)", "predicted (input 2)"):
+        edited = ssac.cells("out.csv")
+        edited.loc[20, "predicted"] = "high"
+        edited.to_csv("in.csv", index=False)
+        ssac(LABEL, "--force")
+        assert ssac.cells("out.csv")[kept].equals(edited.predicted)
+        assert ssac.cells("out.csv")[list(first)].equals(first)
+
+
+@pytest.mark.parametrize("dropped", [["p_low", "p_high"], ["label_next"], ["confidence"], ["predicted", "confidence"]])
+def test_results_are_known_again_after_some_were_deleted_and_the_rows_sorted(ssac, measurements, dropped):
+    measurements.to_csv("in.csv", index=False)
+    ssac(LABEL)
+    first = ssac.cells("out.csv")
+    first.sort_values("a").drop(columns=dropped).to_csv("in.csv", index=False)
+    assert "Numeric (4): a, b, c, d\n" in ssac(LABEL, "--force")
+    assert list(ssac.cells("out.csv")) == list(first)
+
+
+def test_a_serial_number_is_not_learnt_from(ssac, measurements):
+    measurements.to_csv("in.csv", index=False)
+    ssac(LABEL)
+    measurements.assign(customer=range(1001, 1061)).to_csv("serial.csv", index=False)
+    assert "To overrule: --numeric customer" in ssac("label serial.csv --target label -o other.csv")
+    assert ssac.cells("other.csv").p_low.equals(ssac.cells("out.csv").p_low)
+
+
+def test_a_code_for_no_answer_is_not_learnt_from(ssac, measurements):
+    for name, gap in {"in.csv": np.nan, "coded.csv": -99}.items():
+        measurements.assign(a=measurements.a.mask(measurements.index % 5 == 0, gap)).to_csv(name, index=False)
+    ssac(LABEL)
+    assert "-99 in a is a code" in ssac("label coded.csv --target label -o other.csv")
+    assert ssac.cells("other.csv").p_low.equals(ssac.cells("out.csv").p_low)

@@ -84,3 +84,61 @@ def test_the_genes_are_never_replaced_by_the_results(ssac, genes):
     assert "would be lost" in ssac.refuses(
         "label genes.tsv --labels labels.csv --target diagnosis -o genes.tsv --force"
     )
+
+
+@pytest.fixture
+def patients(ssac, measurements):
+    """pandas' index is one behind the patients' numbers."""
+    measurements.drop(columns=["id", "label"]).assign(patient_id=range(1, 61)).to_csv("in.csv")
+    return "label in.csv --labels labels.csv --target label -o out.csv --force"
+
+
+@pytest.mark.parametrize(("name", "options"), [("patient_id", ""), ("Patient ID", ""), ("who", "--id patient_id")])
+@pytest.mark.parametrize("index", [False, True])
+def test_labels_land_on_the_rows_that_they_name(ssac, patients, name, options, index):
+    pd.DataFrame({name: [3, 4, 9], "label": ["low", "high", "low"]}).to_csv("labels.csv", index=index)
+    ssac(f"{patients} {options}")
+    assert pd.read_csv("out.csv").dropna(subset="label").patient_id.tolist() == [3, 4, 9]
+
+
+def test_two_columns_that_fit_get_a_question(ssac, patients):
+    Path("labels.csv").write_text("who,label\n3,low\n4,high\n")
+    assert "'patient_id' or 'row' in in.csv. Name the right column with --id" in ssac.refuses(patients)
+
+
+def test_pairs_name_the_same_rows_as_labels_do(ssac, patients):
+    group = "group in.csv -k 2 --pairs pairs.csv -o out.csv"
+    Path("pairs.csv").write_text("a,b,link\n1,3,cannot\n5,6,must\n")
+    assert "--id" in ssac.refuses(group)
+    Path("pairs.csv").write_text("patient_id_1,patient_id_2,link\n1,3,cannot\n5,6,must\n")
+    ssac(group)
+    found = pd.read_csv("out.csv").set_index("patient_id").ssac_group
+    assert found[1] != found[3] and found[5] == found[6]
+
+
+def test_a_label_goes_to_each_visit_of_its_patient(ssac, measurements):
+    visits = measurements.drop(columns=["id", "label"]).assign(visit=range(60), patient_id=[*range(30)] * 2)
+    visits.to_csv("in.csv", index=False)
+    Path("labels.csv").write_text("patient_id,label\n2,low\n5,high\n")
+    ssac("label in.csv --labels labels.csv --target label -o out.csv")
+    assert pd.read_csv("out.csv").dropna(subset="label").visit.tolist() == [2, 5, 32, 35]
+
+
+def test_the_file_of_labels_is_replaced_only_if_nothing_in_it_is_lost(ssac, genes):
+    again = "label genes.tsv --labels labels.csv --target diagnosis -o labels.csv --force"
+    ssac(again)
+    ssac(again)
+    ssac.cells("labels.csv").assign(note="mine").to_csv("labels.csv", index=False)
+    assert "would be lost" in ssac.refuses(again)
+
+
+def test_a_transposition_that_was_guessed_is_told_and_can_be_refused(ssac, genes):
+    assert "each column of the file is a case" in ssac(JOIN)
+    assert "none of its ids" in ssac.refuses(JOIN, "--no-transpose", "--force")
+
+
+@pytest.mark.parametrize("n_samples", [2, 30])
+def test_which_columns_are_cases_does_not_turn_on_their_number(ssac, counts, n_samples):
+    table = counts[:n_samples].T.assign(name=[f"gene {j}x" for j in range(600)], strand=[*"+-"] * 300, kind="coding")
+    table.to_csv("in.csv", index_label="gene")
+    assert f"in.csv: {n_samples} rows" in ssac("group in.csv --transpose -k 2 -o out.csv")

@@ -45,6 +45,7 @@ def test_each_single_sample_is_accepted(ssac, counts, trained):
         (lambda table: table.iloc[:, :100], "only 100 of the model's 600 columns"),
         (lambda table: np.log2(table + 1), "another scale"),
         (lambda table: table * 1000, "another scale"),
+        (lambda table: table * 1.5, "fractions where the model had whole numbers"),
         (lambda table: (table - table.mean()) / table.std(), "another scale"),
         (lambda table: table.where(np.tile(np.arange(600) < 50, (40, 1))), "hold values"),
     ],
@@ -100,3 +101,28 @@ def test_a_screening_model_ranks_new_abstracts_as_it_did_the_old(ssac, abstracts
     assert np.allclose(out.p_include, pd.read_csv("out.csv").p_include[50:], atol=2e-6)
     abstracts.assign(title="ganz anders", abstract="kein bekanntes Wort").to_csv("new.csv", index=False)
     assert "levels or words" in ssac.refuses(PREDICT)
+
+
+def test_a_mild_change_of_scale_is_pointed_out(ssac, measurements):
+    measurements[list("abcd")] -= 17
+    train(ssac, measurements, "label")
+    assert "times as large" not in predict(ssac, measurements)[1]
+    measurements[list("abcd")] *= 1.5
+    assert "most columns are about 1.5 times as large" in predict(ssac, measurements)[1]
+
+
+def test_a_code_for_no_answer_is_a_gap_at_prediction_too(ssac, measurements):
+    train(ssac, measurements, "label")
+    coded, said = predict(ssac, measurements.assign(a=measurements.a.mask(measurements.index == 7, -99)))
+    blank, _ = predict(ssac, measurements.assign(a=measurements.a.mask(measurements.index == 7)))
+    assert "-99 in a is a code for no answer" in said
+    assert coded.p_low.equals(blank.p_low)
+
+
+def test_levels_that_differ_in_case_alone_stay_apart_in_few_new_rows(ssac):
+    rows = np.arange(60)
+    table = pd.DataFrame({"allele": np.where(rows % 2, "A", "a"), "label": np.where(rows % 2, "tall", "short")})
+    train(ssac, table, "label")
+    assert predict(ssac, pd.DataFrame({"allele": [*"AAAAAa"], "n": 1}))[0].predicted.tolist() == ["tall"] * 5 + [
+        "short"
+    ]

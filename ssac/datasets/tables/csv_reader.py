@@ -149,7 +149,7 @@ def _numbered(columns: list[Column], text: Text, first_number: int, first_line: 
 
 def _mended(text: Text, header: Row, first_number: int) -> _Body:
     """Rewrites the rows as standard CSV of one width. Only a footer may be shorter than the header."""
-    out, places, short_rows, n_named = io.StringIO(), [], [], extent(header)
+    out, places, short_rows, n_named = io.StringIO(), [], list[Record](), extent(header)
     writer = csv.writer(out)
     for record in text.records():
         if record.number < first_number:

@@ -96,8 +96,8 @@ def slip_between(first: str, second: str) -> str | None:
         return "swap"
     if max(len(ours), len(theirs)) != 1 or (ours + theirs).isdigit():
         return None
-    if not (ours + theirs).strip(" _-"):
-        return "letter"
+    if not (ours + theirs).strip(" _-"):  # Between two words, and not a sign, as in -1 and HER2-.
+        return "letter" if start and end and (first[start - 1] + first[-end]).isalpha() else None
     word = max((_word_at(name, start) for name in (first, second)), key=len)
     # A last letter or numeral often names a variant, as in luminalA and stageIII, and a first "a" its opposite.
     is_variant = (not end and (len(ours) == len(theirs) or word.endswith(("ii", "iv")))) or (

@@ -28,9 +28,11 @@ def guess_decimal(columns: list[Column], dialect: Dialect) -> tuple[str, list[Gu
     if not mark:
         parts = [column.cells for column in columns]
         marked = _with_marks(joined(parts))
-        if not len(marked):
-            return "," if dialect.separator == ";" else ".", []
-        mark = _shown_beside_lists(parts) or _customary_decimal(marked, dialect.separator or "")
+        mark = _shown_beside_lists(parts) if len(marked) else None
+        if not mark:
+            mark = _customary_decimal(marked, dialect.separator or "")
+            if not _doubtful(marked, ","):
+                return mark, []
     return mark, [Guess("the decimal mark is a comma", "--decimal .")] if mark == "," else []
 
 

@@ -24,7 +24,7 @@ def guess_separator(data: bytes, extension: str) -> tuple[str, list[Guess]]:
     if "\t" in scores:
         scores["\t"] = max(scores["\t"], _agreement(Text(start, "\t", quotes=False).head()))
     best = max(scores, key=lambda s: scores[s]) if any(scores.values()) else _USUAL.get(extension, " ")
-    if best == _USUAL.get(extension):
+    if best == _USUAL.get(extension) or (best != " " and sum(score > 0 for score in scores.values()) == 1):
         return best, []
     return best, [Guess(f"cells are separated by {_SEPARATORS[best]}", "--separator CHARACTER")]
 

@@ -39,7 +39,6 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "XML or HTML": (".xml .html .htm", rb"(?i:\s*<(?:\?xml|!doctype|html\b|table\b))", _TABLE),
     "YAML": (".yaml .yml", b"", _TABLE),
     "a Matrix Market file": (".mtx", rb"%%MatrixMarket", _TABLE),
-    "a GCT file": (".gct", rb"#1\.[23]\s*\n\d+\t\d+", _TABLE),
     "a GEO series matrix": ("", rb'"?[!^](?:Series_|SERIES|DATABASE)', _TABLE),
     "a PubMed export": (".nbib", rb"\s*PMID- ", _CITATIONS),
     "a Web of Science export": (".ciw", rb"FN [^\n]*\nVR \d|PT [JBSP]\r?\n[A-Z]{2} ", _CITATIONS),

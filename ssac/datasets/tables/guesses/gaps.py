@@ -30,7 +30,7 @@ def hide_codes(
     guesses = _dash_guesses(table, js, np.isnan(numbers))
     hidden = defaultdict(list)
     ends = np.isin([np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)], _CODES)
-    for place in np.flatnonzero(ends.any(axis=0)):
+    for place in np.flatnonzero(ends.any(axis=0)).tolist():
         column, j = numbers[:, place], js[place]
         if j is None or j in trusted:
             continue
@@ -95,7 +95,7 @@ def level_guesses(table: Table, js: Iterable[int]) -> list[Guess]:
 def _dash_guesses(table: Table, js: Sequence[int | None], gaps: Bools) -> list[Guess]:
     """Accountants write a dash for 0."""
     found = defaultdict(list)
-    for place in np.flatnonzero(gaps.any(axis=0)):
+    for place in np.flatnonzero(gaps.any(axis=0)).tolist():
         if (j := js[place]) is None or not table.columns[j].is_text:
             continue
         spellings = pc.unique(table.spelt(j).filter(gaps[:, place])).to_pylist()

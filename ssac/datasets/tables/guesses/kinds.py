@@ -58,7 +58,7 @@ class Kind(NamedTuple):
     """The option for that other kind."""
 
 
-_LISTS = Kind("nominal", "lists of answers, such as 1,3")
+_LISTS = Kind("nominal", "lists of answers (such as 1,3)")
 
 
 def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> list[str]:
@@ -116,7 +116,7 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     values = np.sort(np.where(unread, np.nan, values))
     n_values = 1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1)
     lows, highs = values[:, 0], np.fmax.reduce(values, axis=1)
-    is_whole = ~(values > np.floor(values)).any(axis=1)
+    is_whole = np.count_nonzero(values > np.floor(values), axis=1) == 0
     widths = pc.binary_length(cells).to_numpy().reshape(-1, n_rows)
     padded = (widths > np.log10(np.fmax(highs, 1))[:, None] + 1).any(axis=1)
     one_width = ((widths == widths.max(axis=1, keepdims=True)) | (widths == 0)).all(axis=1)
@@ -124,7 +124,9 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count)
     may_be_lists = (table.decimal == ",") & (lows >= 1) & (highs < 21)
     proven = (n_values > _FEW_VALUES) & ~unread.any(axis=1) & ~may_be_codes & ~may_be_lists
-    proven &= [not (whole and _has_telling_name(table.names[j])) for j, whole in zip(js, is_whole, strict=True)]
+    proven &= [
+        not (whole and _has_telling_name(table.names[j])) for j, whole in zip(js, is_whole.tolist(), strict=True)
+    ]
     proven &= [not _DATE_NAME.search(table.names[j]) for j in js]
     return list(compress(js, proven)), list(compress(js, possible & ~proven))
 
@@ -158,7 +160,7 @@ def _kind_of_whole_numbers(table: Table, j: int, known: Floats) -> Kind:
         kind = _kind_of_ids(n_values, len(known))
         return Kind(kind, "numbers under the name of an id" if kind == "nominal" else "")
     if _POSTAL_NAME.search(name) or _has_leading_zeros(table.columns[j]):
-        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes, such as 01003,")
+        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes (such as 01003)")
     if n_values == table.n_rows and (_SERIAL_NAME.search(name) or (_counts(known) and not _QUANTITY_NAME.search(name))):
         return Kind("identifier", "serial numbers")
     return Kind("numeric")
@@ -206,7 +208,7 @@ def _kind_of_words(table: Table, j: int) -> Kind:
     if _kind_of_codes(n_values, len(filled), table.n_rows) == "nominal":
         return Kind("nominal")
     if pc.match_substring_regex(sample, r"^[-+<>~]? ?\d[\d.,]* ?[\pL°%/]{1,8}$").true_count >= 0.8 * len(sample):
-        return Kind("identifier", "numbers with a unit, which must be removed for use as numbers,", "--nominal")
+        return Kind("identifier", "numbers with a unit (remove it to use them)", "--nominal")
     return Kind("identifier", "words that seldom repeat", "--text" if n_words > 1 else "--nominal")
 
 

@@ -1,9 +1,9 @@
 """Finds the table in a grid of cells: under its title, and without totals, notes and empty rows."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 from statistics import median_high
 
 import numpy as np
@@ -20,7 +20,10 @@ from ssac.datasets.tables.numbers import NO_NUMBER, looks_numeric, parse_numbers
 from ssac.datasets.tables.table import Dialect, Table
 
 HEAD_ROWS = 100
-_FOOT_ROWS = 50
+_FOOT_ROWS = 30
+_MOST_UNIT_ROWS = 3
+_FIRST_COLUMNS = 50
+_NAME_WORDS = 3  # A column with more words in a cell holds text, and no names.
 Row = list[str]
 Head = list[tuple[int, Row]]
 """The first rows that are not empty, each with its number."""
@@ -113,7 +116,7 @@ def _holds_data(row: Row, below: list[Row]) -> bool:
 def title_guess(head: Head, header_number: int, dialect: Dialect) -> Iterator[Guess]:
     title = [(number, row) for number, row in head if number < header_number]
     if title and dialect.header_row is None:
-        start = cut(" ".join(filter(None, title[0][1])), 30)
+        start = cut(" ".join(" ".join(title[0][1]).split()), 30)
         taken = f"row {header_number} names the columns, and what stands above it ({start!r}) is a title"
         yield Guess(taken, "--header-row N")
 
@@ -164,11 +167,11 @@ def _within(numbers: Ints, ranges: Iterable[range]) -> Bools:
 
 
 def _skip_guess(numbers: Ints, kind: str) -> Guess:
-    subject = f"row {numbers[0]} is" if len(numbers) == 1 else f"rows {spans(numbers.tolist())} are"
-    return Guess(f"{subject} {kind} and no data, so neither learnt from nor filled in", "--skip-rows ROWS, or none")
+    subject = f"row {numbers[0]} is" if len(numbers) == 1 else f"rows {_spans(numbers.tolist())} are"
+    return Guess(f"{subject} no data ({kind})", "--skip-rows ROWS, or --skip-rows none")
 
 
-def spans(numbers: Iterable[int]) -> str:
+def _spans(numbers: Iterable[int]) -> str:
     """Rising numbers, as in 3, 7-9."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     return some([str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs])
@@ -186,42 +189,82 @@ def _rows_that_are_no_data(columns: list[Column], filled: Ints, decimal: str, n_
     footer = np.zeros(n_rows, bool)
     footer[filled[len(filled) - _footer_length(columns, filled, decimal) :]] = True
     subtotals = np.any([pc.is_in(column.cells, _SUBTOTALS).to_numpy() for column in columns[:2]], axis=0)
-    return {"the header again": repeats, "a subtotal": subtotals, "a footer of totals or notes": footer & ~subtotals}
+    units = np.zeros(n_rows, bool)
+    units[filled[: _n_unit_rows(columns, filled)]] = True
+    return {
+        "units or more names": units,
+        "the header again": repeats,
+        "a subtotal": subtotals,
+        "a footer": footer & ~subtotals,
+    }
 
 
-def _footer_length(columns: list[Column], filled: Ints, decimal: str) -> int:
-    """How many of the last rows are totals and notes."""
-    block: list[tuple[int, Row]] = []  # The last rows that could be, from the bottom up.
-    for row in filled[:1:-1][:_FOOT_ROWS]:
-        first = [column.cells[row].as_py().strip() for column in columns[:2]]
-        is_alone = all(not column.cells[row].as_py().strip() for column in columns[1:])
-        if not (is_alone or re.match(_NOTE, first[0]) or any(map(SUMMARY.fullmatch, first))):
-            if _adds_up(columns, int(row), decimal):
-                return len(block) + 1
-            break
-        block.append((int(row), [first[0]] if is_alone else first))
-    for length in range(len(block), 0, -1):
-        row, cells = block[length - 1]
-        above = [column.cells.slice(0, block[-1][0]) for column in columns[:2]]
-        if _is_total(cells, above) or (len(columns) > 1 and _is_note(cells, above[0])):
-            return length
+def _n_unit_rows(columns: list[Column], filled: Ints) -> int:
+    """How many of the first rows hold no number, but words above columns of numbers: kg, or a survey's questions."""
+    first, below = filled[:_MOST_UNIT_ROWS].tolist(), filled[:HEAD_ROWS]
+    n_rows = len(list(takewhile(lambda row: not any(looks_numeric(c) for _, c in _filled_cells(columns, row)), first)))
+    for column in columns[:_FIRST_COLUMNS] if n_rows else []:
+        cells = [cell.strip().lower() for cell in column.cells.take(below).to_pylist()]
+        words, rest = ([cell for cell in part if cell not in NO_NUMBER] for part in (cells[:n_rows], cells[n_rows:]))
+        if rest[1:] and all(map(looks_numeric, rest)) and words and cells[n_rows - 1] not in NO_NUMBER:
+            return n_rows if _shares_no_level(columns, first[0], below[n_rows:]) else 0
     return 0
 
 
-def _is_total(cells: Row, above: Sequence[pa.ChunkedArray]) -> bool:
-    """A word such as Total, in a column that holds no such word further up."""
-    words = (column for cell, column in zip(cells, above, strict=False) if SUMMARY.fullmatch(cell))
-    return any(not pc.any(pc.match_substring_regex(column, f"^(?:{SUMMARY.pattern})$")).as_py() for column in words)
+def _shares_no_level(columns: list[Column], row: int, below: Ints) -> bool:
+    """A row that shares a level with the rows below is a record with a slip among its numbers."""
+    cells = islice(_filled_cells(columns, row), _FIRST_COLUMNS)
+    return not any(
+        cell in columns[j].cells.take(below).to_pylist() for j, cell in cells if cell.lower() not in NO_NUMBER
+    )
 
 
-def _is_note(cells: Row, above: pa.ChunkedArray) -> bool:
-    """Marked as a note, or a sentence alone under short names or numbers."""
-    if re.match(_NOTE, cells[0]):
-        return not pc.any(pc.match_substring_regex(above, _NOTE)).as_py()
-    if len(cells) > 1 or (n_words := len(cells[0].split())) < 2:
+def _footer_length(columns: list[Column], filled: Ints, decimal: str) -> int:
+    """How many of the last rows are totals and notes. Under a sure one, a lone cell is a note as well."""
+    length = 0
+    for n_rows, row in enumerate(filled[:1:-1][:_FOOT_ROWS].tolist(), 1):
+        is_alone = [j for j, _ in islice(_filled_cells(columns, row), 2)] == [0]
+        if _is_total(columns, row) or _is_note(columns, row, is_alone) or _adds_up(columns, row, decimal):
+            length = n_rows
+        elif not is_alone:
+            break
+    return length
+
+
+def _filled_cells(columns: list[Column], row: int) -> Iterator[tuple[int, str]]:
+    return ((j, cell) for j, column in enumerate(columns) if (cell := column.cells[row].as_py().strip()))
+
+
+def _holds(column: Column, n_rows: int, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(column.cells.slice(0, n_rows), pattern)).as_py()
+
+
+def _is_total(columns: list[Column], row: int) -> bool:
+    """Starts with a word such as Total, which its column holds nowhere else, and goes on with numbers."""
+    cells = _filled_cells(columns, row)
+    j, word = next(cells)
+    if j > 1 or not SUMMARY.fullmatch(word) or _holds(columns[j], row, rf"(?i)^\s*{re.escape(word)}\s*$"):
         return False
-    most_words = pc.max(pc.count_substring_regex(above, r"\S+")).as_py()
-    return n_words > 2 * most_words or not pc.any(pc.match_substring_regex(above, r"\pL")).as_py()
+    return all(looks_numeric(cell) or cell.lower() in NO_NUMBER for _, cell in cells)
+
+
+def _is_note(columns: list[Column], row: int, is_alone: bool) -> bool:
+    """Marked as a note, or a sentence alone under short names or numbers. Under free text, it is one more text."""
+    first, cell = columns[0], columns[0].cells[row].as_py().strip()
+    is_marked, n_words = bool(re.match(_NOTE, cell)), len(cell.split())
+    if len(columns) == 1 or not (is_marked or (is_alone and n_words > 1 and re.search(r"[^\W\d]{2}", cell))):
+        return False
+    if columns[2:] and all(column.cells[row].as_py().strip() for column in columns[:3]) and n_words == 1:
+        return False  # A record whose id is #12.
+    above = first.cells.slice(max(0, row - 1000), min(row, 1000))
+    words = pc.count_substring_regex(above, r"\S+|\p{Han}").to_numpy()
+    usual = np.quantile(words, 0.75)
+    if is_marked:
+        return bool(usual <= _NAME_WORDS and pc.match_substring_regex(above, _NOTE).to_numpy().mean() < 0.5)
+    is_longer = n_words > 2 * words.max() + 1 or not _holds(first, row, r"\pL")
+    # Beside a column of labels, a row with a text alone is a row with no label.
+    is_odd_alone = _blank(columns[1].cells.slice(0, row)).mean() < (0.5 if columns[2:] else 0.1)
+    return bool(is_longer and usual <= _NAME_WORDS and is_odd_alone)
 
 
 def _adds_up(columns: list[Column], row: int, decimal: str) -> bool:

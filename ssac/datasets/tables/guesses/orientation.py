@@ -1,6 +1,6 @@
 """Whether a table's cases are in its columns, as samples are in a table of genes."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -21,9 +21,9 @@ def transposition(reason: str) -> Guess:
     return Guess(f"each column of the file is a case, since {reason}", "--no-transpose")
 
 
-def annotation_columns(table: Table) -> tuple[list[int], list[Guess]]:
+def annotation_columns(table: Table, ignored: Collection[int]) -> tuple[list[int], list[Guess]]:
     """The columns of words that describe the rows, such as a gene's name, and so are no cases."""
-    words = {j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")}
+    words = {j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")} - {*ignored}
     js = [j for j in sorted(words) if not any(_alike(table, j, k) for k in words & {j - 1, j + 1})]
     taken = f"the words in {some([table.names[j] for j in js])} describe the rows, and are no case"
     return js, [Guess(taken, "--use COLUMNS")] if js else []
