@@ -83,21 +83,21 @@ class _ExploreConsolidate:
     def __init__(self, points: Points, oracle: Oracle, n_clusters: int, n_queries: int) -> None:
         self.points, self.oracle, self.n_clusters, self.n_queries = points, oracle, n_clusters, n_queries
         self.answers = Answers(np.full(len(points), -1))
-        self.untried = np.ones(len(points), bool)
+        self.untried, self.metric = np.ones(len(points), bool), SquaredEuclidean()
         self.groups: list[list[int]] = []
         self.centers = np.zeros((n_clusters, len(points.mean)))
 
     def explore(self, rng: np.random.Generator) -> None:
         """Try far rows until each cluster has a group."""
         n_rows = len(self.points)
-        own = SquaredEuclidean().distances(self.points, self.points.mean[None], np.zeros(n_rows, np.intp))
+        own = self.metric.distances(self.points, self.points.mean[None], np.zeros(n_rows, np.intp))
         distance, row = np.full(n_rows, np.inf), int(rng.integers(n_rows))
         while True:
             self._place(row)
             if len(self.groups) == self.n_clusters or not self.untried.any():
                 return
             distance = np.minimum(
-                distance, own + SquaredEuclidean().costs(self.points, dense(self.points.values[[row]]))[:, 0]
+                distance, own + self.metric.costs(self.points, dense(self.points.values[[row]]))[:, 0]
             )
             # A weighted draw, since always the farthest row would spend the budget on outliers.
             row = int(np.where(self.untried, distance / rng.standard_exponential(n_rows), -np.inf).argmax())
@@ -108,7 +108,7 @@ class _ExploreConsolidate:
         while len(rows):
             for row in rows.tolist():
                 self._place(row)
-            costs = np.partition(SquaredEuclidean().costs(self.points, self.centers), 1, axis=1)
+            costs = np.partition(self.metric.costs(self.points, self.centers), 1, axis=1)
             left = self.untried.nonzero()[0]
             batch = max(self.n_clusters, (len(costs) - len(left)) // 4)  # Growing batches keep the passes few.
             rows = left[(costs[left, 1] - costs[left, 0]).argsort(kind="stable")[:batch]]
@@ -116,7 +116,7 @@ class _ExploreConsolidate:
     def _place(self, row: int) -> None:
         """Ask about the nearest group first. After a no from all but one, the last needs no question."""
         self.untried[row] = False
-        nearest = SquaredEuclidean().costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
+        nearest = self.metric.costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
         questions, n_apart, n_unknown = [(group, 0) for group in nearest.tolist()], 0, 0
         for group, position in questions:
             member = self.groups[group][position]

@@ -18,7 +18,7 @@ MAX_FULL_COLUMNS = 2000  # Every round decomposes a square matrix of this side.
 SHRINKAGE = 0.1
 MIN_EIGENVALUE = 1e-4  # As a share of the largest, so that collinear columns get no unbounded weight.
 # The clusters' own scatter only confirms them, so it counts as no more than this many must-links.
-CLUSTER_SCATTER_WEIGHT = 20
+WITHIN_WEIGHT = 20
 
 
 class DiagonalMetric(SquaredEuclidean):
@@ -54,14 +54,12 @@ class DiagonalMetric(SquaredEuclidean):
     def distortion(self, points: Points, centers: Floats, labels: Ints) -> float:
         return super().distortion(points, centers, labels) - len(points) * self._log_determinant()
 
-    def _pooled_scatter(
-        self, sums: ClusterSums, pairs: Pairs, cluster_weight: float = CLUSTER_SCATTER_WEIGHT
-    ) -> Floats:
+    def _pooled_scatter(self, sums: ClusterSums, pairs: Pairs, within_weight: float = WITHIN_WEIGHT) -> Floats:
         """The scatter of rows about their centres, pooled with the scatter across must-links."""
         points, links = sums.points, pairs[pairs.must]
         within = self._total(points) - self._scatter(sums.means() - points.mean, sums.sizes / len(points))
         linked = self._scatter(_differences(points, links), links.weight / 2)
-        return (cluster_weight * within + linked) / (cluster_weight + links.weight.sum())
+        return (within_weight * within + linked) / (within_weight + links.weight.sum())
 
     def _total(self, points: Points) -> Floats:
         return points.variance
