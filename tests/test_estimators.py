@@ -130,10 +130,21 @@ class TestClassifiers:
         padded = X.assign(constant=3.0, empty=np.nan, one_level="same")
         assert probabilities(classifier, padded, y) == pytest.approx(probabilities(classifier, X, y), abs=1e-4)
 
-    def test_a_duplicate_column_changes_few_predictions(self, classifier, table):
+    def test_a_duplicate_column_changes_no_clear_answer(self, classifier):
+        """It counts twice, so it may tip a doubtful row. Here no row is doubtful, though half the columns are noise."""
+        rng, truth = np.random.default_rng(0), np.arange(150) % 3
+        X = np.hstack([10 * truth[:, None] + rng.integers(2, size=(150, 4)), rng.normal(size=(150, 4))])
+        y = np.where(np.arange(150) < 30, truth, -1)
+        for column in X.T:
+            assert (probabilities(classifier, np.column_stack([X, column]), y).argmax(axis=1) == truth).all()
+
+    def test_a_duplicate_column_joins_the_cluster_of_its_twin(self, classifier, table):
         X, y, _ = table
-        doubled = probabilities(classifier, X.assign(twin=X["x0"]), y)
-        assert np.mean(doubled.argmax(axis=1) == probabilities(classifier, X, y).argmax(axis=1)) > 0.75
+        model = seeded(classifier).fit(X.assign(twin=X["x0"]), y)
+        if not hasattr(model, "clusters_"):
+            pytest.skip("it has no clusters")
+        assert model.clusters_[0] == model.clusters_[-1] >= 0
+        assert len(set(model.clusters_)) > 1
 
     def test_two_classes_coded_minus_one_and_one_name_the_parameter(self, classifier, table):
         X, y, _ = table

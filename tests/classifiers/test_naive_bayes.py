@@ -46,3 +46,11 @@ def test_log_odds_keep_their_order_where_probabilities_saturate():
     far = np.tile([[10], [12]], 30)
     assert (model.predict_proba(far)[:, 1] == 1).all()
     assert np.diff(model.decision_function(far))[0] > 0
+
+
+def test_a_duplicate_column_counts_exactly_twice():
+    X, y = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) % 2  # Even classes have no prior odds.
+    once, alone, twice = (
+        NaiveBayes().fit(X[:, j], y).decision_function(X[:, j]) for j in ([0, 1, 2], [0], [0, 1, 2, 0])
+    )
+    np.testing.assert_allclose(twice, once + alone, atol=1e-12)
