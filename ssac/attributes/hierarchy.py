@@ -1,5 +1,6 @@
 """Clusters any number of attributes: a tree over some landmarks, and the rest placed beside them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +39,7 @@ def build_hierarchy(distance: Distance, landmarks: Ints, others: Ints, n_cluster
     spreads[landmarks] = to_clusters(distances[:, by_cluster])[np.arange(len(clusters)), clusters]
     if len(others):
         to_landmarks = distance.to(landmarks[by_cluster])
-        for columns in np.array_split(np.sort(others), -(-len(others) // _COLUMNS_AT_ONCE)):
+        for columns in np.array_split(np.sort(others), math.ceil(len(others) / _COLUMNS_AT_ONCE)):
             means = to_clusters(to_landmarks(columns))
             labels[columns], spreads[columns] = means.argmin(axis=1), means.min(axis=1)
     members = np.flatnonzero(labels >= 0)

@@ -7,9 +7,11 @@ from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.compiled import compiled
+from ssac.core.indicators import NUMERIC, Indicators, commonest_levels, group_members
+from ssac.core.matrices import reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
 
-_MOST_LEVELS = 20
+MOST_LEVELS = 20  # A nominal column is compared through its commonest levels, since the cost is their square.
 _CELLS_AT_ONCE = 1 << 17
 
 
@@ -27,12 +29,12 @@ def similarity_to(X: Matrix, y: Ints, n_levels: Ints, few: Ints, signed: bool) -
 
     Every row has a label. A gap counts as its class's mean, so that one product serves, and sparse stays sparse.
     """
-    members = (y == np.arange(y.max() + 1)[:, None]).astype(float)
+    members = group_members(y, y.max() + 1)
 
     def prepare(columns: Matrix, levels: Ints) -> tuple[Indicators, Matrix, Floats]:
-        indicators = Indicators(columns, levels)
+        indicators = _indicators(columns, levels)
         values, lengths = _residuals(indicators.expand(columns), members)
-        return indicators, values, np.divide(1, lengths, out=0 * lengths, where=lengths > 0)
+        return indicators, values, reciprocal(lengths)
 
     right, targets, target_scales = prepare(dense(X[:, few]), n_levels[few])
     targets *= target_scales
@@ -53,8 +55,8 @@ class CrossProducts:
 
     def __init__(self, X: Matrix, n_classes: int, n_levels: Ints | None = None) -> None:
         self._X = X
-        self._indicators = Indicators(X, n_levels)
-        width = len(self._indicators.sources)
+        self._indicators = _indicators(X, n_levels)
+        width = len(self._indicators.columns)
         self._centres: Floats | None = None
         self._products = np.zeros((width, width))
         # The last axis is the partner column. It has one entry until a gap makes the pairs differ.
@@ -72,7 +74,9 @@ class CrossProducts:
         return _by_column(correlations, self._indicators, self._indicators, signed)
 
     def _block(self, rows: Ints) -> Floats:
-        block = self._indicators.expand(dense(self._X[rows]))
+        block = dense(self._X[rows])
+        if self._indicators.any_nominal:
+            block = self._indicators.expand(block)
         if self._centres is None:
             # Sums about a typical value lose no digits to a large offset.
             self._centres = np.fmin.reduce(block, axis=0) / 2 + np.fmax.reduce(block, axis=0) / 2
@@ -83,10 +87,10 @@ class CrossProducts:
         gaps = np.isnan(block)
         if gaps.any():
             block[gaps] = 0
-            self._add_pairwise(block, 1.0 - gaps, labels)
+            self._add_pairwise(block, (~gaps).astype(float), labels)
             self._products += block.T @ block
             return
-        members = (labels == np.arange(len(self._sums))[:, None]).astype(float)
+        members = group_members(labels, len(self._sums))
         products = block.T @ block
         self._products += products
         self._squares += products.diagonal()[:, None]
@@ -105,28 +109,9 @@ class CrossProducts:
             self._sizes[label] += class_known.T @ class_known
 
 
-class Indicators:
-    """Stands a 0-or-1 column in for each common level of each nominal column."""
-
-    def __init__(self, X: Matrix, n_levels: Ints | None) -> None:
-        self.sources, self.levels = np.arange(X.shape[1]), np.full(X.shape[1], np.nan)
-        self.any_nominal = n_levels is not None and n_levels.any()
-        if n_levels is not None and self.any_nominal:
-            levels = [common_levels(X[:, j]) if count else [np.nan] for j, count in enumerate(n_levels)]
-            self.sources = self.sources.repeat([len(some) for some in levels])
-            self.levels = np.concatenate(levels, dtype=float)
-
-    def expand(self, block: Matrix) -> Matrix:
-        if not self.any_nominal:
-            return block
-        block = block[:, self.sources]
-        return np.where(np.isnan(block + self.levels), block, block == self.levels)
-
-
-def common_levels(codes: Floats) -> Ints:
-    """A nominal column's commonest levels, through which it is compared."""
-    sizes = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=1)
-    return np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]
+def _indicators(X: Matrix, n_levels: Ints | None) -> Indicators:
+    nominal = [] if n_levels is None else n_levels.nonzero()[0].tolist()
+    return Indicators.of(np.arange(X.shape[1]), {j: commonest_levels(X[:, j], MOST_LEVELS) for j in nominal})
 
 
 def _by_column(correlations: Floats, left: Indicators, right: Indicators, signed: bool) -> Floats:
@@ -135,9 +120,9 @@ def _by_column(correlations: Floats, left: Indicators, right: Indicators, signed
         np.abs(correlations, out=correlations)
     for axis, side in enumerate((left, right)):
         if side.any_nominal:
-            of_level = np.expand_dims(~np.isnan(side.levels), 1 - axis)
+            of_level = np.expand_dims(side.levels != NUMERIC, 1 - axis)
             np.abs(correlations, out=correlations, where=of_level)
-            correlations = np.maximum.reduceat(correlations, np.unique(side.sources, return_index=True)[1], axis)
+            correlations = np.maximum.reduceat(correlations, np.unique(side.columns, return_index=True)[1], axis)
     return correlations
 
 
@@ -151,7 +136,7 @@ def _residuals(X: Matrix, members: Floats) -> tuple[Matrix, Floats]:
         X = np.where(gaps, 0, X - np.fmax.reduce(X, axis=0))
         X -= members.T @ (members @ X / np.maximum(members @ ~gaps, 1))
         X[gaps] = 0
-        return X, np.sqrt(np.einsum("ij,ij->j", X, X))
+        return X, np.sqrt(squared_lengths(X.T))
     X, gaps = X.tocoo(copy=True), X.tocoo(copy=True)
     gaps.data = np.isnan(X.data)
     X.data[gaps.data] = 0
@@ -168,7 +153,7 @@ def _correlations(products: Floats, squares: Floats, sums: Floats, sizes: Floats
     result = np.zeros((width, width))
     for i in range(width):
         for j in range(i + 1):
-            with_i, with_j = i * pairwise, j * pairwise
+            with_i, with_j = (i, j) if pairwise else (0, 0)
             covariance, spread_i, spread_j = products[i, j], squares[i, with_j], squares[j, with_i]
             for c in range(len(sums)):
                 if sizes[c, i, with_j]:

@@ -5,14 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from ssac.core.compiled import compiled
+from ssac.core.matrices import column_varies
 from ssac.core.scans import cells_of
 from ssac.core.types import Bools, Floats, Ints, Matrix
 
-_GOLDEN_RATIO = (1 + 5**0.5) / 2
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly between whole numbers, as random draws would.
+_FIRST_ROWS = 16  # In most tables of measurements these show that every column varies, which saves a pass.
 
 
 class TieBreaker:
-    """Keys that depend on no position and no unit. Computed only if a tie occurs."""
+    """Keys that depend on no position and no unit. Computed only when asked for."""
 
     def __init__(self, X: Matrix) -> None:
         self._X = X
@@ -42,13 +44,15 @@ class TieBreaker:
         return np.argsort(-self.column_keys, kind="stable")
 
     @cached_property
-    def column_lots(self) -> Floats:
-        """A draw by content: the lowest lots are a sample of the columns, weighted by their non-zero cells."""
+    def column_sampling_keys(self) -> Floats:
+        """A draw by content: the lowest keys mark a sample of the columns, weighted by their non-zero cells."""
         return -np.log1p(-(self.column_keys * 1e7 * _GOLDEN_RATIO % 1)) / self._moments[0].clip(1)
 
     @cached_property
     def column_varies(self) -> Bools:
         """Which columns hold two different values. If none does, all count."""
+        if isinstance(self._X, np.ndarray) and (varies := column_varies(self._X[:_FIRST_ROWS])).all():
+            return varies
         non_zero, _, _, lowest, highest, gaps = self._moments
         varies = (lowest < highest) | ((non_zero > 0) & (non_zero + gaps < self._X.shape[0]))
         return varies if varies.any() else ~varies

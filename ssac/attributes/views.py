@@ -8,7 +8,7 @@ from ssac.attributes.relevance import Ranking
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
-USEFUL_RELEVANCE = 0.2
+USEFUL_RELEVANCE = 0.2  # The thesis's threshold.
 
 
 class View(NamedTuple):
@@ -24,14 +24,14 @@ def build_views(clusters: Ints, ranking: Ranking, threshold: float = USEFUL_RELE
     Views whose mean relevance is under `threshold` are dropped, but the best two always stay. Weights are
     proportional to mean relevance, or equal if that is zero throughout.
     """
-    table, relevance = _deal(clusters, ranking.order, ranking.relevance)
+    table, relevance = _all_views(clusters, ranking.order, ranking.relevance)
     best = (-relevance).argsort(kind="stable")[: max(2, np.count_nonzero(relevance >= threshold))]
     total = relevance[best].sum()
     return [View(table[v], relevance[v] / total if total else 1 / len(best)) for v in best.tolist()]
 
 
 @compiled
-def _deal(clusters: Ints, order: Ints, relevance: Floats) -> tuple[Ints, Floats]:
+def _all_views(clusters: Ints, order: Ints, relevance: Floats) -> tuple[Ints, Floats]:
     """Every possible view, as a table of views by clusters, and the mean relevance of each."""
     n_clusters = n_views = 0
     sizes = np.zeros(len(clusters), dtype=np.intp)

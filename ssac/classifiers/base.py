@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.utils import check_random_state, get_tags
 
 from ssac.core.columns import dense, has_gaps
+from ssac.core.indicators import with_dummies
 from ssac.core.types import Floats, Ints, Matrix, Seed
 
 Scorer = Callable[[Matrix], Floats]
@@ -24,8 +25,10 @@ def fit_base(estimator: Any, X: Matrix, y: Ints, n_classes: int, n_levels: Ints)
     return _Adapter(clone(estimator), X, y, n_classes, n_levels)
 
 
-def seeded(estimator: Any, random_state: Seed) -> Any:
-    """A copy of `estimator` in which every `random_state` that was None follows from ours."""
+def base_learner(estimator: Any, default: Callable[[], Any], random_state: Seed) -> Any:
+    """The default for None. Otherwise `estimator`, with every `random_state` that was None following from ours."""
+    if estimator is None:
+        return default()
     parameters = estimator.get_params()
     unset = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
     if not unset or random_state is None:
@@ -62,10 +65,7 @@ class _Adapter:
         return np.log(np.maximum(estimator.predict(X)[:, None] == self.present, _LEAST_PROBABILITY))
 
     def _expand(self, X: Matrix) -> Matrix:
-        if not self.n_levels.any():
-            return X if self.takes_sparse else dense(X)
-        levels = [X[:, [j]] == np.arange(count) for j, count in enumerate(self.n_levels) if count]
-        return np.hstack([X[:, self.n_levels == 0], *levels])
+        return with_dummies(X if self.takes_sparse else dense(X), self.n_levels)
 
     def _fill(self, X: Matrix) -> Matrix:
         return self.imputer.transform(X) if self.imputer and has_gaps(X) else X

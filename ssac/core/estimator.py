@@ -47,6 +47,11 @@ class Estimator(BaseEstimator):
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {}
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A subclass lists only the parameters that it adds."""
+        super().__init_subclass__(**options)
+        cls._allowed = {**getattr(super(cls, cls), "_allowed", {}), **cls._allowed}
+
     def _fit_matrix(self, X: Any, y: Any) -> Matrix:
         """Check the parameters and that `y` is in the order of `X`, and encode `X`."""
         for name, allowed in self._allowed.items():
@@ -110,19 +115,23 @@ class Classifier(ClassifierMixin, Estimator, ABC):
         self._fit(matrix, codes)
         return self
 
+    def log_scores(self, X: Any) -> Floats:
+        """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
+        return self._log_scores(new_matrix(self, X))
+
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
-        best = self._log_scores(new_matrix(self, X)).argmax(axis=1)
+        best = self.log_scores(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities, rows by `classes_`."""
         # Classes by rows, since NumPy is slow to sum many short rows.
-        return softmax(np.ascontiguousarray(self._log_scores(new_matrix(self, X)).T), axis=0).T
+        return softmax(np.ascontiguousarray(self.log_scores(X).T), axis=0).T
 
     def decision_function(self, X: Any) -> Floats:
         """Log odds of each class, or of the second of two. Unlike probabilities, they never saturate."""
-        odds = log_odds(self._log_scores(new_matrix(self, X)))
+        odds = log_odds(self.log_scores(X))
         return odds[:, 1] if odds.shape[1] == 2 else odds
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -5,6 +5,7 @@ How many levels get one is the caller's choice, since what an indicator costs di
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,12 +42,16 @@ class Indicators:
         kept = [levels.get(j, [NUMERIC]) for j in columns.tolist()]
         return cls(columns.repeat([len(some) for some in kept]), np.concatenate(kept).astype(np.intp))
 
+    @cached_property
+    def any_nominal(self) -> bool:
+        return bool((self.levels != NUMERIC).any())
+
     def expand(self, X: Matrix) -> Matrix:
         """A gap stays a gap in each of its indicators. Only a matrix with no nominal column may be sparse."""
-        values, is_numeric = select_columns(X, self.columns), self.levels == NUMERIC
-        if is_numeric.all():
+        values = select_columns(X, self.columns)
+        if not self.any_nominal:
             return values
-        return np.where(is_numeric | np.isnan(values), values, values == self.levels)
+        return np.where((self.levels == NUMERIC) | np.isnan(values), values, values == self.levels)
 
 
 def one_hot(codes: Ints | Floats, n_levels: int) -> Floats:

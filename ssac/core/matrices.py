@@ -8,6 +8,8 @@ from scipy import sparse
 
 from ssac.core.types import Bools, Floats, Ints, Matrix
 
+TINY = 1e-9  # A relative difference below this is taken for rounding error.
+
 
 def reciprocal(values: Floats) -> Floats:
     """One over each positive value, and 0 for the others."""
@@ -83,7 +85,16 @@ def column_moments(X: Matrix, weights: Floats | None = None) -> tuple[Floats, Fl
     if sparse.issparse(X):  # Centring would fill it, and a column that is mostly zeros has no offset to lose digits to.
         return means, np.maximum(column_means(squared(X), weights) - means**2, 0)
     deviations = X - means
+    if weights is None and not np.isnan(squares := squared_lengths(deviations.T)).any():
+        return means, squares / max(len(X), 1)
     return means, column_means(np.square(deviations, out=deviations), weights)
+
+
+def leading_eigenpairs(symmetric: Floats, most: int) -> tuple[Floats, Floats]:
+    """Up to `most` eigenvalues above zero, largest first, and their vectors."""
+    values, vectors = np.linalg.eigh(symmetric)
+    kept = np.flatnonzero(values > TINY * values.max(initial=TINY))[::-1][:most]
+    return values[kept], vectors[:, kept]
 
 
 def _column_sums(X: Matrix, weights: Floats | None) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Classifier, log_odds
 from ssac.core.types import Bools, Floats, Ints
@@ -55,7 +54,7 @@ def _binary_auc(positive: Bools, scores: Floats) -> float:
 def _answers(model: Any, X: Any) -> tuple[Floats, Floats | None, Ints]:
     """Scores that keep their order where probabilities saturate, the probabilities, and the classes."""
     if isinstance(model, Classifier) and _answers_from_log_scores(type(model)):
-        log_scores = model._log_scores(new_matrix(model, X))
+        log_scores = model.log_scores(X)
         return log_odds(log_scores), softmax(log_scores, axis=1), model.classes_[log_scores.argmax(axis=1)]
     probabilities = _probabilities(model, X) if hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):

@@ -12,7 +12,6 @@ from ssac.attributes import distances
 from ssac.attributes.dendrogram import MOST_LEAVES, draw_dendrogram
 from ssac.attributes.extraction import Extraction
 from ssac.attributes.hierarchy import build_hierarchy
-from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
@@ -20,21 +19,21 @@ from ssac.core.columns import dense, new_matrix, new_table
 from ssac.core.containers import like, take_columns
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.estimator import Allowed, Transformer, one_of, whole
-from ssac.core.types import Ints, Matrix
+from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.loop import grow_labels
 from ssac.learning.strategies import Reclustering
 from ssac.learning.training_set import TrainingSet
 
 # Each measure's distance, and whether it is taken given the class.
 MEASURES: Mapping[str, tuple[type[distances.Distance], bool]] = {
-    "auto": (distances.Correlation, True),
-    "correlation": (distances.Correlation, False),
-    "signed-correlation": (distances.SignedCorrelation, False),
-    "partial-correlation": (distances.Correlation, True),
-    "mutual-information": (distances.Information, True),
-    "euclidean": (distances.Euclidean, False),
+    "auto": (distances.CorrelationDistance, True),
+    "correlation": (distances.CorrelationDistance, False),
+    "signed-correlation": (distances.SignedCorrelationDistance, False),
+    "partial-correlation": (distances.CorrelationDistance, True),
+    "mutual-information": (distances.InformationDistance, True),
+    "euclidean": (distances.EuclideanDistance, False),
 }
-MOST_LANDMARKS = 10_000
+MOST_LANDMARKS = 10_000  # Each matrix of their distances takes 800 MB.
 
 
 class AttributeClusterer(Transformer):
@@ -202,9 +201,10 @@ class AttributeClusterer(Transformer):
         count = min(len(order), max(self.max_landmarks, 4 * (self.n_clusters or 0)))
         if count > MOST_LANDMARKS:
             raise SsacError(f"The tree takes {MOST_LANDMARKS:,} attributes at most. Lower n_clusters or max_landmarks.")
-        lots = ties.column_lots[order]
-        lots[: count // 2 * ranked] = -1
-        return lots.argsort(kind="stable").argsort() < count
+        keys = ties.column_sampling_keys[order]
+        if ranked:
+            keys[: count // 2] = -1
+        return keys.argsort(kind="stable").argsort() < count
 
     def _names(self, input_features: Any = None) -> np.ndarray:
         return OneToOneFeatureMixin.get_feature_names_out(self, input_features)
@@ -227,6 +227,5 @@ class _ByDistance(Reclustering):
         super().__init__(training, NaiveBayes())
         self.distance = distance
 
-    def cluster(self, columns: Ints) -> Ints:
-        distances = self.distance(self.training.X, self.training.y).among(columns)
-        return cluster_attributes(1 - distances, members=columns).by_column(self.training.X.shape[1])
+    def similarity(self, columns: Ints) -> Floats:
+        return 1 - self.distance(self.training.X, self.training.y).among(columns)

@@ -55,7 +55,10 @@ def committee_vote(committees: Sequence[Committee], X: Matrix, rows: Ints, n_cla
             scores = [committee.view_scores(X, rows[batch]) for committee in committees]
             result[:, batch] = vote(np.concatenate(scores) if scores[1:] else scores[0], views)
 
-    in_parts(work, len(rows), len(rows) * sum(len(view.columns) for view in views) * is_ours)
+    if is_ours:
+        in_parts(work, len(rows), len(rows) * sum(len(view.columns) for view in views))
+    else:
+        work(slice(0, len(rows)))
     return result
 
 

@@ -11,20 +11,20 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ssac.attributes.ties import TieBreaker
-from ssac.classifiers.base import fit_base, seeded
+from ssac.classifiers.base import base_learner, fit_base
 from ssac.classifiers.c45 import C45
 from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.estimator import Allowed, Classifier, one_of
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning import strategies
-from ssac.learning.iterative import A_CLASSIFIER, IterativeClassifier
+from ssac.learning.iterative import BASE_LEARNER, CommitteeClassifier
 from ssac.learning.training_set import TrainingSet
 
 
 class LabeledOnlyClassifier(Classifier):
     """The base learner on the labelled rows alone: the thesis's Simple, or with every label its Ideal."""
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {"estimator": A_CLASSIFIER | one_of(None)}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"estimator": BASE_LEARNER}
 
     def __init__(self, estimator: Any = None, *, unlabeled: Any = -1, random_state: Seed = None) -> None:
         self.estimator = estimator
@@ -32,7 +32,7 @@ class LabeledOnlyClassifier(Classifier):
         self.random_state = random_state
 
     def _fit(self, X: Matrix, y: Ints) -> None:
-        estimator = NaiveBayes() if self.estimator is None else seeded(self.estimator, self.random_state)
+        estimator = base_learner(self.estimator, NaiveBayes, self.random_state)
         rows, order = np.flatnonzero(y >= 0), TieBreaker(X).column_order
         n_levels = self.columns_.n_levels[order]
         self.column_order_ = order
@@ -42,14 +42,14 @@ class LabeledOnlyClassifier(Classifier):
         return self.scorer_(X[:, self.column_order_])
 
 
-class SelfTrainingClassifier(IterativeClassifier):
+class SelfTrainingClassifier(CommitteeClassifier):
     """One learner on every attribute labels rows for itself: the thesis's Self."""
 
     def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.ViewStrategy:
         return strategies.ViewStrategy(training, estimator)
 
 
-class CoTrainingClassifier(IterativeClassifier):
+class CoTrainingClassifier(CommitteeClassifier):
     """Co-training on views that are made once: the thesis's Random, Entropy and UnSup.
 
     Parameters
@@ -59,10 +59,7 @@ class CoTrainingClassifier(IterativeClassifier):
         by plain correlation over all rows.
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {
-        **IterativeClassifier._allowed,
-        "split": one_of("random", "entropy", "correlation"),
-    }
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"split": one_of("random", "entropy", "correlation")}
 
     def __init__(
         self,
@@ -79,20 +76,20 @@ class CoTrainingClassifier(IterativeClassifier):
         )
         self.split = split
 
-    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoTraining:
+    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoTrainingStrategy:
         splits = {
             "random": lambda rows: strategies.random_split(rows, check_random_state(self.random_state)),
             "entropy": strategies.entropy_split,
             "correlation": strategies.correlation_split,
         }
-        return strategies.CoTraining(training, estimator, splits[self.split])
+        return strategies.CoTrainingStrategy(training, estimator, splits[self.split])
 
 
-class CoStyleClassifier(IterativeClassifier):
+class CoStyleClassifier(CommitteeClassifier):
     """Two different learners label rows for each other: the thesis's Co-Style.
 
     The partner of the base learner is `C45`, or `NaiveBayes` if the base learner is itself a `C45`.
     """
 
-    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoStyle:
-        return strategies.CoStyle(training, estimator, NaiveBayes() if isinstance(estimator, C45) else C45())
+    def _strategy(self, training: TrainingSet, estimator: Any) -> strategies.CoStyleStrategy:
+        return strategies.CoStyleStrategy(training, estimator, NaiveBayes() if isinstance(estimator, C45) else C45())

@@ -6,25 +6,27 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ssac.classifiers.base import seeded
+from ssac.attributes.ties import TieBreaker
+from ssac.classifiers.base import base_learner
 from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
 from ssac.core.scans import writable
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning.committee import committee_vote
-from ssac.learning.loop import grow_labels
+from ssac.learning.loop import Strategy, grow_labels
 from ssac.learning.strategies import ViewStrategy
 from ssac.learning.training_set import TrainingSet
 
-A_CLASSIFIER = Allowed("a scikit-learn classifier", lambda v: hasattr(v, "fit") and not isinstance(v, type))
+_CLASSIFIER = Allowed("a scikit-learn classifier", lambda v: hasattr(v, "fit") and not isinstance(v, type))
+BASE_LEARNER = _CLASSIFIER | one_of(None)
 
 
 class IterativeClassifier(Classifier):
-    """Runs the loop with a subclass's strategy, keeps the record, and predicts by the final vote."""
+    """Holds the loop's parameters, and the record of its run."""
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {
-        "estimator": A_CLASSIFIER | one_of(None),
+        "estimator": BASE_LEARNER,
         "max_iter": whole(0),
         "threshold": between(0, 1),
     }
@@ -44,6 +46,15 @@ class IterativeClassifier(Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
+    def _grow(self, strategy: Strategy, y: Ints, ties: TieBreaker) -> None:
+        growth = grow_labels(strategy, y, ties, self.max_iter, self.threshold)
+        self.transduction_ = decode_labels(self.classes_, growth.labels, self.unlabeled)
+        _, self.labeled_iter_, self.n_iter_, self.termination_condition_ = growth
+
+
+class CommitteeClassifier(IterativeClassifier):
+    """Runs the loop with a subclass's strategy for views, and predicts by their final vote."""
+
     @abstractmethod
     def _strategy(self, training: TrainingSet, estimator: Any) -> ViewStrategy: ...
 
@@ -52,13 +63,10 @@ class IterativeClassifier(Classifier):
 
     def _fit(self, X: Matrix, y: Ints) -> None:
         training = TrainingSet(_contiguous(X), len(self.classes_), self.columns_.n_levels)
-        estimator = NaiveBayes() if self.estimator is None else seeded(self.estimator, self.random_state)
-        strategy = self._strategy(training, estimator)
-        growth = grow_labels(strategy, y, training.ties, self.max_iter, self.threshold)
+        strategy = self._strategy(training, base_learner(self.estimator, NaiveBayes, self.random_state))
+        self._grow(strategy, y, training.ties)
         self.committees_ = strategy.committees
         self.views_ = [view for committee in self.committees_ for view in committee.views]
-        self.transduction_ = decode_labels(self.classes_, growth.labels, self.unlabeled)
-        _, self.labeled_iter_, self.n_iter_, self.termination_condition_ = growth
         self._record(strategy)
 
     def _log_scores(self, X: Matrix) -> Floats:

@@ -1,5 +1,6 @@
 """Algorithm 1 of the thesis: train, label the most confident rows, and learn from those too."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -46,7 +47,7 @@ def grow_labels(strategy: Strategy, y: Ints, ties: TieBreaker, max_iter: int = 1
     strategy.learn(given, labels[given], np.full(len(given), GIVEN))
     classes = ties.class_order(y)
     shares = np.bincount(labels[given])[classes] / len(given)
-    step = -(-len(pool) // max(1, max_iter))
+    step = math.ceil(len(pool) / max(1, max_iter))
     dealt, least_odds = np.zeros(len(shares), dtype=np.intp), logit(threshold)
     for done in range(max_iter):
         if not len(pool):

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 from ssac.attributes.views import USEFUL_RELEVANCE
 from ssac.core.estimator import Allowed, between, one_of, whole
 from ssac.core.types import Seed
-from ssac.learning.iterative import IterativeClassifier
+from ssac.learning.iterative import CommitteeClassifier
 from ssac.learning.strategies import MAX_ATTRIBUTES, Reclustering
 from ssac.learning.training_set import TrainingSet
 
 
-class MultiViewClassifier(IterativeClassifier):
+class MultiViewClassifier(CommitteeClassifier):
     """Semi-supervised multi-view learning, with views that come from attribute clusters.
 
     Each round clusters the attributes by their correlation given the class, deals each cluster's attributes
@@ -73,7 +73,6 @@ class MultiViewClassifier(IterativeClassifier):
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {
-        **IterativeClassifier._allowed,
         "n_clusters": whole(1) | one_of(None),
         "max_attributes": whole(1),
         "view_threshold": between(0, 1),

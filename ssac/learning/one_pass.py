@@ -13,13 +13,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from ssac.attributes.distances import Correlation, Distance, DistanceTo, Information, SignedCorrelation
-from ssac.attributes.information import entropies
+from ssac.attributes.distances import (
+    CorrelationDistance,
+    Distance,
+    DistanceTo,
+    InformationDistance,
+    SignedCorrelationDistance,
+    entropies,
+)
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Allowed, between
+from ssac.core.indicators import group_members
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.learning.loop import grow_labels
@@ -59,7 +66,7 @@ class MixedDistanceClusterer(_OnePass):
     all. `supervised_weight` is the share of the first.
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {**_OnePass._allowed, "supervised_weight": between(0, 1)}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"supervised_weight": between(0, 1)}
 
     def __init__(
         self,
@@ -125,20 +132,22 @@ class ClassProfileClusterer(_OnePass):
 
 
 @dataclass
-class _Mixed(Information):
+class _Mixed(InformationDistance):
     supervised_weight: float
     always_joined = 0.0
 
     def _from_bins(self, left: Ints, right: Ints) -> Floats:
         known = self.y >= 0
         labelled = left[:, known].copy(), right[:, known].copy()
-        supervised = entropies(*labelled, 0 * self.y[known]).unshared - entropies(*labelled, self.y[known]).unshared
-        unsupervised = entropies(left, right, 0 * self.y).unshared
+        supervised = (
+            entropies(*labelled, np.zeros_like(self.y[known])).unshared - entropies(*labelled, self.y[known]).unshared
+        )
+        unsupervised = entropies(left, right, np.zeros_like(self.y)).unshared
         return self.supervised_weight * supervised + (1 - self.supervised_weight) * unsupervised
 
 
 @dataclass
-class _Linked(Correlation):
+class _Linked(CorrelationDistance):
     must_link: Ints
     cannot_link: Ints
 
@@ -161,7 +170,7 @@ class _Profiles(Distance):
 
     def to(self, few: Ints) -> DistanceTo:
         own = self._own_profiles(few)
-        to_few = SignedCorrelation(self.X, 0 * self.y, self.n_levels).to(few)
+        to_few = SignedCorrelationDistance(self.X, np.zeros_like(self.y), self.n_levels).to(few)
 
         def profiles_of(columns: Ints) -> Floats:
             profiles, borrowed = self._own_profiles(columns), (1 - to_few(columns)).clip(0) @ own + 1e-12
@@ -173,6 +182,6 @@ class _Profiles(Distance):
 
     def _own_profiles(self, columns: Ints) -> Floats:
         known = self.y >= 0
-        members = self.y[known] == np.arange(self.y.max() + 1)[:, None]
+        members = group_members(self.y[known], self.y.max() + 1)
         counts = (members @ np.nan_to_num(abs(dense(self.X[:, columns][known])))).T
         return counts / counts.sum(axis=1, keepdims=True).clip(1e-300)

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ssac.attributes.linkage import cluster_attributes
+from ssac.attributes.similarity import similarity
 from ssac.attributes.views import USEFUL_RELEVANCE, View, build_views
 from ssac.core.types import Floats, Ints
 from ssac.learning.committee import Committee, committee_vote
 from ssac.learning.training_set import TrainingSet
 
-MAX_ATTRIBUTES = 100
+MAX_ATTRIBUTES = 100  # Clustering costs the square of this, in every round.
 
 
 class ViewStrategy:
@@ -55,12 +57,13 @@ class Reclustering(ViewStrategy):
 
     def views(self) -> Sequence[View]:
         self.ranking = self.training.rank()
-        self._previous = self.clusters
-        self.clusters = self.cluster(self.ranking.order[: self.max_attributes])
+        best = self.ranking.order[: self.max_attributes]
+        clusters = cluster_attributes(self.similarity(best), self.n_clusters, best)
+        self._previous, self.clusters = self.clusters, clusters.by_column(self.training.X.shape[1])
         return build_views(self.clusters, self.ranking, self.view_threshold)
 
-    def cluster(self, columns: Ints) -> Ints:
-        return self.training.cluster(columns, self.n_clusters, self.max_attributes)
+    def similarity(self, columns: Ints) -> Floats:
+        return self.training.partial_correlations(columns, self.max_attributes)
 
     def has_settled(self) -> bool:
         if not self.stop_when_stable or ((self.clusters < 0) != (self._previous < 0)).any():
@@ -69,7 +72,7 @@ class Reclustering(ViewStrategy):
         return len(pairs) == len(set(self.clusters.tolist()))
 
 
-class CoTraining(ViewStrategy):
+class CoTrainingStrategy(ViewStrategy):
     """The views are made once, from the given labels, and each labels its share of the rows for all."""
 
     def __init__(self, training: TrainingSet, estimator: Any, split: Callable[[TrainingSet], Sequence[View]]):
@@ -85,17 +88,17 @@ class CoTraining(ViewStrategy):
         return self.committees[0].view_scores(self.training.X, rows)
 
 
-class CoStyle(ViewStrategy):
+class CoStyleStrategy(ViewStrategy):
     """Two learners see every column. Each learns from the given labels and from those of the other."""
 
     def __init__(self, training: TrainingSet, estimator: Any, partner: Any) -> None:
         super().__init__(training, estimator)
         partners_training = TrainingSet(training.X, training.n_classes, training.n_levels)
-        self._pupils = [(training, estimator), (partners_training, partner)]
+        self._learners = [(training, estimator), (partners_training, partner)]
 
     def learn(self, rows: Ints, labels: Ints, teachers: Ints) -> None:
         self.committees = []
-        for index, (training, estimator) in enumerate(self._pupils):
+        for index, (training, estimator) in enumerate(self._learners):
             training.add(rows[teachers != index], labels[teachers != index])
             self.committees.append(training.train(estimator, self.views()))
 
@@ -113,7 +116,9 @@ def entropy_split(training: TrainingSet) -> list[View]:
 
 def correlation_split(training: TrainingSet) -> list[View]:
     ranking = training.rank()
-    return build_views(training.cluster(ranking.order, None, MAX_ATTRIBUTES, supervised=False), ranking)
+    best = ranking.order[:MAX_ATTRIBUTES]
+    clusters = cluster_attributes(similarity(training.X[:, best], None, training.n_levels[best]), members=best)
+    return build_views(clusters.by_column(training.X.shape[1]), ranking)
 
 
 def _alternate(order: Ints) -> list[View]:

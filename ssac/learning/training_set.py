@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.relevance import Ranking, rank_tally
 from ssac.attributes.similarity import CrossProducts, similarity
 from ssac.attributes.tally import Tally
@@ -38,19 +37,15 @@ class TrainingSet:
     def rank(self, by_information_gain: bool = False) -> Ranking:
         """A ranking of the columns that vary. The others could only thin out the views."""
         order, relevance = rank_tally(self._current_tally(), self.ties, by_information_gain)
-        return Ranking(order[self._varies[order]], relevance)
+        return Ranking(order[self.ties.column_varies[order]], relevance)
 
-    def cluster(self, order: Ints, n_clusters: int | None, most: int, supervised: bool = True) -> Ints:
-        """Cluster the first `most` columns of `order`, and give the rest -1.
-
-        Supervised, it uses partial correlation over the labelled rows; otherwise plain correlation over all.
-        """
-        chosen = order[:most]
-        if supervised and self.X.shape[1] <= most:
-            alike = self._current_similarity().take(chosen, axis=0).take(chosen, axis=1)
-        else:
-            alike = similarity(self.X[:, chosen], self.y if supervised else None, self.n_levels[chosen])
-        return cluster_attributes(alike, n_clusters, chosen).by_column(self.X.shape[1])
+    def partial_correlations(self, columns: Ints, most: int) -> Floats:
+        """Among `columns`, over the labelled rows. A table of at most `most` columns keeps running sums of all."""
+        if self.X.shape[1] > most:
+            return similarity(self.X[:, columns], self.y, self.n_levels[columns])
+        with single_threaded_blas():
+            self._catch_up(self._products, self._unmultiplied)
+        return self._products.similarity().take(columns, axis=0).take(columns, axis=1)
 
     def train(self, estimator: Any, views: Sequence[View]) -> Committee:
         if type(estimator) is NaiveBayes:
@@ -69,19 +64,9 @@ class TrainingSet:
     def _products(self) -> CrossProducts:
         return CrossProducts(self.X, self.n_classes, self.n_levels)
 
-    @cached_property
-    def _varies(self) -> np.ndarray:
-        varies = self._tally.n_distinct > 1
-        return varies if varies.any() else ~varies
-
     def _current_tally(self) -> Tally:
         self._catch_up(self._tally, self._untallied)
         return self._tally
-
-    def _current_similarity(self) -> Floats:
-        with single_threaded_blas():
-            self._catch_up(self._products, self._unmultiplied)
-        return self._products.similarity()
 
     def _catch_up(self, sums: Tally | CrossProducts, batches: list[Ints]) -> None:
         for rows in batches:

@@ -6,21 +6,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ssac.attributes.ties import TieBreaker
-from ssac.classifiers.base import fit_base, seeded
+from ssac.classifiers.base import base_learner, fit_base
 from ssac.classifiers.c45 import C45
 from ssac.core.columns import dense
-from ssac.core.estimator import Allowed, Classifier, one_of, whole
-from ssac.core.labels import decode_labels
+from ssac.core.estimator import Allowed, one_of, whole
 from ssac.core.scans import summarise
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning.iterative import IterativeClassifier
-from ssac.learning.loop import grow_labels
 from ssac.missing.closest_fit import find_clusters
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import rows_with_gaps
 
 
-class ImputingClassifier(Classifier):
+class ImputingClassifier(IterativeClassifier):
     """Improves the imputation, the classifier and the attribute clusters in turn.
 
     Each round clusters the attributes given the labels so far, fills the gaps by limited global closest fit among
@@ -75,7 +73,7 @@ class ImputingClassifier(Classifier):
     True
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {**IterativeClassifier._allowed, "n_clusters": whole(1) | one_of(None)}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"n_clusters": whole(1) | one_of(None)}
 
     def __init__(
         self,
@@ -87,20 +85,16 @@ class ImputingClassifier(Classifier):
         unlabeled: Any = -1,
         random_state: Seed = None,
     ) -> None:
-        self.estimator = estimator
+        super().__init__(
+            estimator, max_iter=max_iter, threshold=threshold, unlabeled=unlabeled, random_state=random_state
+        )
         self.n_clusters = n_clusters
-        self.max_iter = max_iter
-        self.threshold = threshold
-        self.unlabeled = unlabeled
-        self.random_state = random_state
 
     def _fit(self, X: Matrix, y: Ints) -> None:
-        estimator = C45() if self.estimator is None else seeded(self.estimator, self.random_state)
+        estimator = base_learner(self.estimator, C45, self.random_state)
         self._strategy = _Refilling(X, len(self.classes_), self.columns_.n_levels, estimator, self.n_clusters)
-        growth = grow_labels(self._strategy, y, self._strategy.ties, self.max_iter, self.threshold)
+        self._grow(self._strategy, y, self._strategy.ties)
         self.clusters_, self.filled_ = self._strategy.clusters, self._strategy.filled
-        self.transduction_ = decode_labels(self.classes_, growth.labels, self.unlabeled)
-        _, self.labeled_iter_, self.n_iter_, self.termination_condition_ = growth
 
     def _log_scores(self, X: Matrix) -> Floats:
         return self._strategy.scores(self._strategy.fill(dense(X)))

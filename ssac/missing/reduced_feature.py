@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ssac.attributes.views import USEFUL_RELEVANCE, View
-from ssac.classifiers.base import Scorer, fit_base, seeded
+from ssac.classifiers.base import Scorer, base_learner, fit_base
 from ssac.classifiers.c45 import C45
 from ssac.core.columns import dense, new_matrix
 from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.learning.committee import vote
-from ssac.learning.iterative import A_CLASSIFIER
+from ssac.learning.iterative import BASE_LEARNER
 from ssac.learning.loop import grow_labels
 from ssac.learning.strategies import MAX_ATTRIBUTES, Reclustering
 from ssac.learning.training_set import TrainingSet
@@ -88,7 +88,7 @@ class ReducedFeatureClassifier(Classifier):
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {
-        "estimator": A_CLASSIFIER | one_of(None),
+        "estimator": BASE_LEARNER,
         "n_clusters": whole(1) | one_of(None),
         "max_attributes": whole(1),
         "view_threshold": between(0, 1),
@@ -127,7 +127,7 @@ class ReducedFeatureClassifier(Classifier):
         return self
 
     def _fit(self, X: Matrix, y: Ints) -> None:
-        estimator = C45() if self.estimator is None else seeded(self.estimator, self.random_state)
+        estimator = base_learner(self.estimator, C45, self.random_state)
         n_classes, n_levels = len(self.classes_), self.columns_.n_levels
         training = TrainingSet(X, n_classes, n_levels)
         strategy = Reclustering(training, estimator, self.n_clusters, self.max_attributes, self.view_threshold, False)

@@ -9,8 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score, mutual_info_score, silhouette_samples
 
 from ssac import AttributeClusterer
-from ssac.attributes.distances import Correlation
-from ssac.attributes.information import bin_columns, entropies
+from ssac.attributes.distances import CorrelationDistance, bin_columns, entropies
 from ssac.attributes.linkage import best_cut, complete_linkage, cut_tree
 from ssac.core.errors import SsacError
 from ssac.learning.one_pass import (
@@ -89,7 +88,7 @@ def test_conditional_information_matches_scikit_learn():
 @pytest.mark.parametrize("form", [np.array, sparse.csc_array])
 def test_distances_to_landmarks_equal_those_among_them(form):
     X, y, _ = confounded()
-    distance, columns = Correlation(form(X * (X > 0)), y, np.zeros(12, dtype=int)), np.arange(12)
+    distance, columns = CorrelationDistance(form(X * (X > 0)), y, np.zeros(12, dtype=int)), np.arange(12)
     assert distance.to(columns[:4])(columns) == pytest.approx(distance.among(columns)[:, :4], abs=1e-8)
 
 

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from ssac import FewLabelClassifier
 from ssac.core.errors import SsacError
 from ssac.learning.few_label import from_arrays, suggest_rows, to_arrays
-from ssac.learning.few_label.regression import INTERCEPT, Features, Process
+from ssac.learning.few_label.regression import INTERCEPT_VARIANCE, GaussianProcess, RowFeatures
 from ssac.learning.few_label.scaling import Scaling
 
 
@@ -211,14 +211,14 @@ def test_tables_with_little_in_them_are_harmless(X):
 def test_the_process_and_its_left_out_fits_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     rows, smooth, y = rng.normal(size=(7, 4)), rng.normal(size=(7, 2)), np.arange(7) % 3
-    process = Process.of(Features(rows, smooth), y, 3, attribute_weight=1)
+    process = GaussianProcess.of(RowFeatures(rows, smooth), y, 3, attribute_variance=1)
     design, new = np.hstack([rows, smooth]), rng.normal(size=(5, 6))
-    oracle = GaussianProcessRegressor(DotProduct(INTERCEPT**0.5), alpha=process.noise, optimizer=None)
-    weights, reliance = process.weights(1), process.reliance(Features(new[:, :4], new[:, 4:]))
+    oracle = GaussianProcessRegressor(DotProduct(INTERCEPT_VARIANCE**0.5), alpha=process.noise_variance, optimizer=None)
+    weights, label_weights = process.weights(1), process.label_weights(RowFeatures(new[:, :4], new[:, 4:]))
     scores = new @ np.vstack([weights.on_rows, weights.on_smooth]) + weights.intercept
     assert scores == pytest.approx(oracle.fit(design, process.targets).predict(new))
     without_first = oracle.fit(design[1:], process.targets[1:]).predict(new)
-    assert scores - np.outer(reliance[:, 0], process.surprises[0]) == pytest.approx(without_first)
+    assert scores - np.outer(label_weights[:, 0], process.loo_residuals[0]) == pytest.approx(without_first)
 
 
 def test_stability_agrees_with_refitting():
@@ -249,11 +249,18 @@ def test_another_batch_is_flagged_whether_or_not_it_was_fitted(fitted_rows):
     assert novel[:90].mean() < 0.1
 
 
-def test_clusters_are_the_planted_groups_of_columns():
+def test_clusters_are_the_planted_groups_of_columns_whatever_their_signs_and_units():
+    rng, groups = np.random.default_rng(0), np.arange(200) % 4
+    X = rng.normal(size=(200, 4))[:, groups] * rng.choice([-30, -1, 0.2, 5], 200)
+    assert adjusted_rand_score(groups, fitted(X, hide(1 * (X[:, 0] > 0))).clusters_) == 1
+
+
+def test_noisy_groups_may_be_split_but_are_never_mixed():
     rng, groups = np.random.default_rng(0), np.arange(1200) % 4
     X = rng.normal(size=(200, 4))[:, groups] + rng.normal(0, 0.5, (200, 1200))
     clusters = fitted(X, hide(1 * (X[:, 0] > 0))).clusters_
-    assert adjusted_rand_score(groups, pd.Series(groups).groupby(clusters).transform("first")) == 1
+    assert 0 <= clusters.min() <= clusters.max() < 128
+    assert (pd.Series(groups).groupby(clusters).nunique() == 1).all()
 
 
 def test_drivers_name_what_marks_each_class():

@@ -7,46 +7,47 @@ import numpy as np
 from scipy import sparse
 
 from ssac.core.columns import dense
+from ssac.core.indicators import NUMERIC, Indicators, level_counts
+from ssac.core.matrices import (
+    column_means,
+    column_moments,
+    column_varies,
+    count_nonzero,
+    reciprocal,
+    select_columns,
+)
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.algebra import reciprocal, squared_lengths, take
+from ssac.encoding.tfidf import smooth_idf, tfidf
 
-MOST_LEVELS = 32
-# Cells this many deviations out are strays, such as typing slips, if the rest vary this many times less.
-STRAY, NARROWER = 5, 20
-FARTHEST = 10
+MOST_LEVELS = 32  # Indicators are dense, so this bounds the memory that one nominal column takes.
+# Cells this many deviations out are outliers, such as typing slips, if the rest vary this many times less.
+OUTLIER_DEVIATIONS, OUTLIER_INFLATION = 5, 20
+LARGEST_SCORE = 10  # Standard scores are clipped here, so that one cell cannot outweigh its row.
+TINY_TABLE = 10  # With no more rows than this, a word or level of a single row is kept.
 
 
 @dataclass
-class Counts:
+class CountScaler:
     """Word counts and the like, as sublinear TF-IDF in rows of unit length."""
 
     columns: Ints
     weights: Floats
-    # Trades TF-IDF's stress on rare words for a stress on common ones, which mark the broad topics.
-    breadth: Floats
+    # For clustering: trades TF-IDF's weight on rare words for one on common words, which mark the broad topics.
+    topic_weights: Floats
 
     @classmethod
-    def of(cls, X: Matrix, columns: Ints) -> Self:
-        counts = sparse.csr_array(take(X, columns))
-        rows = np.bincount(counts.indices[np.abs(counts.data) > 0], minlength=len(columns))
-        share = (rows + 1) / (X.shape[0] + 1)
-        idf = 1 - np.log(share)
-        shared = rows > (X.shape[0] > 10)  # A word of one row links it to no other.
-        return cls(columns, idf * shared, np.sqrt(1 - share) * share**0.1 / idf)
+    def fit(cls, X: Matrix, columns: Ints) -> Self:
+        documents = count_nonzero(select_columns(X, columns))
+        idf, share = smooth_idf(documents, X.shape[0]), (documents + 1) / (X.shape[0] + 1)
+        weights = np.where(documents >= _fewest_rows(X.shape[0]), idf, 0)
+        return cls(columns, weights, np.sqrt(1 - share) * share**0.1 / idf)
 
     def apply(self, X: Matrix) -> Matrix:
-        counts = sparse.csr_array(take(X, self.columns))
-        values = np.where(np.isnan(counts.data), 0, counts.data)
-        repeated = np.flatnonzero(np.abs(values) > 1)
-        values[repeated] = np.copysign(1 + np.log(np.abs(values[repeated])), values[repeated])
-        values *= self.weights[counts.indices]
-        rows = sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
-        rows.data *= np.repeat(reciprocal(np.sqrt(squared_lengths(rows))), np.diff(rows.indptr))
-        return rows
+        return tfidf(sparse.csr_array(select_columns(X, self.columns)), self.weights)
 
 
 @dataclass
-class Profiles:
+class ProfileScaler:
     """Many measurements in one unit, such as genes: each row on its own log-like scale.
 
     Columns that vary most count most, since the rest hold mainly noise.
@@ -57,13 +58,13 @@ class Profiles:
     weights: Floats
 
     @classmethod
-    def of(cls, X: Matrix, columns: Ints) -> Self:
-        columns = columns[_varies(dense(take(X, columns)))]
-        centre, spread = _moments(_relative(dense(take(X, columns))))
-        return cls(columns, centre, spread * reciprocal(np.sqrt((spread**4).sum())))
+    def fit(cls, X: Matrix, columns: Ints) -> Self:
+        columns = columns[column_varies(dense(select_columns(X, columns)))]
+        centre, variances = column_moments(_relative(dense(select_columns(X, columns))))
+        return cls(columns, centre, np.sqrt(variances * reciprocal((variances**2).sum())))
 
     def apply(self, X: Matrix) -> Floats:
-        values = _relative(dense(take(X, self.columns)))
+        values = _relative(dense(select_columns(X, self.columns)))
         values -= self.centre
         values *= self.weights
         values[np.isnan(values)] = 0
@@ -71,86 +72,62 @@ class Profiles:
 
 
 @dataclass
-class Measures:
+class MeasureScaler(Indicators):
     """Ordinary columns, each in its own unit: standardised, with long tails drawn in.
 
-    A nominal column appears once for each of its common levels. `levels` is -1 for a numeric one.
+    A nominal column appears once for each of its common levels.
     """
 
-    columns: Ints
-    levels: Ints
     centre: Floats
     weights: Floats
 
     @classmethod
-    def of(cls, X: Matrix, columns: Ints, n_levels: Ints) -> Self:
-        kept = [_common_levels(X[:, j]) if n_levels[j] else [-1] for j in columns]
-        columns = np.repeat(columns, [len(levels) for levels in kept])
-        levels = np.array([level for levels in kept for level in levels], dtype=np.intp)
-        values = _indicators(X, columns, levels)
-        centre, spread = _moments_without_strays(values)
-        live = _varies(values)
-        return cls(columns[live], levels[live], centre[live], reciprocal(spread[live]))
+    def fit(cls, X: Matrix, columns: Ints, n_levels: Ints) -> Self:
+        kept = Indicators.of(columns, {j: _common_levels(X[:, j]) for j in columns[n_levels[columns] > 0].tolist()})
+        values = dense(kept.expand(X))
+        centre, spread = _robust_moments(values)
+        varies = column_varies(values)
+        return cls(kept.columns[varies], kept.levels[varies], centre[varies], reciprocal(spread[varies]))
 
     def apply(self, X: Matrix) -> Floats:
-        values = _indicators(X, self.columns, self.levels) - self.centre
+        values = dense(self.expand(X)) - self.centre
         values *= self.weights
         values[np.isnan(values)] = 0
         root = np.square(values)
         root += 1
         values /= np.sqrt(np.sqrt(root, out=root), out=root)  # Linear near 0, a square root far from it.
-        np.clip(values, -FARTHEST, FARTHEST, out=values)
-        if (nominal := self.levels >= 0).any():
-            values[:, nominal] *= np.sqrt(0.5)  # Two rows that differ do so in two indicators.
+        np.clip(values, -LARGEST_SCORE, LARGEST_SCORE, out=values)
+        if self.any_nominal:
+            values[:, self.levels != NUMERIC] *= np.sqrt(0.5)  # Two rows that differ do so in two indicators.
         return values
 
 
 def _relative(values: Floats) -> Floats:
     """Linear below the row's typical size and logarithmic above, so that depth or brightness drops out."""
     sizes = np.abs(values)
-    sizes *= reciprocal(_mean(np.sqrt(sizes), axis=1) ** 2)[:, None] / 2
+    sizes *= reciprocal(column_means(np.sqrt(sizes).T) ** 2)[:, None] / 2
     sizes += 1
     return np.copysign(np.log(sizes, out=sizes), values, out=sizes)
 
 
-def _indicators(X: Matrix, columns: Ints, levels: Ints) -> Floats:
-    values = dense(take(X, columns))
-    if (levels < 0).all():
-        return values
-    return np.where((levels < 0) | np.isnan(values), values, values == levels)
+def _fewest_rows(n_rows: int) -> int:
+    """How many rows must hold a word or level. One that a single row holds links it to no other."""
+    return 2 if n_rows > TINY_TABLE else 1
 
 
-def _common_levels(codes: Floats) -> list[int]:
-    """Levels that several rows share. Those tied at the limit all go, so that their names decide nothing."""
-    rows = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=MOST_LEVELS + 1)
-    return np.flatnonzero(rows > max(np.sort(rows)[-MOST_LEVELS - 1], len(codes) > 10)).tolist()
+def _common_levels(codes: Floats) -> Ints:
+    """Levels tied at the limit all go, so that their names decide nothing."""
+    counts = level_counts(codes, MOST_LEVELS + 1)
+    return np.flatnonzero((counts > np.sort(counts)[-MOST_LEVELS - 1]) & (counts >= _fewest_rows(len(codes))))
 
 
-def _varies(values: Floats) -> np.ndarray:
-    return np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
-
-
-def _mean(values: Floats, axis: int) -> Floats:
-    """The mean of the cells that are present, and 0 if none is."""
-    total = values.sum(axis=axis)
-    if not np.isnan(total).any():
-        return total / max(values.shape[axis], 1)
-    present = ~np.isnan(values)
-    return values.sum(axis=axis, where=present) * reciprocal(present.sum(axis=axis))
-
-
-def _moments(values: Floats) -> tuple[Floats, Floats]:
-    centre = _mean(values, axis=0)
-    deviations = values - centre
-    return centre, np.sqrt(_mean(np.square(deviations, out=deviations), axis=0))
-
-
-def _moments_without_strays(values: Floats) -> tuple[Floats, Floats]:
-    centre, spread = _moments(values)
-    near = np.abs(values - centre) <= STRAY * spread
-    suspects = np.flatnonzero(~near.all(axis=0))
-    rest = np.where(near[:, suspects], values[:, suspects], np.nan)
-    rest_centre, rest_spread = _moments(rest)
-    swayed = _varies(rest) & (NARROWER * rest_spread < spread[suspects])
-    centre[suspects[swayed]], spread[suspects[swayed]] = rest_centre[swayed], rest_spread[swayed]
-    return centre, spread
+def _robust_moments(values: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and deviation, without its outliers if those account for nearly all of the deviation."""
+    means, variances = column_moments(values)
+    is_near = np.abs(values - means) <= OUTLIER_DEVIATIONS * np.sqrt(variances)
+    suspects = np.flatnonzero(~is_near.all(axis=0))
+    rest = np.where(is_near[:, suspects], values[:, suspects], np.nan)
+    rest_means, rest_variances = column_moments(rest)
+    inflated = column_varies(rest) & (OUTLIER_INFLATION**2 * rest_variances < variances[suspects])
+    means[suspects[inflated]], variances[suspects[inflated]] = rest_means[inflated], rest_variances[inflated]
+    return means, np.sqrt(variances)

@@ -9,17 +9,19 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from ssac.attributes.sketch import sketch_clusters
 from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
 from ssac.core.estimator import Allowed, Classifier, one_of, whole
+from ssac.core.indicators import one_hot
 from ssac.core.labels import UNLABELED
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
-from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.drivers import Driver, class_drivers
-from ssac.learning.few_label.model import Reviewer, Survey, learn
+from ssac.learning.few_label.features import Representation
+from ssac.learning.few_label.model import fit_labels, fit_process
+from ssac.learning.few_label.posterior import Posterior
 
-CHUNK_CELLS = 2_000_000
-CHUNK_ROWS = 8192
+CHUNK_ROWS, CHUNK_CELLS = 8192, 2_000_000  # New rows are scaled this many at a time, which bounds the memory.
 
 
 class FewLabelClassifier(Classifier):
@@ -51,7 +53,7 @@ class FewLabelClassifier(Classifier):
         The cluster of each attribute, or -1 if it varies too little to be in one.
     predictor_ : Predictor
         The scales, clusters, graph and weights.
-    reviewer_ : Reviewer
+    posterior_ : Posterior
         The labelled rows and a sample of the rest, for `suggest` and `stability`.
     columns_ : Columns
         The levels of the nominal columns.
@@ -80,7 +82,7 @@ class FewLabelClassifier(Classifier):
     _allowed: ClassVar[Mapping[str, Allowed]] = {
         "count_columns": one_of("auto") | Allowed("a list of positions", lambda value: np.ndim(value) == 1)
     }
-    _cluster = staticmethod(Clusters.of)
+    _cluster = staticmethod(sketch_clusters)
 
     def __init__(self, count_columns: Any = "auto", unlabeled: Any = -1, random_state: Seed = 0) -> None:
         self.count_columns = count_columns
@@ -89,7 +91,7 @@ class FewLabelClassifier(Classifier):
 
     def suggest(self, n: int = 10) -> Ints:
         """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first."""
-        return self._reviewer().suggest(self.label_distributions_, _checked(n))
+        return self._posterior().suggest(self.label_distributions_, _checked(n))
 
     def is_novel(self, X: Any) -> Bools:
         """Whether each row fits no labelled class: no label reaches it, or no fitted row is like it."""
@@ -97,35 +99,35 @@ class FewLabelClassifier(Classifier):
 
     def stability(self, X: Any) -> Floats:
         """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
-        reviewer, scores = self._reviewer(), self.predictor_.log_scores
+        posterior, scores = self._posterior(), self.predictor_.log_scores
         return self._by_chunks(
-            new_matrix(self, X), lambda rows, links: reviewer.stability(rows, links, scores(rows, links))
+            new_matrix(self, X), lambda rows, links: posterior.stability(rows, links, scores(rows, links))
         )
 
     def drivers(self, n: int = 5) -> list[Driver]:
         """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
         check_is_fitted(self)
-        known = self.predictor_.layout.clusters, self.predictor_.scaling, self.columns_
+        known = self.predictor_.embedding.clusters, self.predictor_.scaling, self.columns_
         return [
             driver
-            for label, leaning in zip(self.classes_.tolist(), self.predictor_.leanings.T, strict=True)
-            for driver in islice(class_drivers(label, leaning, *known), _checked(n))
+            for label, covariances in zip(self.classes_.tolist(), self.predictor_.class_covariances.T, strict=True)
+            for driver in islice(class_drivers(label, covariances, *known), _checked(n))
         ]
 
     @property
     def clusters_(self) -> Ints:
-        clusters, labels = self.predictor_.layout.clusters, np.full(self.n_features_in_, -1)
+        clusters, labels = self.predictor_.embedding.clusters, np.full(self.n_features_in_, -1)
         order = np.argsort(np.abs(clusters.loadings))  # A nominal column goes with its strongest level.
         labels[self.predictor_.scaling.sources[clusters.members[order]]] = clusters.labels[order]
         return labels
 
-    def _survey(self, X: Matrix) -> Survey:
+    def _represent(self, X: Matrix) -> Representation:
         random = check_random_state(self.random_state)
-        return Survey.of(X, self.columns_.n_levels, self.count_columns, self._cluster, random)
+        return Representation.of(X, self.columns_.n_levels, self.count_columns, self._cluster, random)
 
     def _fit(self, X: Matrix, y: Ints) -> None:
-        self.predictor_, self.reviewer_, probabilities = learn(self._survey(X), y, len(self.classes_))
-        probabilities[y >= 0] = np.eye(len(self.classes_))[y[y >= 0]]
+        self.predictor_, self.posterior_, probabilities = fit_labels(self._represent(X), y, len(self.classes_))
+        probabilities[y >= 0] = one_hot(y[y >= 0], len(self.classes_))
         self.label_distributions_ = probabilities
         self.transduction_ = self.classes_[probabilities.argmax(axis=1)]
 
@@ -135,13 +137,13 @@ class FewLabelClassifier(Classifier):
     def _by_chunks(self, X: Matrix, answer: Callable[[Matrix, Matrix], np.ndarray]) -> np.ndarray:
         step = CHUNK_ROWS if sparse.issparse(X) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // X.shape[1])
         chunks = [X] if X.shape[0] <= step else (X[at : at + step] for at in range(0, X.shape[0], step))
-        return np.concatenate([answer(*self.predictor_.place(chunk)) for chunk in chunks])
+        return np.concatenate([answer(*self.predictor_.transform(chunk)) for chunk in chunks])
 
-    def _reviewer(self) -> Reviewer:
+    def _posterior(self) -> Posterior:
         check_is_fitted(self)
-        if not hasattr(self, "reviewer_"):
+        if not hasattr(self, "posterior_"):
             raise SsacError("A saved model holds no rows to suggest or leave out. Fit it on the table again.")
-        return self.reviewer_
+        return self.posterior_
 
 
 def suggest_rows(
@@ -163,9 +165,8 @@ def suggest_rows(
     known = np.zeros(matrix.shape[0], dtype=bool)
     if y is not None:
         known = model._fit_labels(y, len(known), allow_one_class=True) >= 0
-    survey, codes = model._survey(matrix), np.where(known, 0, UNLABELED)
-    reviewer = Reviewer(survey.space, survey.process(codes, 1), survey.pool(codes), np.flatnonzero(~known), 1)
-    return reviewer.suggest(np.zeros((len(known), 1)), _checked(n))
+    table, codes = model._represent(matrix), np.where(known, 0, UNLABELED)
+    return Posterior.of(table, codes, fit_process(table, codes, 1)).suggest(np.zeros((len(known), 1)), _checked(n))
 
 
 def _checked(n: int) -> int:

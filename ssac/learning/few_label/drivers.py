@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ssac.attributes.sketch import SketchClusters
 from ssac.core.columns import Columns
+from ssac.core.matrices import (
+    reciprocal,
+    select_columns,
+)
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.algebra import reciprocal, take
-from ssac.learning.few_label.clusters import Clusters
 from ssac.learning.few_label.scaling import Scaling
 
 # A member is listed if it tells at least this share of what its cluster's best does.
-FAINTEST = 0.05
+LEAST_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,24 +44,24 @@ class Driver:
     levels: tuple[Any, ...]
 
 
-def leanings(sample: Matrix, clusters: Clusters, probabilities: Floats) -> Floats:
+def class_covariances(sample: Matrix, clusters: SketchClusters, probabilities: Floats) -> Floats:
     """Members by classes: how each clustered attribute varies with each class's probability."""
-    return take(sample, clusters.members).T @ (probabilities - probabilities.mean(axis=0)) / sample.shape[0]
+    return select_columns(sample, clusters.members).T @ (probabilities - probabilities.mean(axis=0)) / sample.shape[0]
 
 
 def class_drivers(
-    label: Any, leaning: Floats, clusters: Clusters, scaling: Scaling, columns: Columns
+    label: Any, covariances: Floats, clusters: SketchClusters, scaling: Scaling, columns: Columns
 ) -> Iterator[Driver]:
     """Strongest first. A word or level speaks for a class by its presence only."""
     sources, levels = scaling.sources[clusters.members], scaling.levels[clusters.members]
     by_presence = (clusters.members < len(scaling.counts.columns)) | (levels >= 0)
-    strength = np.where(by_presence & (leaning < 0), 0, leaning**2)
+    strength = np.where(by_presence & (covariances < 0), 0, covariances**2)
     shares = np.bincount(clusters.labels, strength) * reciprocal(strength.sum())
     order = np.argsort(-strength)[: np.count_nonzero(strength)]
     for cluster in np.argsort(-shares)[: np.count_nonzero(shares)]:
         members = order[clusters.labels[order] == cluster]
-        members = members[strength[members] >= FAINTEST * strength[members[0]]]
+        members = members[strength[members] >= LEAST_SHARE * strength[members[0]]]
         members = members[np.sort(np.unique(sources[members], return_index=True)[1])]
         named = tuple(columns.levels[sources[j]][levels[j]] if levels[j] >= 0 else None for j in members)
-        signs = np.sign(leaning[members]).astype(int)
+        signs = np.sign(covariances[members]).astype(int)
         yield Driver(label, sources[members], signs, float(shares[cluster]), named)

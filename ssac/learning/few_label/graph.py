@@ -6,21 +6,25 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ssac.core.indicators import sparse_one_hot
+from ssac.core.matrices import (
+    TINY,
+    leading_eigenpairs,
+    reciprocal,
+    squared_lengths,
+    unit_rows,
+)
 from ssac.core.types import Floats, Matrix
-from ssac.learning.few_label.algebra import TINY, leading, reciprocal, squared_lengths, unit
 
-MOST_ANCHORS = 256
-NEIGHBOURS = 6
-MOST_MODES = 48
-# The chance that a walk along the graph stops at each step.
-STOP = 0.01
-CHUNK = 512
-# The height above the points from which their angles are taken.
-LIFT = 0.5
+# These bound the cost of each row: the anchors searched, its links, and the eigenvectors that give its position.
+MOST_ANCHORS, NEIGHBOURS, MOST_MODES = 256, 6, 48
+STOP_CHANCE = 0.01  # That a random walk along the graph stops at each step.
+ROWS_IN_CACHE = 512
+SPHERE_HEIGHT = 0.5  # Above the points: their angles are taken from there.
 
 
 @dataclass
-class Graph:
+class AnchorGraph:
     """Anchors among the rows' coordinates. Two with like `positions` are joined by many short paths."""
 
     anchors: Floats
@@ -35,8 +39,8 @@ class Graph:
         scale = reciprocal(np.sqrt(degrees))
         walk = (links.T @ links).toarray() * np.outer(scale, scale)
         walk -= np.sqrt(np.outer(degrees, degrees)) / degrees.sum()  # The constant mode parts no rows.
-        values, vectors = leading(walk, MOST_MODES)
-        graph.positions = unit(vectors / (1 + STOP - values))
+        values, vectors = leading_eigenpairs(walk, MOST_MODES)
+        graph.positions = unit_rows(vectors / (1 + STOP_CHANCE - values))
         return graph, links
 
     def links(self, points: Floats) -> Matrix:
@@ -52,7 +56,7 @@ class Graph:
 
 def _on_sphere(points: Floats) -> Floats:
     """Far points then differ by their angle, and those near the centre by their distance."""
-    lifted = np.column_stack([points, np.full(len(points), LIFT)])
+    lifted = np.column_stack([points, np.full(len(points), SPHERE_HEIGHT)])
     lifted /= np.sqrt(squared_lengths(lifted))[:, None]
     return lifted
 
@@ -62,15 +66,14 @@ def _anchors(points: Floats, random: np.random.RandomState) -> Floats:
     drawn = points[random.permutation(len(points))[: 2 * MOST_ANCHORS]]
     drawn = drawn[~np.triu(drawn @ drawn.T > 1 - TINY, 1).any(axis=0)][:MOST_ANCHORS]
     nearest = _nearest(points, drawn, 1)[0].ravel()
-    owners = sparse.csc_array((np.ones(len(points)), nearest, np.arange(len(points) + 1)))
-    return unit(owners @ points)
+    return unit_rows(sparse_one_hot(nearest, nearest.max() + 1).T @ points)
 
 
 def _nearest(points: Floats, anchors: Floats, count: int) -> tuple[np.ndarray, Floats]:
     """Repeated maxima over a chunk that stays in the cache beat a partial sort."""
     nearest, cosines = np.empty((len(points), count), dtype=np.int32), np.empty((len(points), count))
-    for start in range(0, len(points), CHUNK):
-        chunk = slice(start, start + CHUNK)
+    for start in range(0, len(points), ROWS_IN_CACHE):
+        chunk = slice(start, start + ROWS_IN_CACHE)
         table = points[chunk] @ anchors.T
         cells, offsets = table.ravel(), np.arange(0, table.size, len(anchors))
         for rank in range(count):

@@ -7,29 +7,29 @@ from typing import Any
 
 import numpy as np
 
+from ssac.attributes.sketch import SketchClusters
 from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
-from ssac.learning.few_label.blocks import Counts, Measures, Profiles
+from ssac.learning.few_label.blocks import CountScaler, MeasureScaler, ProfileScaler
 from ssac.learning.few_label.classifier import FewLabelClassifier
-from ssac.learning.few_label.clusters import Clusters
-from ssac.learning.few_label.graph import Graph
+from ssac.learning.few_label.features import Embedding
+from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.model import Predictor
-from ssac.learning.few_label.novelty import Novelty
+from ssac.learning.few_label.novelty import NoveltyDetector
 from ssac.learning.few_label.scaling import Scaling
-from ssac.learning.few_label.space import Layout
 
 VERSION = 1
 # The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
 _KEYS: dict[type, tuple[str, ...]] = {
     Predictor: ("scaling", "layout", "on_rows", "on_links", "novelty", "leanings"),
     Scaling: ("counts", "profiles", "measures", "measure_weight"),
-    Counts: ("columns", "weights", "breadth"),
-    Profiles: ("columns", "centre", "weights"),
-    Measures: ("columns", "levels", "centre", "weights"),
-    Layout: ("clusters", "axes", "origin", "graph"),
-    Clusters: ("members", "labels", "loadings"),
-    Graph: ("anchors", "positions"),
-    Novelty: ("reach", "centre", "axes", "fence"),
+    CountScaler: ("columns", "weights", "breadth"),
+    ProfileScaler: ("columns", "centre", "weights"),
+    MeasureScaler: ("columns", "levels", "centre", "weights"),
+    Embedding: ("clusters", "axes", "origin", "graph"),
+    SketchClusters: ("members", "labels", "loadings"),
+    AnchorGraph: ("anchors", "positions"),
+    NoveltyDetector: ("reach", "centre", "axes", "fence"),
 }
 
 
@@ -81,7 +81,7 @@ def _assemble(about: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> FewLab
 
 def _try_out(model: FewLabelClassifier) -> None:
     """Arrays that do not fit together fail on any row."""
-    rows, links = model.predictor_.place(np.zeros((1, model.n_features_in_)))
+    rows, links = model.predictor_.transform(np.zeros((1, model.n_features_in_)))
     model.predictor_.novelty.flags(rows, links)
     model.predictor_.log_scores(rows, links).reshape(len(model.classes_))
     model.drivers()
