@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from ssac.attributes.numbering import number_cells
 from ssac.core.compiled import compiled
 from ssac.core.scans import cells_of
 from ssac.core.threads import in_parts
@@ -23,7 +24,7 @@ class Tally:
         self._sparse = sparse.issparse(X)
         self.starts = np.zeros(n_columns + 1, dtype=np.intp)
         if self._sparse:
-            self._index_sparse(X)
+            self._index_sparse(*X.shape)
         else:
             self._index_dense(self._cells.values.reshape(X.shape))
         self.counts = np.zeros((n_classes, self.starts[-1]), dtype=np.int32)
@@ -34,11 +35,6 @@ class Tally:
         self._centres = np.zeros(n_columns) if self._sparse else middles
         self.class_sums = np.zeros((n_classes, n_columns))
         self.squares = np.zeros(n_columns)
-
-    @property
-    def n_distinct(self) -> Ints:
-        """The number of different values in each column, over all rows."""
-        return np.diff(self.starts) - 1
 
     def add(self, rows: Ints, labels: Ints) -> None:
         """Count these rows, which must be new."""
@@ -55,36 +51,33 @@ class Tally:
         """`_slots` is columns by rows."""
         n_rows, n_columns = X.shape
         by_column, in_order = np.empty((2, n_columns, n_rows))
-        bounds = np.arange(n_columns + 1) * n_rows
+        self._slots: Ints = np.empty((n_columns, n_rows), dtype=np.uint32)
 
         def sort(part: slice) -> None:
             _transpose(X, part.start, by_column[part], in_order[part])
             in_order[part].sort()
 
+        def index(part: slice) -> None:
+            _index(by_column[part], in_order[part], self.values, self.starts[part], self._slots[part])
+
         in_parts(sort, n_columns, X.size)
-        self._slots = self._index(by_column.ravel(), in_order.ravel(), bounds, n_rows).reshape(n_columns, n_rows)
+        _count_distinct(in_order, self.starts)
+        self.values = np.empty(self.starts[-1])
+        in_parts(index, n_columns, X.size)
 
-    def _index_sparse(self, X: Matrix) -> None:
+    def _index_sparse(self, n_rows: int, n_columns: int) -> None:
         """`_slots` follows the stored cells, row after row."""
-        by_column = X.tocsc()
-        # SciPy's change of layout is a stable sort by column, so each column keeps this order by value.
-        order = np.argsort(X.data)
-        one_a_row = (X.data[order], X.indices[order], np.arange(X.nnz + 1))
-        in_order = sparse.csr_array(one_a_row, shape=(X.nnz, X.shape[1])).tocsc().data
-        by_column.data = self._index(by_column.data, in_order, by_column.indptr.astype(np.intp), X.shape[0])
-        self._slots = by_column.tocsr().data
-
-    def _index(self, cells: Floats, in_order: Floats, bounds: Ints, n_rows: int) -> Ints:
-        """Find `values` and `starts` for the columns that lie between `bounds`, and return each cell's slot."""
-        _count_distinct(in_order, bounds, n_rows, self.starts)
-        self.values, slots = np.empty(self.starts[-1]), np.empty(len(cells), dtype=np.uint32)
-
-        def work(part: slice) -> None:
-            own = slice(part.start, part.stop + 1)
-            _index(cells, in_order, bounds[own], n_rows, self.values, self.starts[own], slots)
-
-        in_parts(work, len(bounds) - 1, len(cells))
-        return slots
+        values, _, columns = self._cells
+        places = np.empty((len(values), 2), dtype=np.uint32)
+        places[:, 0], places[:, 1] = np.arange(len(values), dtype=np.uint32), columns
+        if (gaps := np.isnan(values)).any():
+            values = np.where(gaps, np.inf, values)
+        cells, (value_of, _, _, gap_of) = number_cells(places, values, n_rows, n_columns, for_tree=False)
+        # Numbers start from 1, and slots from 0.
+        value_of[gap_of] = np.nan
+        self.values, self.starts[1:] = value_of[1 : gap_of[-1] + 1].copy(), gap_of
+        self._slots = np.empty(len(values), dtype=np.uint32)
+        self._slots[cells[:, 0]] = cells[:, 1] - 1
 
 
 @compiled
@@ -98,41 +91,27 @@ def _transpose(X: Floats, first_column: int, by_column: Floats, copy: Floats) ->
 
 
 @compiled
-def _count_distinct(in_order: Floats, bounds: Ints, n_rows: int, starts: Ints) -> None:
-    for j in range(len(bounds) - 1):
-        column = in_order[bounds[j] : bounds[j + 1]]
+def _count_distinct(in_order: Floats, starts: Ints) -> None:
+    for j in range(len(in_order)):
+        column = in_order[j]
         count = int(len(column) > 0 and not np.isnan(column[0]))
         for i in range(len(column) - 1):
             count += column[i + 1] > column[i]
-        if len(column) < n_rows:  # The cells that are not stored hold zero.
-            count += 1
-            for value in column:
-                if value == 0:
-                    count -= 1
-                    break
         starts[j + 1] = starts[j] + count + 1
 
 
 @compiled
-def _index(
-    cells: Floats, in_order: Floats, bounds: Ints, n_rows: int, values: Floats, starts: Ints, slots: Ints
-) -> None:
-    guide = np.empty(n_rows + 3, dtype=np.uint32)
-    for j in range(len(bounds) - 1):
+def _index(by_column: Floats, in_order: Floats, values: Floats, starts: Ints, slots: Ints) -> None:
+    """Write down each column's distinct values, and find each cell's slot among them."""
+    guide = np.empty(in_order.shape[1] + 3, dtype=np.uint32)
+    for j in range(len(in_order)):
         end, last = starts[j], -np.inf
-        zero_is_due = bounds[j + 1] - bounds[j] < n_rows
-        for value in in_order[bounds[j] : bounds[j + 1]]:
-            if zero_is_due and not value < 0:
-                values[end], last, zero_is_due = 0.0, 0.0, False
-                end += 1
+        for value in in_order[j]:
             if value > last:
                 values[end] = last = value
                 end += 1
-        if zero_is_due:
-            values[end] = 0.0
-            end += 1
         values[end] = np.nan
-        _find_slots(cells[bounds[j] : bounds[j + 1]], values, starts[j], end, guide, slots[bounds[j] :])
+        _find_slots(by_column[j], values, starts[j], end, guide, slots[j])
 
 
 @compiled

@@ -12,6 +12,7 @@ from ssac.core.scans import cells_of, writable
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
+# Weka's: the precision of a constant column, the least deviation in steps, and the least likelihood.
 _CONSTANT_PRECISION = 0.01
 _LEAST_DEVIATION = 1 / 6
 _LEAST_LOG_MASS = math.log(1e-75)
@@ -162,7 +163,7 @@ def _log_mass(offset: float, deviation: float) -> float:
     """The log of the normal mass within half a step of a value that is `offset` steps from the mean."""
     scale = 1 / (deviation * math.sqrt(2))
     near, far = (abs(offset) - 0.5) * scale, (abs(offset) + 0.5) * scale
-    if near > 14:
+    if near > 14:  # erfc is then below the least likelihood.
         return _LEAST_LOG_MASS
     return max(np.log((math.erfc(near) - math.erfc(far)) / 2), _LEAST_LOG_MASS)
 

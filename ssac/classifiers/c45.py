@@ -5,11 +5,13 @@ from statistics import NormalDist
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 
-from ssac.classifiers.c45_cells import as_rows, sorted_cells
-from ssac.classifiers.c45_grow import grow
-from ssac.classifiers.c45_tree import N_CHILDREN, log_probabilities, prune
+from ssac.attributes.numbering import number_cells
+from ssac.classifiers.c45_grow import grow, nonzero_cells
+from ssac.classifiers.c45_tree import N_CHILDREN, Rows, log_probabilities, prune
 from ssac.core.estimator import Allowed, Classifier, between, whole
+from ssac.core.scans import cells_of
 from ssac.core.types import Floats, Ints, Matrix
 
 _NORMAL = NormalDist()
@@ -67,8 +69,9 @@ class C45(Classifier):
 
     def fit_codes(self, X: Matrix, y: Ints, n_classes: int, n_levels: Ints) -> Self:
         """Learn from an encoded matrix and class codes, with no checks."""
-        rows, y = as_rows(X), np.array(y, dtype=np.intp)
-        tree = grow(*sorted_cells(rows), y, n_classes, n_levels, float(self.min_rows))
+        rows, y = _as_rows(X), np.array(y, dtype=np.intp)
+        cells, values = number_cells(*nonzero_cells(*rows), len(y), X.shape[1], for_tree=True)
+        tree = grow(cells, values, y, n_classes, n_levels, float(self.min_rows))
         self.tree_ = prune(tree, rows, y, float(self.confidence), -_NORMAL.inv_cdf(self.confidence))
         return self
 
@@ -82,4 +85,10 @@ class C45(Classifier):
         self.fit_codes(X, y, len(self.classes_), self.columns_.n_levels)
 
     def _log_scores(self, X: Matrix) -> Floats:
-        return log_probabilities(*self.tree_, as_rows(X))
+        return log_probabilities(*self.tree_, _as_rows(X))
+
+
+def _as_rows(X: Matrix) -> Rows:
+    if sparse.issparse(X) and not X.has_sorted_indices:
+        X = X.sorted_indices()
+    return *cells_of(X), X.shape[1]

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ssac.classifiers.c45_cells import Values
-from ssac.classifiers.c45_tree import COLUMN, FIRST_CHILD, N_CHILDREN, SMALL, Tree
+from ssac.attributes.numbering import Values
+from ssac.classifiers.c45_tree import COLUMN, FIRST_CHILD, MARGIN, N_CHILDREN, SMALL, Tree
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
@@ -19,8 +19,30 @@ GAIN, RATIO, LOW, HIGH, START, END = range(6)
 # Rows of the work space, each with a weight for every class. From VALUES on, there is one for each value.
 NODE, KNOWN, INVERSE, LEFT, VALUES = range(5)
 GAP = -1
+# J48's rules. A column has very many levels from this share of the rows up. Each side of a cut needs this share of
+# the rows for each class, but never more than this many.
+MANY_LEVELS, LEAST_SIDE_SHARE, MOST_SIDE_ROWS = 0.3, 0.1, 25
 # Gain, split information, and the value numbers on either side of the cut: the first is -1 if there is no split.
 Split = tuple[float, float, int, int]
+
+
+@compiled
+def nonzero_cells(data: Floats, starts: Ints, indices: Ints, width: int) -> tuple[Ints, Floats]:
+    """The (row, column) pairs and the values of the cells that are not zero."""
+    size = 0
+    for value in data:
+        size += value != 0
+    places = np.empty((size + 1, 2), np.uint32)
+    values = np.empty(size + 1)
+    size = 0
+    for row in range(len(starts) - 1):
+        start, end = starts[row], starts[row + 1]
+        for at in range(start, end):
+            places[size, 0] = row
+            places[size, 1] = at - start if end - start == width else indices[at]
+            values[size] = np.inf if np.isnan(data[at]) else data[at]  # NaN would slow the sort.
+            size += data[at] != 0
+    return places[:size], values[:size]
 
 
 @compiled
@@ -79,9 +101,9 @@ def _averaged_columns(n_levels: Ints, n_rows: int) -> Ints:
     """Columns with very many levels stay out of the average gain, unless there are no others."""
     averaged = np.ones(len(n_levels), np.intp)
     for levels in n_levels:
-        if levels < 0.3 * n_rows - SMALL:
+        if levels < MANY_LEVELS * n_rows - SMALL:
             for column in range(len(n_levels)):
-                averaged[column] = n_levels[column] < 0.3 * n_rows - SMALL
+                averaged[column] = n_levels[column] < MANY_LEVELS * n_rows - SMALL
             break
     return averaged
 
@@ -109,7 +131,8 @@ def _try_columns(
     while end < len(cells):
         start, column = end, column_of[cells[end, NUMBER]]
         zero, gap = zero_of[column], gap_of[column]
-        # Tally each value in a row of `work`, and keep a row free for zero.
+        # Tally each value in a row of `work`, and keep a row free for zero. Comparisons are added up as 0 or 1,
+        # since branches here would be guessed wrong half the time.
         place, zero_place, previous = VALUES - 1, VALUES, 0
         for at in range(np.uintp(start), np.uintp(len(cells))):
             row, number = cells[at, ROW], int(np.intp(cells[at, NUMBER]))
@@ -120,7 +143,7 @@ def _try_columns(
             numbers[np.uintp(place + (number > zero))] = previous = number
             work[np.uintp(place + (number > zero)), np.uintp(y[row])] += weight[row]
             end += 1
-        last = place + (previous != gap)
+        last = place if previous == gap else place + 1
         numbers[zero_place] = zero if end - start < size else -1
         for label in range(n_classes):
             rest = work[KNOWN, label] = work[NODE, label] - work[last + 1, label]
@@ -171,7 +194,7 @@ def _best_cut(work: Floats, numbers: Ints, last: int, total: float, min_rows: fl
         work[INVERSE, label] = 1 / work[KNOWN, label] if work[KNOWN, label] > SMALL else 0.0
         work[LEFT, label] = 0.0
     before += _bits(known, table)
-    least = max(min_rows, min(0.1 * known / n_classes, 25))
+    least = max(min_rows, min(LEAST_SIDE_SHARE * known / n_classes, MOST_SIDE_ROWS))
     best = best_left = 0.0
     low, high, n_cuts, least_cost = -1, -1, 0, 0
     for place in range(np.uintp(VALUES), np.uintp(last + 1)):
@@ -184,7 +207,8 @@ def _best_cut(work: Floats, numbers: Ints, last: int, total: float, min_rows: fl
         if left < least - SMALL or known - left < least - SMALL or numbers[place] < 0:
             continue
         n_cuts += 1
-        least_cost += n_cuts >> least_cost > 1
+        if n_cuts >> least_cost > 1:
+            least_cost += 1  # The whole part of log2(n_cuts).
         # Gain in nats never exceeds chi-squared, which rules out most cuts without a logarithm.
         if known * (known * squares - left * left) <= max(best, least_cost) * math.log(2) * left * (known - left):
             continue
@@ -193,7 +217,8 @@ def _best_cut(work: Floats, numbers: Ints, last: int, total: float, min_rows: fl
             gain += _bits(work[LEFT, label], table) + _bits(work[KNOWN, label] - work[LEFT, label], table)
         if gain > best + SMALL * total:
             best, best_left, low = gain, left, numbers[place]
-            high = numbers[np.intp(place) + 1 + (numbers[np.intp(place) + 1] < 0)]
+            following = np.intp(place) + 1
+            high = numbers[following + 1] if numbers[following] < 0 else numbers[following]
     if low < 0:
         return 0.0, 0.0, -1, -1
     best -= math.log2(n_cuts)  # The cost of saying which cut was taken.
@@ -221,7 +246,7 @@ def _choose(splits: Floats, found: int, cells: Ints, column_of: Ints, averaged: 
             count += 1
     best, ratio = -1, 0.0
     for split in range(found if count else 0):
-        if splits[split, GAIN] >= gains / count - 1e-3 and splits[split, RATIO] > ratio + SMALL:
+        if splits[split, GAIN] >= gains / count - MARGIN and splits[split, RATIO] > ratio + SMALL:
             best, ratio = split, splits[split, RATIO]
     return best
 
@@ -250,7 +275,7 @@ def _assign(
 ) -> Floats:
     """Note each row's branch, and return each branch's share of the rows that have a value."""
     for at in range(size):
-        branch[cells[at, ROW]] = threshold < 0
+        branch[cells[at, ROW]] = 1 if threshold < 0 else 0  # The branch of zero.
     for at in range(int(split[START]), int(split[END])):
         value = value_of[cells[at, NUMBER]]
         side = int(value) if np.isnan(threshold) else int(value > threshold)
@@ -291,9 +316,9 @@ def _deal(cells: Ints, start: int, end: int, branch: Ints, shares: Floats, spare
     bounds = np.empty((len(shares), 3), np.intp)
     bounds[0, 0], bounds[0, 1], bounds[0, 2] = largest, start, kept
     for place in range(1, len(shares)):
-        child, first = place - (place <= largest), bounds[place - 1, 2]
+        child, first = place - 1 if place <= largest else place, bounds[place - 1, 2]
         bounds[place, 0], bounds[place, 1] = child, first
-        bounds[place, 2], ends[child] = first + ends[child] + n_gaps * (shares[child] > SMALL), first
+        bounds[place, 2], ends[child] = first + ends[child] + (n_gaps if shares[child] > SMALL else 0), first
     if bounds[-1, 2] > len(cells):
         cells = _longer(cells, 2 * bounds[-1, 2])
     for at in range(np.uintp(moved)):

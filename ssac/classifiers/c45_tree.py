@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ssac.classifiers.c45_cells import Rows
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
+# A matrix's `Cells`, each row's in column order, and its width.
+Rows = tuple[Floats, Ints, Ints, int]
 # By node: its links, its threshold (NaN for a nominal test) and its weight of each class.
 Tree = tuple[Ints, Floats, Floats]
 # The links. A node's children are consecutive, and a leaf has none.
@@ -16,7 +17,9 @@ COLUMN, FIRST_CHILD, N_CHILDREN = range(3)
 SMALL = 1e-6
 # A simpler tree may be expected to make this many more errors, and still be preferred.
 SLACK = 0.1 + SMALL
-LEAST_PROBABILITY = 1e-15
+# J48's margin, where it compares the errors of a subtree with its root's, and a gain with the average.
+MARGIN = 1e-3
+LEAST_PROBABILITY = 1e-15  # Keeps the logarithm finite.
 
 
 @compiled
@@ -139,7 +142,7 @@ def _collapse(links: Ints, counts: Floats) -> None:
             wrong[node] += wrong[child]
         if not links[node, N_CHILDREN]:
             wrong[node] = _wrong(counts[node])
-        elif wrong[node] >= _wrong(counts[node]) - 1e-3:
+        elif wrong[node] >= _wrong(counts[node]) - MARGIN:
             links[node, N_CHILDREN] = 0
 
 
