@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import dendrogram
 
 from ssac.core.types import Floats, Ints
 
-MOST_LEAVES = 60
+MOST_LEAVES = 60  # About as many names as fit down a page.
 
 
 def draw_dendrogram(axes: Any, linkage: Floats, clusters: Ints, names: Sequence[str]) -> None:

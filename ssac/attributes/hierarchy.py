@@ -10,7 +10,7 @@ from ssac.attributes.distances import Distance
 from ssac.attributes.linkage import best_cut, complete_linkage, cut_tree
 from ssac.core.types import Floats, Ints
 
-_COLUMNS_AT_ONCE = 512
+_COLUMNS_AT_ONCE = 512  # Bounds the memory of their distances to the landmarks.
 
 
 @dataclass

@@ -12,7 +12,7 @@ from ssac.core.matrices import reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
 
 MOST_LEVELS = 20  # A nominal column is compared through its commonest levels, since the cost is their square.
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 1 << 17  # Bounds the dense copy of a block of rows.
 
 
 def similarity(X: Matrix, y: Ints | None = None, n_levels: Ints | None = None, signed: bool = False) -> Floats:

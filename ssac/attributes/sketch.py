@@ -26,7 +26,7 @@ MOST_MEMBERS, MOST_CLUSTERS = 4000, 128
 SKETCH_LENGTH, ROUNDS = 40, 4
 FEWEST_CLUSTERS = 8  # In a table as narrow as this, every column starts as a cluster.
 MOST_EXACT = 4 * SKETCH_LENGTH  # Up to this many dense columns, their covariance matrix is cheap enough.
-POWER_ITERATIONS = 2
+POWER_ITERATIONS = 2  # Of the randomised SVD that serves otherwise. Each is two passes over the rows.
 
 
 @dataclass

@@ -15,7 +15,7 @@ from ssac.core.types import Floats, Ints, Matrix, Seed
 
 Scorer = Callable[[Matrix], Floats]
 
-_LEAST_PROBABILITY = 1e-300
+_LEAST_PROBABILITY = 1e-300  # Keeps the logarithm finite.
 
 
 def fit_base(estimator: Any, X: Matrix, y: Ints, n_classes: int, n_levels: Ints) -> Scorer:

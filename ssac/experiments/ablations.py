@@ -6,10 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ssac.attributes.sketch import ROUNDS, SketchClusters, most_varied, sketch_clusters, sketch_columns
-from ssac.core.matrices import (
-    select_columns,
-    unit_rows,
-)
+from ssac.core.matrices import select_columns, unit_rows
 from ssac.core.types import Floats, Matrix
 from ssac.learning.few_label import FewLabelClassifier
 

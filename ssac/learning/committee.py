@@ -13,7 +13,7 @@ from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
 _ROWS_IN_CACHE = 1 << 11
-_ROWS_IN_MEMORY = 1 << 16
+_ROWS_IN_MEMORY = 1 << 16  # For other learners, each call of which has a cost of its own.
 
 
 @dataclass

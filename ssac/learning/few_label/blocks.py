@@ -8,14 +8,7 @@ from scipy import sparse
 
 from ssac.core.columns import dense
 from ssac.core.indicators import NUMERIC, Indicators, level_counts
-from ssac.core.matrices import (
-    column_means,
-    column_moments,
-    column_varies,
-    count_nonzero,
-    reciprocal,
-    select_columns,
-)
+from ssac.core.matrices import column_means, column_moments, column_varies, count_nonzero, reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.tfidf import smooth_idf, tfidf
 
@@ -23,6 +16,7 @@ MOST_LEVELS = 32  # Indicators are dense, so this bounds the memory that one nom
 # Cells this many deviations out are outliers, such as typing slips, if the rest vary this many times less.
 OUTLIER_DEVIATIONS, OUTLIER_INFLATION = 5, 20
 LARGEST_SCORE = 10  # Standard scores are clipped here, so that one cell cannot outweigh its row.
+COMMON_WORD_POWER = 0.1  # Of a word's share of the rows, in `topic_weights`: a mild lean towards common words.
 TINY_TABLE = 10  # With no more rows than this, a word or level of a single row is kept.
 
 
@@ -40,7 +34,7 @@ class CountScaler:
         documents = count_nonzero(select_columns(X, columns))
         idf, share = smooth_idf(documents, X.shape[0]), (documents + 1) / (X.shape[0] + 1)
         weights = np.where(documents >= _fewest_rows(X.shape[0]), idf, 0)
-        return cls(columns, weights, np.sqrt(1 - share) * share**0.1 / idf)
+        return cls(columns, weights, np.sqrt(1 - share) * share**COMMON_WORD_POWER / idf)
 
     def apply(self, X: Matrix) -> Matrix:
         return tfidf(sparse.csr_array(select_columns(X, self.columns)), self.weights)

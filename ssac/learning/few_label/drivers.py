@@ -8,10 +8,7 @@ import numpy as np
 
 from ssac.attributes.sketch import SketchClusters
 from ssac.core.columns import Columns
-from ssac.core.matrices import (
-    reciprocal,
-    select_columns,
-)
+from ssac.core.matrices import reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.scaling import Scaling
 

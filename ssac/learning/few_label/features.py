@@ -9,12 +9,7 @@ from scipy import sparse
 
 from ssac.attributes.sketch import SketchClusters
 from ssac.core.columns import dense
-from ssac.core.matrices import (
-    column_moments,
-    leading_eigenpairs,
-    reciprocal,
-    select_columns,
-)
+from ssac.core.matrices import column_moments, leading_eigenpairs, reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.regression import LinearWeights, RowFeatures

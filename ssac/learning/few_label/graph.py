@@ -7,19 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from ssac.core.indicators import sparse_one_hot
-from ssac.core.matrices import (
-    TINY,
-    leading_eigenpairs,
-    reciprocal,
-    squared_lengths,
-    unit_rows,
-)
+from ssac.core.matrices import TINY, leading_eigenpairs, reciprocal, squared_lengths, unit_rows
 from ssac.core.types import Floats, Matrix
 
 # These bound the cost of each row: the anchors searched, its links, and the eigenvectors that give its position.
 MOST_ANCHORS, NEIGHBOURS, MOST_MODES = 256, 6, 48
 STOP_CHANCE = 0.01  # That a random walk along the graph stops at each step.
-ROWS_IN_CACHE = 512
+ROWS_IN_CACHE = 512  # Their products with the anchors take 1 MB.
 SPHERE_HEIGHT = 0.5  # Above the points: their angles are taken from there.
 
 

@@ -6,16 +6,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.matrices import (
-    TINY,
-    reciprocal,
-    squared_lengths,
-    unit_rows,
-)
+from ssac.core.matrices import TINY, reciprocal, squared_lengths, unit_rows
 from ssac.core.types import Bools, Floats, Matrix
 from ssac.learning.few_label.features import Embedding
 
-WALK_STEPS = 5
+WALK_STEPS = 5  # Few, since long walks reach every row alike.
 # A row is out of reach if walks from the labels visit it this much less than the average row.
 LEAST_REACH = 0.4
 # Past this many labels, even a thin share of them is some evidence.

@@ -113,9 +113,8 @@ def logistic_weights(labelled: RowFeatures, y: Ints, process: GaussianProcess) -
     on_rows, on_smooth = np.sqrt(process.attribute_variance), np.sqrt(process.smooth_variance)
     parts = [labelled.rows * on_rows, labelled.smooth * on_smooth]
     design = sparse.hstack(parts, format="csr") if sparse.issparse(labelled.rows) else np.hstack(parts)
-    model = LogisticRegression(C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200).fit(
-        design, y
-    )
+    model = LogisticRegression(C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200)
+    model.fit(design, y)
     coef = np.column_stack([model.coef_, model.intercept_]).T
     if coef.shape[1] == 1:
         coef = np.hstack([-coef, coef]) / 2

@@ -3,9 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from ssac.core.matrices import (
-    reciprocal,
-)
+from ssac.core.matrices import reciprocal
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.learning.few_label.classifier import FewLabelClassifier
 
