@@ -35,7 +35,7 @@ def fits(benchmark: Experiment, store: Store, weighting: str) -> pd.DataFrame:
     rows = []
     for name in REVIEWS:
         review = store.load(name)
-        task = benchmark.task(replace(review, X=WEIGHTINGS[weighting](review.X), tfidf=False))
+        task = benchmark.task(replace(review, X=WEIGHTINGS[weighting](review.X), n_words=0))
         for repeat, fold in product(range(benchmark.common.repeats), range(benchmark.settings[0].n_folds)):
             draw = Draw(benchmark.common.seed, name, repeat, fold)
             trial = task.prepare(benchmark.settings[0], draw)

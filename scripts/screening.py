@@ -19,11 +19,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from ssac.core.types import Ints
+from ssac.datasets.source import Source
 from ssac.datasets.store import Store
+from ssac.encoding.first_table import read_inputs
 from ssac.reports.grid import frame_grid
-from ssac.workflows.inputs import read_inputs
 from ssac.workflows.label import fit, next_rows
-from ssac.workflows.source import Source
 
 REVIEWS = ("ACEInhibitors", "ADHD", "AtypicalA", "BB", "CalciumC", "ProtonP")
 STAGES = {"abstract": "label_abstract_screening", "article": "label_included"}

@@ -76,6 +76,9 @@ def run_all(
         say(f"{runner.computed:,} fits computed, {runner.cached:,} taken from the cache.")
         if runner.cached and (readers := runner.code(*experiments).file_readers):
             say(f"The cache does not see files that are read by {some(readers)}. If one has changed, pass --fresh.")
+        for name, notes in runner.data_notes.items():
+            for note in notes:
+                say(f"{name}: {note}")
         _say_not_run(results)
         for method, warning in runner.warnings.items():
             say(f"{method} warned: {warning}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ssac.workflows.source import Source
+from ssac.datasets.source import Source
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(dir_okay=False, path_type=Path)

@@ -28,6 +28,7 @@ def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, 
     """
     import pandas as pd
 
+    from ssac.datasets.source import Source, find_all
     from ssac.datasets.store import file_checksum
     from ssac.datasets.tables.guesses.scores import find_scores
     from ssac.experiments.folder import FORMAT_VERSION, write_folder
@@ -35,7 +36,6 @@ def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, 
     from ssac.reports.grid import csv_text
     from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
     from ssac.stats import compare
-    from ssac.workflows.source import Source, find_all
 
     source = Source(scores, **reading)
     file = source.read()

@@ -9,7 +9,7 @@ from ssac.cli._options import FILE, output_options, report_option, source_option
 from ssac.cli._summary import progress, show_summary
 
 if TYPE_CHECKING:
-    from ssac.workflows.source import Source
+    from ssac.datasets.source import Source
 
 METHODS = ["cop", "seeded", "pck", "mpck", "mpck-full", "cosine", "ensemble", "agglomerative", "kmedians"]
 

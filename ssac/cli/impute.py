@@ -6,7 +6,7 @@ import click
 
 from ssac.cli._options import FILE, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
-from ssac.workflows.source import Source
+from ssac.datasets.source import Source
 
 
 @click.command("impute")

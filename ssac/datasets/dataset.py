@@ -1,7 +1,7 @@
 """A labelled data set in memory, and its parsed copy on disk."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self
@@ -22,7 +22,7 @@ class Dataset:
     """Rows with their classes.
 
     `X` is a float array, a CSR array, or a frame if a column is nominal. `y` indexes `classes`.
-    With `tfidf`, `X` holds counts of words and word pairs, which a protocol weights on its training rows.
+    The first `n_words` columns count words and word pairs, which a protocol weights on its training rows.
     """
 
     name: str
@@ -31,13 +31,15 @@ class Dataset:
     classes: list[str]
     feature_names: list[str]
     checksum: str = ""
-    tfidf: bool = False
+    n_words: int = 0
+    notes: list[str] = field(default_factory=list)
+    """How a user's own file was taken."""
 
     def shuffled(self) -> Self:
         """Rows and columns in a fixed order that says nothing of the classes, as a file's order may."""
         rows = np.random.RandomState(0).permutation(len(self.y))
         keys = [blake2b(name.encode(), digest_size=8).hexdigest() for name in self.feature_names]
-        return self._take(rows, np.argsort(keys, kind="stable"))
+        return self._take(rows, np.lexsort((np.array(keys), np.arange(len(keys)) >= self.n_words)))
 
     def only(self, classes: list[str]) -> Self:
         """The rows of these classes, without the words that none of them holds."""
@@ -54,14 +56,15 @@ class Dataset:
             X = self.X[rows][:, columns].sorted_indices()
         else:
             X = self.X[np.ix_(rows, columns)]
-        return replace(self, X=X, y=self.y[rows], feature_names=[self.feature_names[j] for j in columns])
+        names, n_words = [self.feature_names[j] for j in columns], int(np.count_nonzero(columns < self.n_words))
+        return replace(self, X=X, y=self.y[rows], feature_names=names, n_words=n_words)
 
 
-def from_labels(name: str, X: Any, labels: Any, feature_names: Any = None, tfidf: bool = False) -> Dataset:
+def from_labels(name: str, X: Any, labels: Any, feature_names: Any = None, n_words: int = 0) -> Dataset:
     """A data set from each row's class name. Unnamed columns are numbered."""
     classes, y = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
     names = [f"V{j + 1}" for j in range(X.shape[1])] if feature_names is None else map(str, feature_names)
-    return Dataset(name, X, y, classes.tolist(), list(names), tfidf=tfidf)
+    return Dataset(name, X, y, classes.tolist(), list(names), n_words=n_words)
 
 
 def as_frame(matrix: Floats, names: list[str], levels: dict[str, list[str]]) -> pd.DataFrame:

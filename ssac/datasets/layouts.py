@@ -1,18 +1,23 @@
-"""Turns the files of a catalogue entry into a data set."""
+"""Turns the files of a catalogue entry, or a user's own, into a data set."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
+from ssac.core.types import Ints
 from ssac.datasets.catalogue import Entry
-from ssac.datasets.dataset import Dataset, from_labels
+from ssac.datasets.dataset import Dataset, as_frame, from_labels
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, column_kinds, read_table
 from ssac.datasets.tables.streams import inner_name
+from ssac.encoding.first_table import read_inputs
+from ssac.encoding.target import read_labels
+from ssac.encoding.words import thesis_counts
 
 
 def parse(entry: Entry, paths: list[Path]) -> Dataset:
@@ -24,18 +29,17 @@ def parse(entry: Entry, paths: list[Path]) -> Dataset:
         raise SsacError(f"{entry.name} can't be read ({type(error).__name__}).") from error
 
 
-def parse_file(path: Path, target: str | None, **reading: Any) -> Dataset:
-    """A user's table: its numeric and nominal columns, or its free text if that says much more."""
-    table = read_table(path, **reading)
-    j = table.find(target) if target else len(table.columns) - 1
-    kinds = column_kinds(table)
-    name = inner_name(path).stem
-    texts = [k for k, kind in enumerate(kinds) if kind == "text" and k != j]
-    n_words = sum(len(cell.split()) for k in texts for cell in table.text(k)) / table.n_rows
-    n_attributes = sum(kind in ("numeric", "nominal") for k, kind in enumerate(kinds) if k != j)
-    if n_words > 3 * n_attributes:
-        return _word_counts(name, table, texts, _labels(table, j)).shuffled()
-    return _attributes(name, table, kinds, {j}, _labels(table, j)).shuffled()
+def parse_file(source: Source, target: str | None) -> Dataset:
+    """A user's table, with the columns that `ssac label` would learn from, encoded as it encodes them."""
+    labels = read_labels(source, target)
+    inputs = read_inputs(labels.table, source, {labels.column: "the target"}, classes=labels.classes)
+    schema, X = inputs.schema, inputs.X
+    if isinstance(X, pd.DataFrame):
+        X = as_frame(Columns.of(X, X.shape[1]).encode(X), schema.attributes, schema.nominal)
+    classes = _labels(labels.table, labels.column, labels.codes, labels.classes)
+    dataset = from_labels(inner_name(source.path).stem, X, classes, schema.attributes, len(schema.terms))
+    lines, guesses = inputs.roles.account()
+    return replace(dataset, notes=[*lines, *map(str, guesses)]).shuffled()
 
 
 def _table(entry: Entry, paths: list[Path]) -> Dataset:
@@ -46,19 +50,22 @@ def _table(entry: Entry, paths: list[Path]) -> Dataset:
         zeros = np.flatnonzero(table.numbers([j]) == 0)
         table = table.filled({j: (zeros, [""] * len(zeros))})
     target = table.find(entry.target) if entry.target else len(table.columns) - 1
-    labels = [entry.merge.get(label, label) for label in _labels(table, target)]
-    dropped = {target, *(j for j, name in enumerate(table.names) if name in entry.drop)}
-    return _attributes(entry.name, table, column_kinds(table), dropped, labels)
+    labels = [entry.merge.get(label, label) for label in _labels(table, target, *table.codes(target))]
+    kinds = column_kinds(table)
+    used = [j for j, name in enumerate(table.names) if j != target and name not in entry.drop]
+    used = [j for j in used if kinds[j] in ("numeric", "nominal")]
+    return from_labels(entry.name, table.frame(used, kinds), labels, [table.names[j] for j in used])
 
 
 def _review(entry: Entry, paths: list[Path]) -> Dataset:
     table = read_table(paths[0])
-    texts = [table.find(name) for name in ("title", "abstract", "keywords") if name in table.names]
-    return _word_counts(entry.name, table, texts, _labels(table, table.find(entry.target or "")))
+    texts = [table.text(table.find(name)) for name in ("title", "abstract", "keywords") if name in table.names]
+    terms, counts = thesis_counts(map(" ".join, zip(*texts, strict=True)))
+    j = table.find(entry.target or "")
+    return from_labels(entry.name, counts, _labels(table, j, *table.codes(j)), terms, len(terms))
 
 
-def _labels(table: Table, j: int) -> list[str]:
-    codes, levels = table.codes(j)
+def _labels(table: Table, j: int, codes: Ints, levels: list[str]) -> list[str]:
     if codes.min(initial=0) < 0:
         raise SsacError(
             f"{table.path}: {table.place(int(codes.argmin()), j)} has no class, and an experiment needs "
@@ -67,28 +74,6 @@ def _labels(table: Table, j: int) -> list[str]:
     if len(np.unique(codes)) < 2:
         raise SsacError(f"{table.path}: column {table.names[j]!r} holds one class. Name another target.")
     return [levels[code] for code in codes]
-
-
-def _attributes(name: str, table: Table, kinds: list[str], dropped: set[int], labels: list[str]) -> Dataset:
-    used = [j for j, kind in enumerate(kinds) if kind in ("numeric", "nominal") and j not in dropped]
-    if not used:
-        raise SsacError(f"{table.path}: no column but the target holds numbers, levels or text to learn from.")
-    return from_labels(name, table.frame(used, kinds), labels, [table.names[j] for j in used])
-
-
-def _word_counts(name: str, table: Table, texts: list[int], labels: list[str]) -> Dataset:
-    """Counts of the words and word pairs that two or more rows hold. Stop words count only in pairs."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
-
-    vectorizer = CountVectorizer(ngram_range=(1, 2), min_df=2, dtype=np.float64)
-    documents = map(" ".join, zip(*map(table.text, texts), strict=True))
-    try:
-        counts = sparse.csr_array(vectorizer.fit_transform(documents))
-    except ValueError:
-        raise SsacError(f"{table.path}: no two rows share a word, so there is nothing to learn from.") from None
-    terms = vectorizer.get_feature_names_out()
-    kept = np.flatnonzero([term not in ENGLISH_STOP_WORDS for term in terms])
-    return from_labels(name, counts[:, kept], labels, terms[kept], tfidf=True)
 
 
 def _r_list(entry: Entry, paths: list[Path]) -> Dataset:

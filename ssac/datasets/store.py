@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,7 @@ from ssac.core.files import cache_dir
 from ssac.core.versions import code_digest
 from ssac.datasets.catalogue import Entry, File, find, match_classes
 from ssac.datasets.download import Downloader, DownloadFailed, is_intact
+from ssac.datasets.source import Source
 
 if TYPE_CHECKING:
     from ssac.datasets.dataset import Dataset
@@ -111,11 +113,14 @@ class Store:
         return self._digests[path]
 
 
-def load_file(path: str | Path, target: str | None = None, **reading: Any) -> "Dataset":
-    """A researcher's own table, with the class in `target` or else last. `reading` goes to `read_table`."""
+def load_file(
+    path: str | Path, target: str | None = None, gaps: Iterable[str] = (), header: bool = True, **options: Any
+) -> "Dataset":
+    """A researcher's own table, with the class in `target` or else last. `options` are those of the commands."""
     from ssac.datasets.layouts import parse_file
 
-    return replace(parse_file(Path(path), target, **reading), checksum=file_checksum(path))
+    source = Source(Path(path), gap=tuple(gaps), no_header=not header, **options)
+    return replace(parse_file(source, target), checksum=file_checksum(path))
 
 
 def file_checksum(path: str | Path) -> str:

@@ -30,7 +30,20 @@ class Data(BaseModel):
     separator: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    quotes: bool | None = None
+    header: bool | None = None
+    header_row: int | None = None
+    skip_rows: str | int | None = None
+    transpose: bool | None = None
     gaps: list[str | int] | None = None
+    id: str | None = None
+    numeric: list[str] | None = None
+    nominal: list[str] | None = None
+    text: list[str] | None = None
+    exact: list[str] | None = None
+    ignore_case: list[str] | None = None
+    ignore: list[str] | None = None
+    use: list[str] | None = None
     _path: Path | None = PrivateAttr(None)
 
     @classmethod
@@ -64,7 +77,11 @@ class Data(BaseModel):
     def reading(self) -> dict[str, Any]:
         """What, beside its bytes, decides the rows that a file gives."""
         given = self.model_dump(exclude={"name", "dataset", "file"}, exclude_none=True)
-        return given | ({"gaps": list(map(str, self.gaps))} if self.gaps else {})
+        if self.gaps:
+            given["gaps"] = list(map(str, self.gaps))
+        if self.skip_rows is not None:
+            given["skip_rows"] = str(self.skip_rows)
+        return given
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -82,13 +99,20 @@ class Data(BaseModel):
         if self._path is None:
             return replace(store.load(str(self.dataset)), name=self.name)
         try:
-            return replace(load_file(self._path, **self.reading), name=self.name)
+            dataset = load_file(self._path, **self.reading)
         except SsacError as error:
-            # The reader names a command's options, which a config gives as keys of the entry.
-            message = re.sub(
-                r"--(encoding|separator|decimal|sheet|gaps)", r"the key `\1`", str(error).replace("--gap", "--gaps")
-            )
-            raise SsacError(message) from None
+            raise SsacError(_with_keys(str(error))) from None
+        return replace(dataset, name=self.name, notes=list(map(_with_keys, dataset.notes)))
+
+
+def _with_keys(message: str) -> str:
+    """The reader names a command's options, which a config gives as keys of the entry."""
+
+    def key(option: re.Match[str]) -> str:
+        name = {"gap": "gaps"}.get(option[2], option[2].replace("-", "_"))
+        return f"the key `{name}{': false' if option[1] else ''}` " if name in Data.model_fields else option[0]
+
+    return re.sub(r"--(no-)?([a-z][a-z-]*)[ =]?", key, message).replace("` ,", "`,").replace("` .", "`.").strip()
 
 
 def rejoined(entries: list[Any]) -> Iterator[tuple[int, Any]]:

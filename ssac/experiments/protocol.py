@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ssac.attributes.relevance import rank_attributes
 from ssac.core.columns import Columns, dense
@@ -73,9 +74,12 @@ class EncodedDataset:
         self.raw: Matrix = columns.encode(dataset.X)
         self.n_levels = columns.n_levels
 
-    def weighted(self, rows: Ints | slice) -> Matrix:
-        """Every row, with word weights, if the data set needs them, fitted on `rows`."""
-        return thesis_tfidf(self.raw, rows) if self.dataset.tfidf else self.raw
+    def weighted(self, rows: Ints | slice, idf: bool = True) -> Matrix:
+        """Every row, with the vocabulary and weights of any words fitted on `rows`."""
+        n_words = self.dataset.n_words
+        if n_words in (0, self.raw.shape[1]):
+            return thesis_tfidf(self.raw, rows, idf) if n_words else self.raw
+        return sparse.hstack([thesis_tfidf(self.raw[:, :n_words], rows, idf), self.raw[:, n_words:]], format="csr")
 
     @cached_property
     def whole(self) -> Matrix:
@@ -121,13 +125,13 @@ class Trial:
     @cached_property
     def counts(self) -> TrainTest:
         """Every attribute, with words unweighted."""
-        raw, is_fitted = self.encoded.raw, self.encoded.dataset.tfidf and self.protocol == "strict"
-        return self._inputs(thesis_tfidf(raw, self.split.train, idf=False) if is_fitted else raw)
+        is_strict = self.protocol == "strict"
+        return self._inputs(self.encoded.weighted(self.split.train, idf=False) if is_strict else self.encoded.raw)
 
     @cached_property
     def everything(self) -> TrainTest:
         """Every attribute, with words weighted."""
-        if not self.encoded.dataset.tfidf:
+        if not self.encoded.dataset.n_words:
             return self.counts
         published = self.protocol == "published"
         return self._inputs(self.encoded.whole if published else self.encoded.weighted(self.split.train))

@@ -34,6 +34,7 @@ class Runner:
         self.experiments, self.store, self.cache = experiments, store, cache
         self.computed = self.cached = 0
         self.warnings: dict[str, str] = {}
+        self.data_notes: dict[str, list[str]] = {}
         self._scanner = ImportScanner()
         self._digests: dict[tuple[str, ...], str] = {}
         self._facts: dict[Any, dict[str, Any]] = {}
@@ -80,12 +81,14 @@ class Runner:
             except DataUnavailable as error:
                 self._unavailable[data.identity] = str(error)
                 continue
+            self.data_notes[data.name] = facts.pop("notes")
             self._facts[data.identity] = {"checksum": checksum, **facts}
         return [entry for identity, entry in wanted.items() if identity in self._facts]
 
-    def _measure(self, data: Data) -> dict[str, int]:
+    def _measure(self, data: Data) -> dict[str, Any]:
         dataset = data.load(self.store)
-        return {"rows": len(dataset.y), "attributes": dataset.X.shape[1], "classes": len(dataset.classes)}
+        sizes = {"rows": len(dataset.y), "attributes": dataset.X.shape[1], "classes": len(dataset.classes)}
+        return sizes | {"notes": dataset.notes}
 
     def _missing(self, data: Data, users: list[Experiment]) -> list[Fit]:
         return [fit for experiment in users for fit in self._fits(experiment, data) if self._is_new(fit)]

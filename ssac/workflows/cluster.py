@@ -12,14 +12,15 @@ from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
+from ssac.encoding.first_table import Inputs, read_inputs
+from ssac.encoding.target import read_labels
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.attributes import dendrogram, text_dendrogram, tree_and_heat_map
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
-from ssac.workflows.inputs import Inputs, read_inputs
-from ssac.workflows.labels import read_labels
-from ssac.workflows.source import Source
+from ssac.workflows.findings import start_summary
 
 MOST_WORDS = 2000
 
@@ -71,7 +72,7 @@ def cluster(
     clusterer = AttributeClusterer(n_clusters, measure=measure).fit(X, codes)
     if len(clusterer.landmarks_) < 2 or _is_constant(X, clusterer.landmarks_[0]):
         raise SsacError(f"{source.path}: fewer than two columns vary, so there is nothing to cluster. Add some.")
-    summary = inputs.roles.summary()
+    summary = start_summary(inputs.roles)
     summary.findings += notes
     summary.add_pictures(lambda: tree_and_heat_map(clusterer, X, names))
     result = Clustered(clusterer, names, summary, codes is not None)
@@ -95,7 +96,7 @@ def _read(source: Source, target: str | None, labels_file: Path | None) -> tuple
 
 def _attributes(inputs: Inputs) -> tuple[Any, list[str]]:
     """Of free text, only the commonest single words: rare ones go together by chance, and a pair with its words."""
-    names, terms = inputs.encoding.attributes, inputs.encoding.terms
+    names, terms = inputs.schema.attributes, inputs.schema.terms
     if not terms:
         return inputs.X, names
     n_rows = np.bincount(inputs.X.indices, minlength=len(terms))[: len(terms)] * [" " not in term for term in terms]

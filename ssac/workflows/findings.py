@@ -1,26 +1,34 @@
 """Puts a classifier's results into words, tables and pictures."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, cut, some
 from ssac.datasets.tables import Table
-from ssac.learning.few_label import Driver, FewLabelClassifier
+from ssac.encoding.roles import Roles
+from ssac.encoding.schema import Schema
+from ssac.encoding.target import Labels
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
-from ssac.workflows.encoding import Encoding
-from ssac.workflows.labels import Labels
-from ssac.workflows.roles import Roles
+
+if TYPE_CHECKING:
+    from ssac.learning.few_label import Driver, FewLabelClassifier
 
 CLUSTERS_A_CLASS = 5
 _N_NEXT = 10
 _NOVELTY_ROWS = 20_000
 _MOST_DRAWN = 40
+
+
+def start_summary(roles: Roles, remark: str = "") -> Summary:
+    return Summary(f"{roles.table.path}: {counted(roles.table.n_rows, 'row')}{remark}", *roles.account())
 
 
 def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[str], codes: Ints | None = None) -> None:
@@ -44,14 +52,14 @@ def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[s
 
 
 def add_explanations(
-    summary: Summary, classifier: FewLabelClassifier, classes: Sequence[str], encoding: Encoding, X: Any
+    summary: Summary, classifier: FewLabelClassifier, classes: Sequence[str], schema: Schema, X: Any
 ) -> None:
-    names, drivers = encoding.attributes, classifier.drivers(CLUSTERS_A_CLASS)
+    names, drivers = schema.attributes, classifier.drivers(CLUSTERS_A_CLASS)
     grid = Grid(
         "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
     )
     for number, driver in sorted(_numbered(drivers), key=lambda pair: pair[0]):  # A cut table shows every class.
-        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, names, encoding)]
+        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, names, schema)]
         grid.rows.append([classes[driver.label], str(number), some(members, 10)])
     summary.tables.append(grid)
 
@@ -65,21 +73,21 @@ def add_explanations(
     summary.add_pictures(draw)
 
 
-def cluster_members(classifier: FewLabelClassifier, classes: Sequence[str], encoding: Encoding) -> Table:
+def cluster_members(classifier: FewLabelClassifier, classes: Sequence[str], schema: Schema) -> Table:
     """A row for each attribute of the clusters that the summary shows."""
-    names = encoding.attributes
+    names = schema.attributes
     rows = [
         (classes[driver.label], number, round(driver.weight, 4), name, "high" if high else "low")
         for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
-        for name, high in _members(driver, names, encoding)
+        for name, high in _members(driver, names, schema)
     ]
     header = ("class", "cluster", "weight", "attribute", "direction")
     return Table.of({name: [row[place] for row in rows] for place, name in enumerate(header)})
 
 
-def _members(driver: Driver, names: Sequence[str], encoding: Encoding) -> Iterator[tuple[str, bool]]:
+def _members(driver: Driver, names: Sequence[str], schema: Schema) -> Iterator[tuple[str, bool]]:
     for j, sign, level in zip(driver.columns, driver.signs, driver.levels, strict=True):
-        yield names[j] if level is None else f"{names[j]} = {encoding.nominal[names[j]][level]}", sign > 0
+        yield names[j] if level is None else f"{names[j]} = {schema.nominal[names[j]][level]}", sign > 0
 
 
 def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:

@@ -17,14 +17,15 @@ from ssac.core.errors import SsacError
 from ssac.core.indicators import NUMERIC
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
+from ssac.encoding.first_table import read_inputs
+from ssac.encoding.schema import Schema
+from ssac.encoding.target import Labels, read_labels
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
-from ssac.workflows.encoding import Encoding
-from ssac.workflows.inputs import read_inputs
-from ssac.workflows.labels import Labels, read_labels
+from ssac.workflows.findings import start_summary
 from ssac.workflows.pairs import PairFile, read_pairs
-from ssac.workflows.source import Source
 
 COLUMN = "ssac_group"
 METHODS: dict[str, Callable[..., RowClusterer]] = {
@@ -67,9 +68,9 @@ def group(
     reserved = {j: "results of ssac" for j, name in enumerate(table.names) if name == COLUMN}
     inputs = read_inputs(table, source, reserved | ({labels.column: "the seeds"} if seeds else {}), seeded)
     file = read_pairs(pairs, source, inputs.roles) if pairs else PairFile(Pairs.read([], [], 0), False, None, [])
-    summary = inputs.roles.summary()
+    summary = start_summary(inputs.roles)
     summary.findings += file.notes
-    X = constrained.comparable(inputs.X, len(inputs.encoding.terms) or None)
+    X = constrained.comparable(inputs.X, len(inputs.schema.terms) or None)
     method = method or ("pck" if file.is_weighted else "cop")
     name = _namer(table, file) if pairs else lambda row: inputs.roles.row_names([row])[0]
 
@@ -80,7 +81,7 @@ def group(
         raise SsacError(f"{pairs or table.path}: {conflict.describe(name, '--method pck')}") from None
     groups, names = _named(model.labels_, labels.classes)
     summary.findings += _findings(method, model, labels, len(file.pairs))
-    summary.tables.insert(0, _groups_grid(X, inputs.encoding, groups, names, seeded))
+    summary.tables.insert(0, _groups_grid(X, inputs.schema, groups, names, seeded))
     if len(broken := file.pairs[file.pairs.broken(groups)]):
         summary.tables.append(_broken_grid(broken, name))
     if source.turned_columns:
@@ -157,17 +158,17 @@ def _findings(method: str, model: RowClusterer, labels: Labels, n_pairs: int) ->
     return lines
 
 
-def _groups_grid(X: Any, encoding: Encoding, groups: Ints, names: list[str], seeded: Any) -> Grid:
+def _groups_grid(X: Any, schema: Schema, groups: Ints, names: list[str], seeded: Any) -> Grid:
     """Each group's size, and the columns in which its mean is furthest from the table's."""
     offsets, indicators = constrained.cluster_profiles(X, groups, len(names))
-    attributes, levels = encoding.attributes, list(encoding.nominal.values())
+    attributes, levels = schema.attributes, list(schema.nominal.values())
     marks = []  # What to say of each column when it is high, and when it is low.
     for j, level in zip(indicators.columns.tolist(), indicators.levels.tolist(), strict=True):
         name = attributes[j]
         if level != NUMERIC:
-            marks.append((f"{name} = {levels[j - len(encoding.numeric)][level]}", ""))
+            marks.append((f"{name} = {levels[j - len(schema.numeric)][level]}", ""))
         else:
-            is_number = 0 <= j - len(encoding.terms) < len(encoding.numeric)
+            is_number = 0 <= j - len(schema.terms) < len(schema.numeric)
             marks.append((f"high {name}", f"low {name}") if is_number else (name, ""))
     strengths = np.where([bool(low) for _, low in marks], np.abs(offsets), offsets)
     grid = Grid("Groups", ["group", "marked by", "rows", "seeds"], labels=2)

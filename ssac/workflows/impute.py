@@ -13,14 +13,15 @@ from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
+from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.numbers import spell_like
+from ssac.encoding.roles import Roles
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.imputer import EmptyColumnWarning
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
-from ssac.workflows.roles import Roles
-from ssac.workflows.source import Source, find_all
+from ssac.workflows.findings import start_summary
 
 Fills = dict[int, tuple[Ints, Any]]
 """For each column, the rows that get a value, and those values."""
@@ -64,7 +65,7 @@ def impute(source: Source, columns: Sequence[str] = (), step: Callable[[str], No
         if j in wanted and imputer.n_filled_[place] and (gaps := pd.isna(_column(X, place))).any():
             fills[j] = np.flatnonzero(gaps), _spelt(roles, j, _column(whole, place)[gaps], _column(trusted, place))
 
-    summary = roles.summary()
+    summary = start_summary(roles)
     _describe(summary, roles, js, imputer, fills)
     summary.add_pictures(lambda: _pictures(trusted, imputer, names))
     if source.transpose:

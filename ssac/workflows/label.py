@@ -10,21 +10,21 @@ import numpy as np
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Ints
 from ssac.core.wording import counted
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses.classes import guess_positive
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.results import named_as_results
+from ssac.encoding.first_table import Inputs, read_inputs
+from ssac.encoding.scale import Scale
+from ssac.encoding.target import Labels, read_labels
 from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.screening import favour
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
-from ssac.workflows.first_rows import N_SUGGESTED, first_rows
-from ssac.workflows.inputs import Inputs, read_inputs
-from ssac.workflows.labels import Labels, read_labels
-from ssac.workflows.model import Header, Model
+from ssac.workflows.cold_start import N_SUGGESTED, first_rows
+from ssac.workflows.model_file import Header, Model
 from ssac.workflows.results import result_columns, result_rows, with_results
-from ssac.workflows.scale import Scale
-from ssac.workflows.source import Source
 
 
 @dataclass
@@ -39,12 +39,12 @@ class Labelled:
 
     def model(self) -> bytes:
         assert self.classifier
-        header = Header(self.labels.name, self.labels.classes, self.inputs.encoding)
+        header = Header(self.labels.name, self.labels.classes, self.inputs.schema)
         return Model(header, Scale.of(self.inputs.numbers), self.classifier).to_bytes()
 
     def clusters(self) -> Table:
         assert self.classifier
-        return findings.cluster_members(self.classifier, self.labels.classes, self.inputs.encoding)
+        return findings.cluster_members(self.classifier, self.labels.classes, self.inputs.schema)
 
 
 def label(
@@ -63,7 +63,7 @@ def label(
     given = source.kinds(table)
     reserved = {j: "named as a result" for j in named_as_results(table, labels.classes) if j not in given}
     inputs = read_inputs(table, source, reserved | {labels.column: "the target"}, labels.codes >= 0, labels.classes)
-    summary = inputs.roles.summary(f", {np.count_nonzero(labels.codes >= 0):,} with a label")
+    summary = findings.start_summary(inputs.roles, f", {np.count_nonzero(labels.codes >= 0):,} with a label")
     summary.findings += labels.notes
     step("Learning")
     if len(labels.classes) < 2 or (positive and sought is None):
@@ -79,7 +79,7 @@ def label(
         if sought is None:  # In screening, a row on any other subject is simply an exclude.
             free = np.flatnonzero(labels.codes < 0)
             findings.add_novelty(summary, classifier, inputs.X, free, inputs.roles.row_names)
-        findings.add_explanations(summary, classifier, labels.classes, inputs.encoding, inputs.X)
+        findings.add_explanations(summary, classifier, labels.classes, inputs.schema, inputs.X)
         if keywords:
             summary.findings.append("The keywords were not needed: the labels now give the order.")
     findings.add_next(summary, inputs.roles, order, probabilities, labels, sought)
@@ -92,8 +92,8 @@ def label(
 
 
 def fit(inputs: Inputs, codes: Ints, sought: int | None) -> FewLabelClassifier:
-    classifier = FewLabelClassifier(count_columns=inputs.encoding.count_columns).fit(inputs.X, codes)
-    if sought is not None and inputs.encoding.text:
+    classifier = FewLabelClassifier(count_columns=inputs.schema.count_columns).fit(inputs.X, codes)
+    if sought is not None and inputs.schema.text:
         favour(classifier, inputs.X, codes, sought)
     return classifier
 

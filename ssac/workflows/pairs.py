@@ -11,12 +11,12 @@ from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.ids import Ids, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
-from ssac.workflows.roles import Roles
-from ssac.workflows.source import Source
+from ssac.encoding.roles import Roles
 
 _RELATIONS = {
     **dict.fromkeys(["must", "mustlink", "ml", "same", "together"], True),

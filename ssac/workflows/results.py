@@ -9,11 +9,11 @@ import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import some
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.results import CONFIDENCE, LABEL_NEXT, PREDICTED, SHARE, earlier_results
 from ssac.reports.summary import Summary
-from ssac.workflows.source import Source
 
 _DECIMALS = 6
 

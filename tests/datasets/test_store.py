@@ -15,7 +15,9 @@ from ssac.core.files import bundled
 from ssac.datasets import layouts
 from ssac.datasets.catalogue import entries, expand, family, printed_name
 from ssac.datasets.download import is_intact
+from ssac.datasets.source import Source
 from ssac.datasets.store import DataUnavailable, Store, file_checksum, load_file
+from ssac.workflows.label import label
 
 SHAPES = {
     "fbis": (2463, 2000),
@@ -133,7 +135,7 @@ def test_real_details(real_data):
     assert np.bincount(store.load("fbis(111,142)").y).tolist() == [387, 506]
     assert np.isnan(store.load("Diabetes").X).sum() == 5 + 35 + 227 + 374 + 11
     review = store.load("ADHD")
-    assert review.tfidf
+    assert review.n_words == review.X.shape[1]
     assert {"methylphenidate", "attention deficit", "of the"} <= set(review.feature_names)
     assert "the" not in review.feature_names
 
@@ -164,13 +166,20 @@ def test_own_file_does_not_depend_on_its_column_order(tmp_path):
     assert one.y.tolist() != sorted(one.y)
 
 
-def test_own_file_is_text_only_if_its_text_outweighs_its_columns(saved):
-    rows = [f"{i}.5,{i * i},Mr John Smith {i},{i % 2}" for i in range(30)]
-    assert sorted(load_file(saved("\n".join(["a,b,name,y", *rows]))).feature_names) == ["a", "b"]
-    rows = [f"{2000 + i},a trial of drug number {i},{i % 2}" for i in range(30)]
-    dataset = load_file(saved("\n".join(["year,title,y", *rows])))
-    assert dataset.tfidf
-    assert "drug number" in dataset.feature_names
+def test_own_file_is_encoded_as_the_commands_encode_it(saved):
+    rows = [
+        f"{1001 + i},{-99 if i == 3 else 20 + i % 7},a trial of drug number {i},{'ab'[i % 2]},{i % 2}"
+        for i in range(30)
+    ]
+    path = saved("\n".join(["customer,age,title,arm,y", *rows]))
+    dataset, inputs = load_file(path), label(Source(path), "y").inputs
+    names = inputs.schema.attributes
+    assert sorted(dataset.feature_names[: dataset.n_words]) == sorted(inputs.schema.terms)
+    assert sorted(dataset.feature_names[dataset.n_words :]) == ["age", "arm = a", "arm = b"]
+    ours = inputs.X.toarray()[np.random.RandomState(0).permutation(30)]
+    np.testing.assert_array_equal(dataset.X.toarray(), ours[:, [names.index(n) for n in dataset.feature_names]])
+    assert any("the last column, y, holds the classes" in note for note in dataset.notes)
+    assert "customer" in load_file(path, "y", numeric=["customer"]).feature_names
 
 
 def test_own_file_needs_every_label(saved):

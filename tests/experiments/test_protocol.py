@@ -24,7 +24,7 @@ def words():
     rng = np.random.default_rng(0)
     y = np.arange(200) % 3 == 0
     counts = rng.poisson((rng.uniform(0.05, 1, size=80) * rng.uniform(0.7, 1.3, size=(2, 80)))[y.astype(int)])
-    return from_labels("words", sparse.csr_array(counts.astype(float)), y, tfidf=True)
+    return from_labels("words", sparse.csr_array(counts.astype(float)), y, n_words=counts.shape[1])
 
 
 def aucs(dataset, split, protocol):

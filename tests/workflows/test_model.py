@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ssac.core.errors import SsacError
-from ssac.workflows.model import load_model
+from ssac.workflows.model_file import load_model
 
 FIXTURES = Path(__file__).with_name("version-1")
 

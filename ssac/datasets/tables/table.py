@@ -103,10 +103,12 @@ class Table:
                 raise SsacError(f"{self.path}: columns {places} are each named {name!r}. Rename all but one.")
         raise SsacError(f"{self.path}: no column is named {name!r}. {did_you_mean(wanted, self.names)}")
 
+    def row_place(self, row: int) -> str:
+        """A row's place, in the words of a message."""
+        return f"{'line' if self.dialect.extension in ('.arff', '.ris') else 'row'} {self.row_numbers[row]}"
+
     def place(self, row: int, j: int) -> str:
-        """A cell's place, in the words of an error message."""
-        unit = "line" if self.dialect.extension in (".arff", ".ris") else "row"
-        return f"{unit} {self.row_numbers[row]}, column {self.names[j]!r}"
+        return f"{self.row_place(row)}, column {self.names[j]!r}"
 
     def spelt(self, j: int, n_rows: int | None = None) -> pa.ChunkedArray:
         """The column's cells exactly as they are written: all, or the first `n_rows`."""

@@ -107,7 +107,10 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
         from ssac.experiments.scoring import classifier_scores
 
         split, base = trial
-        model = method.build(seed, estimator=base.build(seed)) if method.builtin else method.build(seed)
+        defaults: dict[str, Any] = {"estimator": base.build(seed)} if method.builtin else {}
+        if self.dataset.n_words and method.attributes == "all":
+            defaults["count_columns"] = range(self.dataset.n_words)
+        model = method.build(seed, **defaults)
         inputs = _inputs(split, method)
         train, test = inputs.framed() if isinstance(model, Estimator) else inputs.one_hot()
         y = split.y_true if method.all_labels else split.y_train

@@ -2,8 +2,8 @@ import numpy as np
 import pyarrow as pa
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from ssac.workflows import words
-from ssac.workflows.words import Words
+from ssac.encoding import words
+from ssac.encoding.words import Words
 
 
 def words_of(*columns):

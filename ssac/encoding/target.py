@@ -8,6 +8,7 @@ import numpy as np
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
+from ssac.datasets.source import Names, Source, split_names
 from ssac.datasets.tables import Table, column_kinds
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.classes import guess_classes
@@ -15,7 +16,6 @@ from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
 from ssac.datasets.tables.guesses.results import NAMES, earlier_results
-from ssac.workflows.source import Names, Source, split_names
 
 
 @dataclass
@@ -38,9 +38,15 @@ class Labels:
         return some([f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True)], 12)
 
 
-def read_labels(source: Source, target: str, labels_file: Path | None = None) -> Labels:
-    """A file with the samples in columns is transposed if the ids or the target show that it must be."""
+def read_labels(source: Source, target: str | None, labels_file: Path | None = None) -> Labels:
+    """A file with the samples in columns is transposed if the ids or the target show that it must be.
+
+    With no `target`, the last column is taken.
+    """
     table, notes, is_whole = source.read(), list[str](), False
+    if target is None:
+        target = table.names[-1]
+        table = table.assuming(Guess(f"the last column, {target}, holds the classes", "--target COLUMN"))
     if labels_file:
         table, notes, is_whole = _joined(source, table, _read_second_file(source, labels_file), target)
     elif source.transpose is None and names_in_first_column(table, [target]):

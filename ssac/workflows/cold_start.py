@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints
 from ssac.core.wording import counted
+from ssac.encoding.first_table import Inputs
+from ssac.encoding.words import plain
 from ssac.learning.few_label import suggest_rows
-from ssac.workflows.inputs import Inputs
-from ssac.workflows.words import plain
 
 N_SUGGESTED = 20
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # The usual constants of BM25.
@@ -28,22 +28,22 @@ def first_rows(
         n_found = np.count_nonzero(scores)
         return free[np.argsort(-scores, kind="stable")[:n_found]], f"The keywords match {counted(n_found, 'row')}."
     remark = "The keywords match no unlabelled row." if keywords else ""
-    if inputs.encoding.text and not keywords:
+    if inputs.schema.text and not keywords:
         remark = 'To steer them, add --keywords "a phrase, another".'
-    if screening and inputs.encoding.text:
+    if screening and inputs.schema.text:
         # A search is made to find the includes, so they lie nearer to its centre than the other records do.
         scores = _likeness(inputs, np.ones(len(codes), bool) if sought is None else codes == sought)
         model = "the most typical" if sought is None else "those most like the labelled ones"
         return free[np.argsort(-scores[free], kind="stable")], f"The rows suggested are {model}. {remark}"
     y = np.where(codes < 0, np.nan, 0)
-    rows = suggest_rows(inputs.X, y, N_SUGGESTED, count_columns=inputs.encoding.count_columns)
+    rows = suggest_rows(inputs.X, y, N_SUGGESTED, count_columns=inputs.schema.count_columns)
     return rows, f"The rows suggested stand for the largest groups that have no label. {remark}".strip()
 
 
 def _likeness(inputs: Inputs, models: Bools) -> Floats:
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    weights = TfidfTransformer(sublinear_tf=True).fit_transform(inputs.X[:, : len(inputs.encoding.terms)])
+    weights = TfidfTransformer(sublinear_tf=True).fit_transform(inputs.X[:, : len(inputs.schema.terms)])
     return weights @ (models @ weights)
 
 

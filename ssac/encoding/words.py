@@ -1,6 +1,6 @@
 """Counts the words and word pairs of free text. Saved models depend on how text is cut into words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -83,6 +83,16 @@ class Words:
         keys += self.sequence[1:]
         keys[self.cells[1:] != self.cells[:-1]] = -1
         return keys
+
+
+def thesis_counts(documents: Iterable[str]) -> tuple[list[str], Matrix]:
+    """`Words.common_terms` for the thesis's reviews, whose tables rest on scikit-learn's way of cutting words."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+
+    vectorizer = CountVectorizer(ngram_range=(1, 2), min_df=2, dtype=np.float64)
+    counts, terms = sparse.csr_array(vectorizer.fit_transform(documents)), vectorizer.get_feature_names_out()
+    kept = np.flatnonzero([term not in ENGLISH_STOP_WORDS for term in terms])
+    return terms[kept].tolist(), counts[:, kept]
 
 
 def _cut(pieces: pa.Array) -> tuple[pa.Array, pa.ListArray]:

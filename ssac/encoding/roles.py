@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from ssac.core.types import Floats
-from ssac.core.wording import counted, some
+from ssac.core.wording import some
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
 from ssac.datasets.tables.guesses.results import earlier_results
-from ssac.reports.summary import Summary
-from ssac.workflows.source import Source
 
 LEARNT = ("numeric", "nominal", "text")
 
@@ -65,18 +64,20 @@ class Roles:
             *(f"Not used ({reason}): {some(found)}" for reason, found in unused.items()),
         ]
 
-    def summary(self, remark: str = "") -> Summary:
-        """The start of a command's summary: how the table was taken."""
+    def account(self) -> tuple[list[str], list[Guess]]:
+        """How the table was taken, and what was assumed on the way."""
         lines = [*self.describe(), "To change these: --numeric, --nominal, --text or --ignore COLUMNS", *self.notes]
-        guesses = dict.fromkeys([*self.guesses, *level_guesses(self.table, self.of_kind("nominal"))])
-        return Summary(f"{self.table.path}: {counted(self.table.n_rows, 'row')}{remark}", lines, list(guesses))
+        return lines, list(dict.fromkeys([*self.guesses, *level_guesses(self.table, self.of_kind("nominal"))]))
 
     def row_names(self, rows: Iterable[int]) -> list[str]:
-        """How to point a person to these rows: by id if the table has one, and else by place."""
-        table, extension = self.table, self.table.dialect.extension
-        guessed = {} if extension == ".ris" else dict(enumerate(self.kinds))  # There a volume is an identifier.
-        ids = [j for kinds in (self.given, guessed) for j, kind in kinds.items() if kind == "identifier"]
-        named = [j for j in ids if table.columns[j].header.strip()] or ids  # A nameless one may be pandas' index.
-        cells = table.trimmed(named[0]) if named else None
-        unit = "line" if extension in (".arff", ".ris") else "row"
-        return [(cells and cells[row].as_py()) or f"{unit} {table.row_numbers[row]}" for row in map(int, rows)]
+        given = next((j for j, kind in self.given.items() if kind == "identifier"), None)
+        return row_names(self.table, self.kinds, given, rows)
+
+
+def row_names(table: Table, kinds: Sequence[str], id_column: int | None, rows: Iterable[int]) -> list[str]:
+    """How to point a person to these rows: by id if the table has one, and else by place."""
+    if id_column is None and table.dialect.extension != ".ris":  # There a volume is an identifier.
+        ids = [j for j, kind in enumerate(kinds) if kind == "identifier"]
+        id_column = min(ids, key=lambda j: not table.columns[j].header.strip(), default=None)  # Not pandas' index.
+    cells = None if id_column is None else table.trimmed(id_column)
+    return [(cells and cells[row].as_py()) or table.row_place(row) for row in map(int, rows)]

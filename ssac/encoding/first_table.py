@@ -11,12 +11,12 @@ from scipy import sparse
 
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Matrix
+from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses.classes import follows_label
-from ssac.workflows.encoding import Encoding
-from ssac.workflows.roles import Roles
-from ssac.workflows.source import Source
-from ssac.workflows.words import Words
+from ssac.encoding.roles import Roles
+from ssac.encoding.schema import Schema
+from ssac.encoding.words import Words
 
 _FOLLOWS_LABEL = "filled only where the label is"
 
@@ -27,7 +27,7 @@ class Inputs:
     """Raw values: an array, a frame with categorical columns, or a sparse array that starts with word counts."""
     numbers: Matrix
     """The numeric columns alone."""
-    encoding: Encoding
+    schema: Schema
     roles: Roles
 
 
@@ -39,23 +39,23 @@ def read_inputs(
     classes: Sequence[str] = (),
 ) -> Inputs:
     """Encode every column that can be learnt from. `labelled` marks the rows that have a label or a seed."""
-    roles, encoding = Roles.of(table, source, reserved, classes), Encoding()
+    roles, schema = Roles.of(table, source, reserved, classes), Schema()
     table, codes = roles.table, {}
-    numbers = _numbers(roles, encoding, labelled)
+    numbers = _numbers(roles, schema, labelled)
     for j in roles.of_kind("nominal", "text"):
         if j not in roles.given and follows_label(_blank(table, j, roles.kinds[j])[:, None], labelled)[0]:
             roles.set_aside([j], _FOLLOWS_LABEL)
         elif roles.kinds[j] == "nominal":
-            codes[table.names[j]], encoding.nominal[table.names[j]] = table.codes(j)
-    counts = _counts(roles, encoding)
-    if not encoding.columns:
+            codes[table.names[j]], schema.nominal[table.names[j]] = table.codes(j)
+    counts = _counts(roles, schema)
+    if not schema.columns:
         found = "; ".join(roles.describe())
         raise SsacError(f"{table.path}: no column can be learnt from. {found}. Try --numeric, --nominal or --text.")
-    encoding.is_sparse = counts is not None or sparse.issparse(numbers)
-    return Inputs(encoding.assemble(counts, numbers, codes), numbers, encoding, roles)
+    schema.is_sparse = counts is not None or sparse.issparse(numbers)
+    return Inputs(schema.assemble(counts, numbers, codes), numbers, schema, roles)
 
 
-def _numbers(roles: Roles, encoding: Encoding, labelled: Bools | None) -> Matrix:
+def _numbers(roles: Roles, schema: Schema, labelled: Bools | None) -> Matrix:
     js = roles.of_kind("numeric")
     numbers = roles.table.numbers(js)
     if not sparse.issparse(numbers):
@@ -63,20 +63,20 @@ def _numbers(roles: Roles, encoding: Encoding, labelled: Bools | None) -> Matrix
         roles.set_aside(compress(js, follows), _FOLLOWS_LABEL)
         numbers = numbers[:, ~follows] if follows.any() else numbers
         roles.hide_codes(numbers, js := roles.of_kind("numeric"))
-    encoding.numeric = [roles.table.names[j] for j in js]
+    schema.numeric = [roles.table.names[j] for j in js]
     return numbers
 
 
-def _counts(roles: Roles, encoding: Encoding) -> Matrix | None:
+def _counts(roles: Roles, schema: Schema) -> Matrix | None:
     table, js = roles.table, roles.of_kind("text")
     if not js:
         return None
-    encoding.terms, counts = Words.of([table.trimmed(j) for j in js], table.n_rows).common_terms()
-    if not encoding.terms:
+    schema.terms, counts = Words.of([table.trimmed(j) for j in js], table.n_rows).common_terms()
+    if not schema.terms:
         roles.set_aside(js, "no two rows share a word")
         return None
-    encoding.text = [table.names[j] for j in js]
-    roles.notes.append(f"The text gives {len(encoding.terms):,} words and word pairs.")
+    schema.text = [table.names[j] for j in js]
+    roles.notes.append(f"The text gives {len(schema.terms):,} words and word pairs.")
     return counts
 
 

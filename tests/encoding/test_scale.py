@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
-from ssac.workflows.scale import Scale
+from ssac.encoding.scale import Scale
 
 
 @pytest.mark.parametrize("load", [load_breast_cancer, load_iris, load_wine])

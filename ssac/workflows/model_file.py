@@ -10,13 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from ssac.core.errors import SsacError
+from ssac.encoding.scale import Scale
+from ssac.encoding.schema import Schema
 from ssac.learning.few_label import FewLabelClassifier, from_arrays, to_arrays
-from ssac.workflows.encoding import Encoding
-from ssac.workflows.scale import Scale
 
 FORMAT, VERSION = "ssac model", 1
 MAX_BYTES = 2**30
 _HEADER = "model.json"
+# The stored name of each field. The names on the left are part of the format.
+_SCHEMA_KEYS = {key: key for key in ("numeric", "nominal", "text", "terms", "is_sparse", "pools_repeats")}
+_SCALE_KEYS = {key: key for key in ("lows", "highs", "sizes", "row_sizes")}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError)
 
 
@@ -24,7 +27,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, Val
 class Header:
     target: str
     classes: list[str]
-    encoding: Encoding
+    schema: Schema
 
 
 @dataclass
@@ -36,12 +39,14 @@ class Model:
     classifier: FewLabelClassifier
 
     def to_bytes(self) -> bytes:
-        header = {"format": FORMAT, "version": VERSION, **vars(self.header)}
+        header = {"format": FORMAT, "version": VERSION, "target": self.header.target, "classes": self.header.classes}
+        header["encoding"] = {key: getattr(self.header.schema, field) for key, field in _SCHEMA_KEYS.items()}
+        scale = {key: getattr(self.scale, field) for key, field in _SCALE_KEYS.items()}
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             # A ZipInfo has a fixed date, so one model always gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, default=vars), zipfile.ZIP_DEFLATED)
-            for folder, arrays in {"scale": vars(self.scale), "classifier": to_arrays(self.classifier)}.items():
+            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
+            for folder, arrays in {"scale": scale, "classifier": to_arrays(self.classifier)}.items():
                 for name, array in arrays.items():
                     with archive.open(zipfile.ZipInfo(f"{folder}/{name}.npy"), "w") as member:
                         np.save(member, array, allow_pickle=False)
@@ -79,7 +84,8 @@ def _read(archive: zipfile.ZipFile) -> Model:
         raise ValueError(header)
     if header["version"] > VERSION:
         raise _Refusal(f"the model has format version {header['version']}, newer than {VERSION}. Upgrade ssac.")
-    scale = Scale(**{name: array.astype(float) for name, array in _arrays(archive, "scale/").items()})
+    scale = Scale(**{_SCALE_KEYS[key]: array.astype(float) for key, array in _arrays(archive, "scale/").items()})
+    header["schema"] = {field: header["encoding"][key] for key, field in _SCHEMA_KEYS.items()}
     model = Model(TypeAdapter(Header).validate_python(header), scale, from_arrays(_arrays(archive, "classifier/")))
     if not _fits_together(model):
         raise ValueError(header)
@@ -94,12 +100,12 @@ def _arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, np.ndarray]:
 
 
 def _fits_together(model: Model) -> bool:
-    encoding, scale = model.header.encoding, model.scale
+    schema, scale = model.header.schema, model.scale
     shapes = [array.shape for array in vars(scale).values()]
     return (
         np.array_equal(model.classifier.classes_, np.arange(len(model.header.classes)))
-        and model.classifier.n_features_in_ == len(encoding.attributes)
-        and bool(encoding.terms) == bool(encoding.text)
-        and (encoding.is_sparse or not encoding.terms)
-        and shapes in ([(0,)] * 4, [(len(encoding.numeric),)] * 3 + [(2,)])
+        and model.classifier.n_features_in_ == len(schema.attributes)
+        and bool(schema.terms) == bool(schema.text)
+        and (schema.is_sparse or not schema.terms)
+        and shapes in ([(0,)] * 4, [(len(schema.numeric),)] * 3 + [(2,)])
     )

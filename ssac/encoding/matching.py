@@ -8,21 +8,22 @@ import numpy as np
 
 from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.types import Floats
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
-from ssac.workflows.model import Model
+from ssac.encoding.schema import Schema
 
 LEAST_OVERLAP = 0.5
 Matches = dict[str, list[int]]
 """For each of the model's columns, the table's columns of that name."""
 
 
-def match_columns(table: Table, model: Model, ignored: Collection[int]) -> tuple[Matches, list[Guess]]:
-    """By name, in any letter case if none has it exactly."""
-    encoding, ignored = model.header.encoding, set(ignored)
+def match_columns(table: Table, schema: Schema, sizes: Floats, ignored: Collection[int]) -> tuple[Matches, list[Guess]]:
+    """By name, in any letter case if none has it exactly. `sizes` are the usual sizes of the numeric columns."""
+    ignored = set(ignored)
     exact, folded = defaultdict(list), defaultdict(list)
-    wanted, pooled = set(encoding.columns), set(encoding.numeric if encoding.pools_repeats else ())
+    wanted, pooled = set(schema.columns), set(schema.numeric if schema.pools_repeats else ())
     for j, (name, given) in enumerate(zip(table.names, table.given_names, strict=True)):
         if j in ignored:
             continue
@@ -30,13 +31,12 @@ def match_columns(table: Table, model: Model, ignored: Collection[int]) -> tuple
             exact[given if given in pooled else name].append(j)
         else:
             folded[name.casefold()].append(j)
-    matches = {name: exact[name] or folded[name.casefold()][:1] for name in encoding.columns}
-    return matches, _match_repeats(table, model, matches)
+    matches = {name: exact[name] or folded[name.casefold()][:1] for name in schema.columns}
+    return matches, _match_repeats(table, schema.numeric, sizes, matches)
 
 
-def _match_repeats(table: Table, model: Model, matches: Matches) -> list[Guess]:
+def _match_repeats(table: Table, numeric: list[str], sizes: Floats, matches: Matches) -> list[Guess]:
     """Columns of one name go by their order, or by the size of their values if the table is in another order."""
-    numeric, sizes = model.header.encoding.numeric, model.scale.sizes
     places = {name: place for place, name in enumerate(numeric) if matches[name]}
     repeats = defaultdict(list)
     for name in places:

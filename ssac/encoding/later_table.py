@@ -1,0 +1,123 @@
+"""Encodes a table as a model's first table was."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.columns import dense
+from ssac.core.errors import SsacError
+from ssac.core.types import Bools, Ints, Matrix
+from ssac.core.wording import counted, some
+from ssac.datasets.source import Source, find_all
+from ssac.datasets.tables import Table
+from ssac.datasets.tables.guesses import Guess, option
+from ssac.datasets.tables.guesses.gaps import hide_codes
+from ssac.datasets.tables.guesses.levels import level_key
+from ssac.encoding.matching import LEAST_OVERLAP, describe_overlap, match_columns
+from ssac.encoding.scale import MANY_ROWS, Scale
+from ssac.encoding.schema import Schema
+from ssac.encoding.words import Words
+
+
+class LaterTable:
+    """`X` is the model's input. `notes` and `guesses` tell how it was made."""
+
+    def __init__(self, table: Table, source: Source, schema: Schema, scale: Scale) -> None:
+        self.table, self.schema, self.scale = source.with_spellings(table), schema, scale
+        self.names = np.array(schema.numeric, object)
+        self.matches, guesses = match_columns(table, schema, scale.sizes, source.left_out(table))
+        self.notes, self.guesses = describe_overlap(table, self.matches), [*table.guesses, *guesses]
+        self._trusted = set(find_all(table, source.numeric))
+        texts = [table.trimmed(j) for name in schema.text for j in self.matches[name]]
+        self._counts = Words.of(texts, table.n_rows).count(schema.terms) if schema.text else None
+        self._codes = {name: self._read_codes(name, levels) for name, levels in schema.nominal.items()}
+        self.numbers = self._read_numbers()
+        self._refuse_if_few_known()
+        self._in_other_units = self._compare_scales()
+        self.X = schema.assemble(self._counts, self.numbers, self._codes)
+
+    def refuse_other_units(self, changes_answers: Callable[[Any], bool]) -> None:
+        """Asks about the columns that may be in other units, if an input without them gives other answers."""
+        if not self._in_other_units.any():
+            return
+        without = np.where(self._in_other_units, np.nan, self.numbers)
+        if changes_answers(self.schema.assemble(self._counts, without, self._codes)):
+            odd = self.names[self._in_other_units].tolist()
+            raise SsacError(
+                f"{self.table.path}: most values of {some(odd)} lie far outside the model's range, and decide the "
+                f"answers. If they are in other units, convert them or add {option('--ignore', odd)}; "
+                f"if they are right, add {option('--numeric', odd)}."
+            )
+
+    def _read_codes(self, name: str, levels: list[str]) -> Ints:
+        """Each row's index among `levels`, and -1 for a gap or another level."""
+        if not self.matches[name]:
+            return np.full(self.table.n_rows, -1)
+        j = self.matches[name][0]
+        codes, found = self.table.with_spelling([j], "exact").codes(j)
+        index, keys = {level: code for code, level in enumerate(levels)}, Counter(map(level_key, levels))
+        may_respell = self.table.columns[j].spelling != "exact"
+        alike = {level_key(level): code for level, code in index.items() if may_respell and keys[level_key(level)] == 1}
+        lookup = [index.get(level, alike.get(level_key(level), -1)) for level in found]
+        present = [(found[code], lookup[code]) for code in np.unique(codes[codes >= 0])]
+        if unseen := [level for level, code in present if code < 0]:
+            self.notes.append(f"Levels of {name} that are new, and taken as gaps: {some(unseen)}")
+        if respelt := [f"{level} = {levels[code]}" for level, code in present if code >= 0 and level != levels[code]]:
+            self.guesses.append(Guess(f"in {name}, {some(respelt, 50)}", option("--exact", [name])))
+        return np.array([*lookup, -1])[codes]
+
+    def _read_numbers(self) -> Matrix:
+        groups = [self.matches[name] for name in self.names]
+        numbers = _pooled_numbers(self.table, groups)
+        if not len(self.scale.sizes):  # The model learnt from sparse counts, in which what is absent is 0.
+            return sparse.csr_array(numbers if sparse.issparse(numbers) else np.nan_to_num(numbers))
+        numbers, ranges = dense(numbers), np.array([self.scale.lows, self.scale.highs])
+        self.guesses += hide_codes(self.table, [js[0] if js else None for js in groups], numbers, self._trusted, ranges)
+        return numbers
+
+    def _refuse_if_few_known(self) -> None:
+        n_texts = sum(bool(self.matches[name]) for name in self.schema.text)
+        n_known = n_texts if self._counts is not None and self._counts.nnz else 0
+        n_known += sum(bool((column >= 0).any()) for column in self._codes.values())
+        n_known += len(self.names) if sparse.issparse(self.numbers) else (~np.isnan(self.numbers)).any(axis=0).sum()
+        # One new row may well have many gaps.
+        if n_known < (LEAST_OVERLAP * len(self.matches) if self.table.n_rows >= MANY_ROWS else 1):
+            raise SsacError(
+                f"{self.table.path}: only {n_known:,} of the model's {counted(len(self.matches), 'column')} hold "
+                "values that it knows; the rest are empty, or in other levels or words. Prepare both tables alike."
+            )
+
+    def _compare_scales(self) -> Bools:
+        """The columns that seem to be in other units. If the whole table is, that is an error."""
+        trusted = np.array([not self._trusted.isdisjoint(self.matches[name]) for name in self.names], bool)
+        numbers = np.where(trusted, np.nan, dense(self.numbers)) if trusted.any() else self.numbers
+        problem, columns = self.scale.compare(numbers)
+        if problem:
+            raise SsacError(
+                f"{self.table.path}: it is on another scale than the model: {problem}. Prepare both alike: the same "
+                "units, and logs or raw counts for both. If the values are right, name their columns with --numeric."
+            )
+        if ratio := self.scale.mild_change(numbers):
+            taken = f"the units are the model's, though most columns are about {ratio:.2g} times as large"
+            self.guesses.append(Guess(taken, "prepare both tables alike"))
+        return columns
+
+
+def _pooled_numbers(table: Table, groups: Sequence[Sequence[int]]) -> Matrix:
+    """A column for each group of the table's columns: the highest of their values, and a gap if it is empty."""
+    js = [j for group in groups for j in group]
+    numbers = table.numbers(js)
+    sizes = np.array([len(group) for group in groups], dtype=np.intp)
+    if (sizes == 1).all():
+        return numbers
+    present, starts = np.flatnonzero(sizes), np.cumsum(sizes) - sizes
+    if sparse.issparse(numbers):  # A word that the file does not list is a count of 0.
+        places = np.arange(len(js)), np.repeat(np.arange(len(groups)), sizes)
+        return numbers @ sparse.csr_array((np.ones(len(js)), places), shape=(len(js), len(groups)))
+    pooled = np.full((table.n_rows, len(groups)), np.nan)
+    if js:
+        pooled[:, present] = np.fmax.reduceat(numbers, starts[present], axis=1)
+    return pooled
