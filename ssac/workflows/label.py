@@ -19,7 +19,7 @@ from ssac.encoding.first_table import Inputs, read_inputs
 from ssac.encoding.scale import Scale
 from ssac.encoding.target import Labels, read_labels
 from ssac.learning.few_label import FewLabelClassifier
-from ssac.learning.few_label.screening import favour
+from ssac.learning.few_label.screening import adapt_to_screening
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
 from ssac.workflows.cold_start import N_SUGGESTED, first_rows
@@ -94,7 +94,7 @@ def label(
 def fit(inputs: Inputs, codes: Ints, sought: int | None) -> FewLabelClassifier:
     classifier = FewLabelClassifier(count_columns=inputs.schema.count_columns).fit(inputs.X, codes)
     if sought is not None and inputs.schema.text:
-        favour(classifier, inputs.X, codes, sought)
+        adapt_to_screening(classifier, inputs.X, codes, sought)
     return classifier
 
 

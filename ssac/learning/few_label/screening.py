@@ -17,7 +17,7 @@ FEWEST_UNLABELLED = 10  # The scores are standardised over these rows.
 WIDEST_SPREAD = 1.5
 
 
-def favour(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
+def adapt_to_screening(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
     """Adapt a model, fitted to word counts `X` and class codes `y`, to finding the rows of one class.
 
     The includes of a review share a subject and its excludes do not, so being unlike the excludes read so far
