@@ -14,7 +14,7 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 from scripts.bench.harness import Growth, Job, Race
 from ssac import AttributeClusterer, MultiViewClassifier
 from ssac.classifiers import NaiveBayes
-from ssac.core.columns import dense
+from ssac.core.matrices import dense
 from ssac.learning import competitors, one_pass
 
 ROUNDS = 10

@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.metrics.pairwise import euclidean_distances, nan_euclidean_distances
 
 from ssac.attributes.similarity import MOST_LEVELS, similarity, similarity_to
-from ssac.core.columns import dense, has_gaps
 from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
 from ssac.core.indicators import commonest_levels
+from ssac.core.matrices import dense, has_gaps
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 

@@ -5,8 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
-from ssac.core.matrices import with_values
+from ssac.core.matrices import dense, with_values
 from ssac.core.scans import scan_moments
 from ssac.core.types import Floats, Ints, Matrix
 

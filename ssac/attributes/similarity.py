@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.compiled import compiled
 from ssac.core.indicators import NUMERIC, Indicators, commonest_levels, group_members
-from ssac.core.matrices import reciprocal, squared_lengths
+from ssac.core.matrices import dense, reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
 
 MOST_LEVELS = 20  # A nominal column is compared through its commonest levels, since the cost is their square.

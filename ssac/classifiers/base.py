@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.utils import check_random_state, get_tags
 
-from ssac.core.columns import dense, has_gaps
 from ssac.core.indicators import with_dummies
+from ssac.core.matrices import dense, has_gaps
 from ssac.core.types import Floats, Ints, Matrix, Seed
 
 Scorer = Callable[[Matrix], Floats]

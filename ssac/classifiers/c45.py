@@ -10,9 +10,10 @@ from scipy import sparse
 from ssac.attributes.numbering import number_cells
 from ssac.classifiers.c45_grow import grow, nonzero_cells
 from ssac.classifiers.c45_tree import N_CHILDREN, Rows, log_probabilities, prune
-from ssac.core.estimator import Allowed, Classifier, between, whole
+from ssac.core.parameters import Allowed, between, whole
 from ssac.core.scans import cells_of
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.estimator import Classifier
 
 _NORMAL = NormalDist()
 

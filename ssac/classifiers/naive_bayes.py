@@ -6,8 +6,8 @@ import numpy as np
 
 from ssac.attributes.tally import Tally
 from ssac.classifiers.bayes_model import BayesModel
-from ssac.core.estimator import Classifier
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.estimator import Classifier
 
 
 class NaiveBayes(Classifier):

@@ -10,9 +10,9 @@ import numpy as np
 from ssac.constrained.base import generator
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import PointEncoder, Points
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
-from ssac.core.estimator import whole
+from ssac.core.matrices import dense
+from ssac.core.parameters import whole
 from ssac.core.types import Ints, Seed
 
 Oracle = Callable[[int, int], bool | None]

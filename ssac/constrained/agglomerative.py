@@ -12,7 +12,7 @@ from ssac.constrained.engine.cluster_sums import ClusterSums
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Allowed
+from ssac.core.parameters import Allowed
 from ssac.core.types import Ints
 
 MAX_ROWS = 20_000  # The costs of all merges then take 3.2 GB.

@@ -14,11 +14,12 @@ from sklearn.utils import check_random_state
 from ssac.constrained.constraints.supervision import MAX_WEIGHT, Pairs, Supervision
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import PointEncoder, Points
-from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Estimator, between, one_of, whole
 from ssac.core.labels import UNLABELED
+from ssac.core.parameters import between, one_of, whole
 from ssac.core.types import Floats, Ints, Seed
+from ssac.encoding.estimator import Estimator
+from ssac.encoding.frames import new_matrix
 
 DEFAULT_CLUSTERS = 8  # As in scikit-learn's KMeans.
 CLUSTER_COUNT = whole(1) | one_of(None)

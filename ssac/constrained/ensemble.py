@@ -15,7 +15,7 @@ from ssac.constrained.engine.learnt_metrics import FullMetric
 from ssac.constrained.engine.loop import run_kmeans
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
-from ssac.core.estimator import Allowed, one_of, whole
+from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.types import Bools, Floats, Ints, Seed
 from ssac.learning.attribute_clusterer import AttributeClusterer
 

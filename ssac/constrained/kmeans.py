@@ -13,7 +13,7 @@ from ssac.constrained.engine.assignment import AssignmentRule, HardConstraints
 from ssac.constrained.engine.loop import run_kmeans
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
-from ssac.core.estimator import Allowed, between, whole
+from ssac.core.parameters import Allowed, between, whole
 from ssac.core.types import Ints, Seed
 
 

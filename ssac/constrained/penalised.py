@@ -12,7 +12,7 @@ from ssac.constrained.engine.learnt_metrics import CosineMetric, DiagonalMetric,
 from ssac.constrained.engine.metrics import Manhattan, SquaredEuclidean
 from ssac.constrained.engine.points import Points
 from ssac.constrained.kmeans import KMeansBase
-from ssac.core.estimator import Allowed, one_of
+from ssac.core.parameters import Allowed, one_of
 from ssac.core.types import Floats, Seed
 
 METRICS = {"diagonal": DiagonalMetric, "full": FullMetric, "cosine": CosineMetric}

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from ssac.constrained.engine.points import Points
-from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table, with_numbers
-from ssac.core.matrices import reciprocal, scale_columns
+from ssac.core.matrices import dense, reciprocal, scale_columns
 from ssac.core.types import Floats, Matrix
+from ssac.encoding.frames import read_matrix
 from ssac.encoding.tfidf import tfidf
 
 # A topic accounts for about 1% of the variance of text, so at full weight any one column would outweigh it.

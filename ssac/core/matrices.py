@@ -11,6 +11,14 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 TINY = 1e-9  # A relative difference below this is taken for rounding error.
 
 
+def dense(X: Matrix) -> Floats:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def has_gaps(X: Matrix) -> bool:
+    return bool(np.isnan(X.data if sparse.issparse(X) else X).any())
+
+
 def reciprocal(values: Floats) -> Floats:
     """One over each positive value, and 0 for the others."""
     return 1 / np.where(values > 0, values, np.inf)
@@ -95,6 +103,17 @@ def leading_eigenpairs(symmetric: Floats, most: int) -> tuple[Floats, Floats]:
     values, vectors = np.linalg.eigh(symmetric)
     kept = np.flatnonzero(values > TINY * values.max(initial=TINY))[::-1][:most]
     return values[kept], vectors[:, kept]
+
+
+def log_odds(log_scores: Floats) -> Floats:
+    """Each class against all the others."""
+    n_classes = log_scores.shape[1]
+    if n_classes <= 2:
+        return log_scores - log_scores[:, ::-1]
+    others = np.full((2, *log_scores.shape), -np.inf)
+    others[0, :, 1:] = np.logaddexp.accumulate(log_scores[:, :-1], axis=1)
+    others[1, :, :-1] = np.logaddexp.accumulate(log_scores[:, :0:-1], axis=1)[:, ::-1]
+    return log_scores - np.logaddexp(*others)
 
 
 def _column_sums(X: Matrix, weights: Floats | None) -> Floats:

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.datasets.catalogue import Entry
@@ -16,6 +15,7 @@ from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, column_kinds, read_table
 from ssac.datasets.tables.streams import inner_name
 from ssac.encoding.first_table import read_inputs
+from ssac.encoding.frames import Columns
 from ssac.encoding.target import read_labels
 from ssac.encoding.words import thesis_counts
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Bools, Ints, Matrix
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source, find_all

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Floats
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import Table

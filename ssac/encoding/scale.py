@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
+from ssac.core.matrices import dense
 from ssac.core.types import Bools, Floats, Matrix
 
 MANY_ROWS = 10  # Fewer may all be odd by chance.

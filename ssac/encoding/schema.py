@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.indicators import sparse_one_hot
+from ssac.core.matrices import dense
 from ssac.core.types import Ints, Matrix
 
 

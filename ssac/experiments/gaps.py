@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Estimator
 from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
+from ssac.encoding.estimator import Estimator
+from ssac.encoding.frames import Columns
 from ssac.experiments.protocol import TrainTest
 
 

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from ssac.attributes.relevance import rank_attributes
-from ssac.core.columns import Columns, dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Bools, Ints, Matrix
 from ssac.datasets.dataset import Dataset
+from ssac.encoding.frames import Columns
 from ssac.encoding.tfidf import thesis_tfidf
 from ssac.experiments.task import Draw
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.special import softmax
 
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Classifier, log_odds
+from ssac.core.matrices import log_odds
 from ssac.core.types import Bools, Floats, Ints
+from ssac.encoding.estimator import Classifier
 
 
 def classifier_scores(model: Any, X: Any, y: Ints, n_classes: int) -> dict[str, float]:

@@ -15,11 +15,13 @@ from ssac.attributes.hierarchy import build_hierarchy
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
-from ssac.core.columns import dense, new_matrix, new_table
 from ssac.core.containers import like, take_columns
 from ssac.core.errors import SsacError, did_you_mean
-from ssac.core.estimator import Allowed, Transformer, one_of, whole
+from ssac.core.matrices import dense
+from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.estimator import Transformer
+from ssac.encoding.frames import new_matrix, new_table
 from ssac.learning.loop import grow_labels
 from ssac.learning.strategies import Reclustering
 from ssac.learning.training_set import TrainingSet

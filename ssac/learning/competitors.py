@@ -14,8 +14,9 @@ from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.base import base_learner, fit_base
 from ssac.classifiers.c45 import C45
 from ssac.classifiers.naive_bayes import NaiveBayes
-from ssac.core.estimator import Allowed, Classifier, one_of
+from ssac.core.parameters import Allowed, one_of
 from ssac.core.types import Floats, Ints, Matrix, Seed
+from ssac.encoding.estimator import Classifier
 from ssac.learning import strategies
 from ssac.learning.iterative import BASE_LEARNER, CommitteeClassifier
 from ssac.learning.training_set import TrainingSet

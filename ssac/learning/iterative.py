@@ -9,10 +9,11 @@ import numpy as np
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.base import base_learner
 from ssac.classifiers.naive_bayes import NaiveBayes
-from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
+from ssac.core.parameters import Allowed, between, one_of, whole
 from ssac.core.scans import writable
 from ssac.core.types import Floats, Ints, Matrix, Seed
+from ssac.encoding.estimator import Classifier
 from ssac.learning.committee import committee_vote
 from ssac.learning.loop import Strategy, grow_labels
 from ssac.learning.strategies import ViewStrategy

@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from ssac.attributes.ties import TieBreaker
 from ssac.core.compiled import compiled
-from ssac.core.estimator import log_odds
+from ssac.core.matrices import log_odds
 from ssac.core.types import Floats, Ints
 
 GIVEN = -1  # The teacher of a label that came with the data.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from ssac.attributes.views import USEFUL_RELEVANCE
-from ssac.core.estimator import Allowed, between, one_of, whole
+from ssac.core.parameters import Allowed, between, one_of, whole
 from ssac.core.types import Seed
 from ssac.learning.iterative import CommitteeClassifier
 from ssac.learning.strategies import MAX_ATTRIBUTES, Reclustering

@@ -23,10 +23,10 @@ from ssac.attributes.distances import (
 )
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Allowed, between
 from ssac.core.indicators import group_members
+from ssac.core.matrices import dense
+from ssac.core.parameters import Allowed, between
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.learning.loop import grow_labels

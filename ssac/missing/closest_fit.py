@@ -9,8 +9,8 @@ from ssac.attributes.linkage import cluster_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Allowed, one_of, whole
 from ssac.core.labels import as_vector
+from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.scans import ColumnSummary
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.donors import Donors

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.utils import gen_batches
 
 from ssac.attributes.ties import TieBreaker
-from ssac.core.columns import dense
+from ssac.core.matrices import dense
 from ssac.core.scans import ColumnSummary
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix

@@ -5,12 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ssac.core.columns import dense, read_matrix
 from ssac.core.containers import as_table
-from ssac.core.estimator import Allowed, one_of
 from ssac.core.indicators import level_counts
+from ssac.core.matrices import dense
+from ssac.core.parameters import Allowed, one_of
 from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.frames import read_matrix
 from ssac.missing.imputer import Imputer, rows_with_gaps
 
 

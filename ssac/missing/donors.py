@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ssac.core.columns import dense
 from ssac.core.compiled import compiled
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix

@@ -9,13 +9,14 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 
-from ssac.core.columns import dense, new_matrix, new_table
 from ssac.core.containers import with_fills
-from ssac.core.estimator import Transformer
+from ssac.core.matrices import dense
 from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.core.wording import some
+from ssac.encoding.estimator import Transformer
+from ssac.encoding.frames import new_matrix, new_table
 
 _CELLS_AT_ONCE = 1 << 21  # Filling in blocks keeps the memory near that of the one copy which is returned.
 

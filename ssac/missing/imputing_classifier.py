@@ -8,8 +8,8 @@ import numpy as np
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.base import base_learner, fit_base
 from ssac.classifiers.c45 import C45
-from ssac.core.columns import dense
-from ssac.core.estimator import Allowed, one_of, whole
+from ssac.core.matrices import dense
+from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.scans import summarise
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.learning.iterative import IterativeClassifier

@@ -10,10 +10,12 @@ import numpy as np
 from ssac.attributes.views import USEFUL_RELEVANCE, View
 from ssac.classifiers.base import Scorer, base_learner, fit_base
 from ssac.classifiers.c45 import C45
-from ssac.core.columns import dense, new_matrix
-from ssac.core.estimator import Allowed, Classifier, between, one_of, whole
 from ssac.core.labels import decode_labels
+from ssac.core.matrices import dense
+from ssac.core.parameters import Allowed, between, one_of, whole
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
+from ssac.encoding.estimator import Classifier
+from ssac.encoding.frames import new_matrix
 from ssac.learning.committee import vote
 from ssac.learning.iterative import BASE_LEARNER
 from ssac.learning.loop import grow_labels

@@ -7,9 +7,9 @@ from scipy.cluster.hierarchy import leaves_list
 
 from ssac.attributes.dendrogram import MOST_LEAVES
 from ssac.attributes.similarity import similarity
-from ssac.core.columns import new_matrix
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import cut
+from ssac.encoding.frames import new_matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.plots import canvas, png
 from ssac.reports.summary import Picture

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source, find_all

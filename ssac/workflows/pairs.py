@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ssac.constrained import MAX_WEIGHT, Pairs
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
 from ssac.datasets.source import Source

@@ -11,8 +11,8 @@ from scipy.special import softmax
 from scripts import weka_fixtures as weka
 from ssac.attributes.relevance import rank_attributes
 from ssac.classifiers import C45, NaiveBayes
-from ssac.core.columns import Columns
 from ssac.datasets.store import Store
+from ssac.encoding.frames import Columns
 
 STORED = json.loads(weka.FIXTURES.read_text())
 ARFF_FILES = ["autos", "colic", "hepatitis", "labor", "soybean", "vote"]

@@ -8,9 +8,9 @@ from polars.testing import assert_frame_equal
 from ssac import AttributeClusterer, LabeledKFold
 from ssac.classifiers import NaiveBayes
 from ssac.constrained import comparable
-from ssac.core.columns import read_matrix
 from ssac.core.containers import as_table
 from ssac.core.errors import SsacError
+from ssac.encoding.frames import read_matrix
 from ssac.missing import CommonValueImputer
 from ssac.stats import compare
 

@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler, normalize
 
 from ssac.core import matrices
-from ssac.core.columns import dense
 from ssac.core.indicators import Indicators, commonest_levels, group_members, one_hot, sparse_one_hot, with_dummies
+from ssac.core.matrices import dense
 from ssac.core.scans import scan_moments, summarise
 
 either_layout = pytest.mark.parametrize("layout", [np.array, np.asfortranarray, sparse.csr_array])

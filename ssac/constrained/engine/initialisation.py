@@ -9,8 +9,8 @@ from ssac.constrained.engine import ward
 from ssac.constrained.engine.cluster_sums import ClusterSums
 from ssac.constrained.engine.metrics import SquaredEuclidean, squared_norms
 from ssac.constrained.engine.points import Points
-from ssac.core.columns import dense
 from ssac.core.compiled import compiled
+from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints
 
 # Several pieces for each cluster, so that few pieces straddle two clusters.

@@ -7,9 +7,8 @@ from ssac.constrained.constraints.supervision import Pairs
 from ssac.constrained.engine.cluster_sums import ClusterSums
 from ssac.constrained.engine.metrics import SquaredEuclidean
 from ssac.constrained.engine.points import Points
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
-from ssac.core.matrices import reciprocal, scale_columns, scale_rows, squared
+from ssac.core.matrices import dense, reciprocal, scale_columns, scale_rows, squared
 from ssac.core.types import Floats, Ints, Matrix
 
 MAX_FULL_COLUMNS = 2000  # Every round decomposes a square matrix of this side.

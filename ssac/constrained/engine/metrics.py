@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist
 from ssac.constrained.constraints.supervision import Pairs
 from ssac.constrained.engine.cluster_sums import ClusterSums
 from ssac.constrained.engine.points import Points
-from ssac.core.columns import dense
 from ssac.core.compiled import compiled, vectorized
+from ssac.core.matrices import dense
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense, has_gaps, read_matrix
 from ssac.core.containers import as_table
 from ssac.core.indicators import NUMERIC, Indicators, commonest_levels
-from ssac.core.matrices import with_values
+from ssac.core.matrices import dense, has_gaps, with_values
 from ssac.core.scans import scan_moments
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.frames import read_matrix
 
 MAX_LEVELS = 100  # Each costs a dense column, so rarer levels are not told apart.
 # Two indicators differ between unlike levels, so with this value a mismatch is a distance of 1.

@@ -34,7 +34,7 @@ _NO_CELLS = pa.chunked_array([], pa.string())
 
 
 @dataclass
-class Origin:
+class ArffOrigin:
     """The file that a table was read from. Lines go by number."""
 
     data: bytes
@@ -47,7 +47,7 @@ class Origin:
 
 
 def read(data: bytes, dialect: Dialect) -> Table:
-    origin = Origin(data, is_sparse=bool(_SPARSE_ROW.search(data)))
+    origin = ArffOrigin(data, is_sparse=bool(_SPARSE_ROW.search(data)))
     lines = _content_lines(data)
     columns = _read_header(lines, origin)
     numbers: list[int] = []
@@ -66,7 +66,7 @@ def _content_lines(data: bytes) -> Lines:
             yield number, line
 
 
-def _read_header(lines: Lines, origin: Origin) -> list[Column]:
+def _read_header(lines: Lines, origin: ArffOrigin) -> list[Column]:
     columns: list[Column] = []
     for number, line in lines:
         keyword = "".join(tokens_of(line)[:1]).lower()
@@ -94,7 +94,7 @@ def _read_attribute(number: int, line: str, place: int) -> Column:
     return replace(column, kind=_KINDS[type_name])
 
 
-def _rows(lines: Lines, width: int, origin: Origin, numbers: list[int]) -> Iterator[tuple[list[int], list[str]]]:
+def _rows(lines: Lines, width: int, origin: ArffOrigin, numbers: list[int]) -> Iterator[tuple[list[int], list[str]]]:
     """The places and tokens of each row's cells. Notes the number of each line in `numbers`."""
     every_place = list(range(width))
     for number, line in lines:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.datasets.tables.arff_reader import KEEL_KEYWORDS, Origin
+from ssac.datasets.tables.arff_reader import KEEL_KEYWORDS, ArffOrigin
 from ssac.datasets.tables.arff_syntax import level_tokens, nominal, quote, unquote, without_comment
 from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.guesses.kinds import column_kinds
@@ -21,7 +21,7 @@ from ssac.datasets.tables.table import Table
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.with_skipped(only_empty=True)
-    origin = table.origin if isinstance(table.origin, Origin) else None
+    origin = table.origin if isinstance(table.origin, ArffOrigin) else None
     columns = _attributes(table, origin)
     if origin and not (in_place or origin.is_sparse):
         columns = [_without_keel(column) if column.kind == "numeric" else column for column in columns]
@@ -40,7 +40,7 @@ def _new_lines(table: Table, columns: list[Column], rows: Iterator[str]) -> Iter
 
 
 def _edited_lines(
-    table: Table, origin: Origin, columns: list[Column], rows: Iterator[str], in_place: bool
+    table: Table, origin: ArffOrigin, columns: list[Column], rows: Iterator[str], in_place: bool
 ) -> Iterator[str]:
     """The file's lines, with their comments and line ends, around the table's attributes and rows."""
     places = {number: place for place, number in enumerate(origin.attribute_lines)}
@@ -67,7 +67,7 @@ def _declared(column: Column) -> str:
     return f"@attribute {quote(column.header)} {column.declaration}"
 
 
-def _attributes(table: Table, origin: Origin | None) -> list[Column]:
+def _attributes(table: Table, origin: ArffOrigin | None) -> list[Column]:
     """The columns with their declarations and their cells as tokens."""
     added = replace(table, columns=[column for column in table.columns if not origin or column.place is None])
     kinds = iter(column_kinds(added))
@@ -79,7 +79,7 @@ def _attributes(table: Table, origin: Origin | None) -> list[Column]:
     ]
 
 
-def _kept_attribute(column: Column, origin: Origin, n_rows: int) -> Column:
+def _kept_attribute(column: Column, origin: ArffOrigin, n_rows: int) -> Column:
     """Each cell that is unchanged keeps its token."""
     assert column.place is not None
     old, tokens = origin.columns[column.place], origin.tokens[column.place]

@@ -19,7 +19,7 @@ _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 
 
 @dataclass(frozen=True)
-class Origin:
+class ParquetOrigin:
     """The file that a table was read from."""
 
     content: pa.Table
@@ -56,7 +56,7 @@ def _is_index(column: Column, schema: pa.Schema, frame: PandasMetadata) -> bool:
     return column.place is not None and (column.place >= len(schema) or schema.field(column.place).name in frame.index)
 
 
-def _load(data: bytes) -> Origin:
+def _load(data: bytes) -> ParquetOrigin:
     """The content, once its declared size and the size of its repeated text are within the limits."""
     file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=True)
     metadata = file.metadata
@@ -65,7 +65,7 @@ def _load(data: bytes) -> Origin:
     check_expansion(len(data), sum(group.total_byte_size for group in groups))
     # Reading raises on damaged column metadata, where `group.column` would abort the process.
     if next(file.iter_batches(batch_size=1), None) is None:
-        return Origin(file.schema_arrow.empty_table(), file.schema_arrow, "NONE")
+        return ParquetOrigin(file.schema_arrow.empty_table(), file.schema_arrow, "NONE")
     n_values = sum(group.column(j).num_values for group in groups for j in range(metadata.num_columns))
     check_expansion(len(data), 2 * n_values)
     texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
@@ -76,7 +76,7 @@ def _load(data: bytes) -> Origin:
     notes = {key: value for key, value in (metadata.metadata or {}).items() if key != b"ARROW:schema"}
     schema = file.schema_arrow.with_metadata(notes | (file.schema_arrow.metadata or {}))
     codec = groups[0].column(0).compression
-    return Origin(content.cast(plain), schema, "NONE" if codec == "UNCOMPRESSED" else codec)
+    return ParquetOrigin(content.cast(plain), schema, "NONE" if codec == "UNCOMPRESSED" else codec)
 
 
 def _text_size(cells: pa.Array) -> int:
@@ -100,7 +100,7 @@ def _kind(cell_type: pa.DataType) -> str | None:
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.with_skipped(only_empty=True).dense()
-    if isinstance(table.origin, Origin):
+    if isinstance(table.origin, ParquetOrigin):
         pq.write_table(_edited(table, table.origin), stream, compression=table.origin.compression)
         return
     typed = table.dialect.extension == ".parquet"
@@ -108,7 +108,7 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
     pq.write_table(pa.table(columns, names=table.names), stream)
 
 
-def _edited(table: Table, origin: Origin) -> pa.Table:
+def _edited(table: Table, origin: ParquetOrigin) -> pa.Table:
     """The table in the types, and with the metadata, of the file that it came from."""
     schema, frame = origin.schema, PandasMetadata.of(origin.schema)
     columns = [column for column in table.columns if not _is_index(column, schema, frame)]

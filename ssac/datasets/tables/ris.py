@@ -31,7 +31,7 @@ _TEXT_FIELDS = ("title", "abstract", "keywords")
 
 
 @dataclass
-class Record:
+class RisRecord:
     start: int
     """The number of its first line."""
     last: int = 0
@@ -42,11 +42,11 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Origin:
+class RisOrigin:
     """The file that a table was read from."""
 
     data: bytes
-    records: list[Record]
+    records: list[RisRecord]
     names: list[str]
 
 
@@ -59,16 +59,16 @@ def read(data: bytes, dialect: Dialect) -> Table:
     decimal = dialect.decimal or shown_decimal(joined([column.cells for column in columns if not column.kind]))
     dialect = replace(dialect, decimal=decimal, newline=newline)
     numbers = np.array([record.start for record in records])
-    return Table(columns, numbers, dialect=dialect, origin=Origin(data, records, names))
+    return Table(columns, numbers, dialect=dialect, origin=RisOrigin(data, records, names))
 
 
-def _records(data: bytes) -> list[Record]:
+def _records(data: bytes) -> list[RisRecord]:
     """Tags between one record's ER and the next one's TY go with the first, unless the file starts with such tags."""
     runs = _runs(data)
     if not any(run.is_closed or _TYPE in run.fields for run in runs):
         raise TableError("it is empty of RIS records, which start with a line such as `TY  - JOUR`. Export again.")
-    records: list[Record] = []
-    leading: Record | None = None
+    records: list[RisRecord] = []
+    leading: RisRecord | None = None
     tags_lead = _is_stray(runs[0])
     for run in runs:
         if not _is_stray(run) or (tags_lead and run is runs[-1]):
@@ -83,9 +83,9 @@ def _records(data: bytes) -> list[Record]:
     return records
 
 
-def _runs(data: bytes) -> list[Record]:
+def _runs(data: bytes) -> list[RisRecord]:
     """The stretches of tags, each of which ends at ER or before TY."""
-    runs: list[Record] = []
+    runs: list[RisRecord] = []
     current: Field = {}
     for number, line in enumerate(lines_of(data), 1):
         line = line.rstrip()
@@ -98,7 +98,7 @@ def _runs(data: bytes) -> list[Record]:
             current = {}
         else:
             if match[1] == "TY" or not current:
-                runs.append(Record(number))
+                runs.append(RisRecord(number))
             current = {number: line.lstrip("\ufeff")}
             runs[-1].fields.setdefault(_name_and_value(match)[0], []).append(current)
         if current and line:
@@ -106,11 +106,11 @@ def _runs(data: bytes) -> list[Record]:
     return runs
 
 
-def _is_stray(run: Record) -> bool:
+def _is_stray(run: RisRecord) -> bool:
     return not run.is_closed and _TYPE not in run.fields
 
 
-def _adopt(record: Record, stray: Record) -> None:
+def _adopt(record: RisRecord, stray: RisRecord) -> None:
     """Outside a record, a line with no tag continues nothing: it is a link, or the next record's number."""
     for name, fields in stray.fields.items():
         record.fields.setdefault(name, []).extend(dict(islice(lines.items(), 1)) for lines in fields)
@@ -126,7 +126,7 @@ def _name_and_value(line: re.Match[str]) -> tuple[str, str]:
     return _SYNONYMS.get(tag) or TAG_KEY_MAPPING.get(tag, tag), value
 
 
-def _column(name: str, records: list[Record]) -> Column:
+def _column(name: str, records: list[RisRecord]) -> Column:
     originals = np.fromiter((record.fields.get(name, ()) for record in records), object, len(records))
     cells = ["; ".join(map(_value, fields)) for fields in originals]
     # A volume, a page or a note says nothing of a record's subject.
@@ -143,12 +143,12 @@ def _value(lines: Field) -> str:
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.with_skipped(only_empty=True).dense()
-    text = _edited_file(table, table.origin) if isinstance(table.origin, Origin) else _new_file(table)
+    text = _edited_file(table, table.origin) if isinstance(table.origin, RisOrigin) else _new_file(table)
     with io.TextIOWrapper(stream, table.dialect.encoding, newline="") as out:
         out.writelines(text)
 
 
-def _edited_file(table: Table, origin: Origin) -> Iterator[str]:
+def _edited_file(table: Table, origin: RisOrigin) -> Iterator[str]:
     """The file's own lines, but for the fields that changed. New fields go last in their record."""
     dropped: set[int] = set()
     inserted: dict[int, list[str]] = defaultdict(list)
@@ -173,7 +173,7 @@ def _edited_file(table: Table, origin: Origin) -> Iterator[str]:
         yield from (text + newline for text in new)
 
 
-def _line_numbers(record: Record, name: str) -> list[int]:
+def _line_numbers(record: RisRecord, name: str) -> list[int]:
     return [number for lines in record.fields.get(name, ()) for number in lines]
 
 

@@ -14,7 +14,7 @@ from ssac.attributes.linkage import ATTRIBUTES_PER_CLUSTER
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
-from ssac.core.columns import dense
+from ssac.core.matrices import dense
 from ssac.core.types import Ints
 from ssac.datasets.dataset import Dataset
 from ssac.experiments.method import Method

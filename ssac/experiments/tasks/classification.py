@@ -102,8 +102,8 @@ class Classification(Task[ClassificationSettings, ClassificationMethod, tuple["T
         return Trial(self.encoded, split, settings.protocol, attributes), base
 
     def score(self, trial: tuple["Trial", Method], method: ClassificationMethod, seed: int) -> dict[str, float]:
-        from ssac.core.columns import dense
-        from ssac.core.estimator import Estimator
+        from ssac.core.matrices import dense
+        from ssac.encoding.estimator import Estimator
         from ssac.experiments.scoring import classifier_scores
 
         split, base = trial

@@ -14,8 +14,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ssac.constrained import as_numbers, ask_pairs, comparable
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Estimator
 from ssac.core.types import Ints
+from ssac.encoding.estimator import Estimator
 from ssac.experiments.method import Method
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.reports.result import Metric

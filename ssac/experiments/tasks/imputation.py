@@ -10,9 +10,8 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from ssac.classifiers.c45 import C45
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
-from ssac.core.estimator import log_odds
+from ssac.core.matrices import dense, log_odds
 from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
 from ssac.experiments.gaps import deviations, gaps_in_each_row, impute

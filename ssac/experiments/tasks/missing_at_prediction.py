@@ -8,9 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from ssac.core.columns import dense
-from ssac.core.estimator import Estimator
+from ssac.core.matrices import dense
 from ssac.core.types import Floats
+from ssac.encoding.estimator import Estimator
 from ssac.experiments.gaps import gaps_in_each_row, impute
 from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, Protocol, TrainTest, Trial, draw_split

@@ -6,9 +6,16 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.indicators import NUMERIC, Indicators, level_counts
-from ssac.core.matrices import column_means, column_moments, column_varies, count_nonzero, reciprocal, select_columns
+from ssac.core.matrices import (
+    column_means,
+    column_moments,
+    column_varies,
+    count_nonzero,
+    dense,
+    reciprocal,
+    select_columns,
+)
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.tfidf import smooth_idf, tfidf
 

@@ -10,12 +10,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.attributes.sketch import sketch_clusters
-from ssac.core.columns import new_matrix
 from ssac.core.errors import SsacError
-from ssac.core.estimator import Allowed, Classifier, one_of, whole
 from ssac.core.indicators import one_hot
 from ssac.core.labels import UNLABELED
+from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
+from ssac.encoding.estimator import Classifier
+from ssac.encoding.frames import new_matrix
 from ssac.learning.few_label.drivers import Driver, class_drivers
 from ssac.learning.few_label.features import Representation
 from ssac.learning.few_label.model import fit_labels, fit_process

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ssac.attributes.sketch import SketchClusters
-from ssac.core.columns import Columns
 from ssac.core.matrices import reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.frames import Columns
 from ssac.learning.few_label.scaling import Scaling
 
 # A member is listed if it tells at least this share of what its cluster's best does.

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ssac.attributes.sketch import SketchClusters
-from ssac.core.columns import dense
-from ssac.core.matrices import column_moments, leading_eigenpairs, reciprocal, select_columns
+from ssac.core.matrices import column_moments, dense, leading_eigenpairs, reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.regression import LinearWeights, RowFeatures

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import log_softmax, softmax
 
-from ssac.core.columns import dense
 from ssac.core.indicators import one_hot
+from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints, Matrix
 
 MOST_LABELS = 600  # The process costs the cube of its labels.

@@ -6,10 +6,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
 from ssac.core.indicators import NUMERIC
-from ssac.core.matrices import count_nonzero, reciprocal, select_columns, squared_lengths
+from ssac.core.matrices import count_nonzero, dense, reciprocal, select_columns, squared_lengths
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.learning.few_label.blocks import CountScaler, MeasureScaler, ProfileScaler
 

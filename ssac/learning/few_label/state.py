@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ssac.attributes.sketch import SketchClusters
-from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
+from ssac.encoding.frames import Columns
 from ssac.learning.few_label.blocks import CountScaler, MeasureScaler, ProfileScaler
 from ssac.learning.few_label.classifier import FewLabelClassifier
 from ssac.learning.few_label.features import Embedding

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ssac.core.columns import dense
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Floats
 from ssac.core.wording import some
 from ssac.datasets.tables.guesses import Guess, option

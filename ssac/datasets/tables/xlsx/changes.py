@@ -13,7 +13,7 @@ from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.numbers import PLAIN
 from ssac.datasets.tables.table import Table
 from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, check_size, typed
-from ssac.datasets.tables.xlsx.reader import Origin
+from ssac.datasets.tables.xlsx.reader import XlsxOrigin
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Changes:
     """By place, each header that is new, and empty text for a column that is gone."""
 
 
-def find_changes(table: Table, origin: Origin) -> Changes:
+def find_changes(table: Table, origin: XlsxOrigin) -> Changes:
     numbers = table.row_numbers.tolist()
     vacated = sorted(origin.headers.keys() - {column.place for column in table.columns})
     added = [column for column in table.columns if column.place is None]
@@ -49,7 +49,7 @@ def find_changes(table: Table, origin: Origin) -> Changes:
     return Changes(dict(cells), headers)
 
 
-def _places(added: list[Column], vacated: list[int], origin: Origin) -> list[int]:
+def _places(added: list[Column], vacated: list[int], origin: XlsxOrigin) -> list[int]:
     """Where earlier results stood, and then right of all cells in use."""
     earlier = {origin.headers[place]: place for place in vacated}
     if sorted(earlier) == sorted(column.header for column in added):  # Each stays where the user has moved it.

@@ -11,7 +11,7 @@ from ssac.datasets.tables.xlsx.cells import Range
 from ssac.datasets.tables.xlsx.changes import find_changes
 from ssac.datasets.tables.xlsx.filters import edit_filter, edit_filter_name, edit_table, refitted
 from ssac.datasets.tables.xlsx.markup import Element, Splice, parse, spliced, start_tag
-from ssac.datasets.tables.xlsx.reader import Origin
+from ssac.datasets.tables.xlsx.reader import XlsxOrigin
 from ssac.datasets.tables.xlsx.sheet_editor import SheetEditor
 from ssac.datasets.tables.xlsx.workbook import Workbook
 
@@ -19,7 +19,7 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
-def changed_parts(table: Table, origin: Origin, workbook: Workbook) -> dict[str, bytes]:
+def changed_parts(table: Table, origin: XlsxOrigin, workbook: Workbook) -> dict[str, bytes]:
     changes = find_changes(table, origin)
     if not changes.cells:
         return {}

@@ -21,7 +21,7 @@ _RECALCULATE = "recalculate the workbook in a spreadsheet, and save it"
 
 
 @dataclass(frozen=True)
-class Origin:
+class XlsxOrigin:
     """The workbook that a table was read from."""
 
     data: bytes
@@ -51,7 +51,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
     if table.decimal == "," and not dialect.decimal:
         # Text cells with decimal commas settle the mark, and then true numbers are spelt with it too.
         table = replace(_table(rows, header, table.dialect), guesses=table.guesses)
-    origin = Origin(
+    origin = XlsxOrigin(
         data,
         entry,
         sheet.merged,

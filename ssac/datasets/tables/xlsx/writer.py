@@ -13,12 +13,12 @@ from ssac.datasets.tables.table import Table
 from ssac.datasets.tables.xlsx.cells import GENERAL, Cell, Range, cell_xml, check_size
 from ssac.datasets.tables.xlsx.changes import computed_cells
 from ssac.datasets.tables.xlsx.editor import changed_parts
-from ssac.datasets.tables.xlsx.reader import Origin
+from ssac.datasets.tables.xlsx.reader import XlsxOrigin
 from ssac.datasets.tables.xlsx.workbook import Workbook, reporting_damage
 
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
-    if isinstance(table.origin, Origin):
+    if isinstance(table.origin, XlsxOrigin):
         workbook = Workbook(table.origin.data)
         with reporting_damage("a part of the input is damaged or unusual ({}). Save it again as xlsx, or write CSV."):
             content = workbook.packed(changed_parts(table, table.origin, workbook) | _file_type(workbook, extension))

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ssac.core.containers import NUMBER_TYPES, as_table, is_reordered
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 
@@ -117,14 +118,6 @@ def new_matrix(estimator: BaseEstimator, X: Any) -> Matrix:
     if table is X and columns.names is not None and is_reordered(X.columns, columns.names):
         raise SsacError("The columns of X are not in the order that they had in fit. Put them in that order.")
     return columns.encode(table)
-
-
-def dense(X: Matrix) -> Floats:
-    return X.toarray() if sparse.issparse(X) else X
-
-
-def has_gaps(X: Matrix) -> bool:
-    return bool(np.isnan(X.data if sparse.issparse(X) else X).any())
 
 
 def _check_names(estimator: BaseEstimator, X: Any, matrix: Matrix, reset: bool) -> None:

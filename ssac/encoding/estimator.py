@@ -1,9 +1,7 @@
 """The bases of every estimator: input is checked once here, and subclasses hold only the algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
-from numbers import Integral, Real
+from collections.abc import Container, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,34 +10,13 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from ssac.core.columns import fit_matrix, new_matrix
 from ssac.core.containers import as_table, is_polars
 from ssac.core.errors import SsacError
 from ssac.core.labels import check_row_count, check_row_order, encode_labels
+from ssac.core.matrices import log_odds
+from ssac.core.parameters import Allowed
 from ssac.core.types import Floats, Ints, Matrix
-
-
-@dataclass(frozen=True)
-class Allowed:
-    """The values that a parameter may take."""
-
-    description: str
-    accepts: Callable[[Any], bool]
-
-    def __or__(self, other: "Allowed") -> "Allowed":
-        return Allowed(f"{self.description} or {other.description}", lambda v: self.accepts(v) or other.accepts(v))
-
-
-def whole(least: int) -> Allowed:
-    return Allowed(f"a whole number from {least} up", lambda v: isinstance(v, Integral) and int(v) >= least)
-
-
-def between(low: float, high: float = np.inf) -> Allowed:
-    return Allowed(f"a number from {low} to {high}", lambda v: isinstance(v, Real) and low <= float(v) <= high)
-
-
-def one_of(*choices: Any) -> Allowed:
-    return Allowed(" or ".join(map(repr, choices)), lambda v: (v is None or np.isscalar(v)) and v in choices)
+from ssac.encoding.frames import fit_matrix, new_matrix
 
 
 class Estimator(BaseEstimator):
@@ -149,14 +126,3 @@ class Classifier(ClassifierMixin, Estimator, ABC):
         if not weights[labelled].any():
             raise SsacError("Every labelled row has a sample_weight of zero, so there is nothing to score.")
         return float(accuracy_score(classes[codes[labelled]], predicted[labelled], sample_weight=weights[labelled]))
-
-
-def log_odds(log_scores: Floats) -> Floats:
-    """Each class against all the others."""
-    n_classes = log_scores.shape[1]
-    if n_classes <= 2:
-        return log_scores - log_scores[:, ::-1]
-    others = np.full((2, *log_scores.shape), -np.inf)
-    others[0, :, 1:] = np.logaddexp.accumulate(log_scores[:, :-1], axis=1)
-    others[1, :, :-1] = np.logaddexp.accumulate(log_scores[:, :0:-1], axis=1)[:, ::-1]
-    return log_scores - np.logaddexp(*others)

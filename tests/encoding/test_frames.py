@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from ssac.core.columns import Columns
 from ssac.core.errors import SsacError
+from ssac.encoding.frames import Columns
 
 
 def test_a_mixed_frame_becomes_numbers_and_level_codes():
