@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ssac.core.errors import SsacError
+from ssac.core.indicators import NUMERIC, Indicators
 from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
 from ssac.encoding.estimator import Estimator
@@ -45,16 +46,14 @@ class _Coding:
 
     def __init__(self, X: Floats, n_levels: Ints) -> None:
         summary = summarise(X)
-        widths = np.maximum(n_levels, 1) * (summary.n_known > 0)
-        self.sources = np.repeat(np.arange(X.shape[1]), widths)
-        self.levels = np.arange(len(self.sources)) - np.repeat(widths.cumsum() - widths, widths)
-        self.is_number = n_levels[self.sources] == 0
+        levels = {j: range(n) for j, n in enumerate(n_levels.tolist()) if n}
+        self.indicators = Indicators.of(np.flatnonzero(summary.n_known), levels)
+        self.sources, self.is_number = self.indicators.columns, self.indicators.levels == NUMERIC
         self.means, self.scales = summary.means[self.sources], deviations(X)[self.sources]
 
     def encode(self, X: Floats) -> Floats:
-        X = X[:, self.sources]
-        indicators = np.where(np.isnan(X), np.nan, self.levels == X)
-        return np.where(self.is_number, (X - self.means) / self.scales, indicators)
+        values = self.indicators.expand(X)
+        return np.where(self.is_number, (values - self.means) / self.scales, values)
 
     def decode(self, filled: Floats, X: Floats) -> Floats:
         if filled.shape != (len(X), len(self.sources)):

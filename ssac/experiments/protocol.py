@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ssac.attributes.relevance import rank_attributes
 from ssac.core.errors import SsacError
+from ssac.core.indicators import with_dummies
 from ssac.core.matrices import dense
 from ssac.core.types import Bools, Ints, Matrix
-from ssac.datasets.dataset import Dataset
+from ssac.datasets.dataset import Dataset, as_frame
 from ssac.encoding.frames import Columns
 from ssac.encoding.tfidf import thesis_tfidf
 from ssac.experiments.task import Draw
@@ -104,14 +104,15 @@ class TrainTest:
         """For our estimators: frames with categorical columns if any is nominal."""
         if not self.n_levels.any():
             return self.train, self.test
-        return _frame(self.train, self.n_levels), _frame(self.test, self.n_levels)
+        names = [f"x{j}" for j in range(len(self.n_levels))]
+        levels: dict[str, Any] = {name: range(n) for name, n in zip(names, self.n_levels, strict=True) if n}
+        return as_frame(dense(self.train), names, levels), as_frame(dense(self.test), names, levels)
 
     def one_hot(self) -> tuple[Any, Any]:
         """For estimators that take only numbers."""
         if not self.n_levels.any():
             return self.train, self.test
-        train, test = (pd.get_dummies(frame).to_numpy(float) for frame in self.framed())
-        return train, test
+        return with_dummies(dense(self.train), self.n_levels), with_dummies(dense(self.test), self.n_levels)
 
 
 class Trial:
@@ -162,13 +163,3 @@ class Trial:
 
     def _inputs(self, matrix: Matrix) -> TrainTest:
         return TrainTest(matrix[self.split.train], matrix[self.split.test], self.encoded.n_levels)
-
-
-def _frame(matrix: Matrix, n_levels: Ints) -> pd.DataFrame:
-    columns = {
-        f"x{j}": pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), range(levels))
-        if levels
-        else values
-        for j, (values, levels) in enumerate(zip(dense(matrix).T, n_levels, strict=True))
-    }
-    return pd.DataFrame(columns)
