@@ -5,6 +5,7 @@ from copy import copy
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.utils import check_random_state, get_tags
@@ -47,11 +48,11 @@ class _Adapter:
         X = self._expand(X)
         self.imputer = None if accepts.allow_nan else SimpleImputer(keep_empty_features=True).fit(X)
         self.present = np.unique(y)
-        self.estimator = estimator.fit(self._fill(X), y) if len(self.present) > 1 else None
+        self.estimator = _call(estimator.fit, self._fill(X), y) if len(self.present) > 1 else None
 
     def __call__(self, X: Matrix) -> Floats:
         scores = np.full((X.shape[0], self.n_classes), np.log(_LEAST_PROBABILITY))
-        scores[:, self.present] = 0 if self.estimator is None else self._ask(self._fill(self._expand(X)))
+        scores[:, self.present] = 0 if self.estimator is None else _call(self._ask, self._fill(self._expand(X)))
         return scores
 
     def _ask(self, X: Matrix) -> Floats:
@@ -69,3 +70,13 @@ class _Adapter:
 
     def _fill(self, X: Matrix) -> Matrix:
         return self.imputer.transform(X) if self.imputer and has_gaps(X) else X
+
+
+def _call(method: Callable[..., Any], X: Matrix, *others: Any) -> Any:
+    """scikit-learn's trees take sparse input and take gaps, but not both at once, which tags cannot say."""
+    try:
+        return method(X, *others)
+    except ValueError:
+        if not (sparse.issparse(X) and has_gaps(X)):
+            raise
+    return method(dense(X), *others)

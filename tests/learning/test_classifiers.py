@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import NearestCentroid
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from ssac import MultiViewClassifier
 from ssac.classifiers import C45, NaiveBayes
@@ -147,3 +148,17 @@ def test_constant_and_empty_columns_change_nothing():
     padded = np.hstack([X, np.full((300, 10), 7.0), np.full((300, 3), np.nan)])
     expected = MultiViewClassifier().fit(X, y).decision_function(X)
     assert MultiViewClassifier().fit(padded, y).decision_function(padded) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("method", [LabeledOnlyClassifier, SelfTrainingClassifier, MultiViewClassifier])
+@pytest.mark.parametrize("gaps_in_fit", [True, False])
+def test_a_scikit_learn_tree_takes_sparse_input_with_gaps(method, gaps_in_fit):
+    rng = np.random.default_rng(0)
+    truth = np.arange(80) % 2
+    whole = (rng.poisson(0.5, (80, 10)) + 3 * truth[:, None]).astype(float)
+    holed = np.where(rng.random(whole.shape) < 0.1, np.nan, whole)
+    X, y = holed if gaps_in_fit else whole, np.where(np.arange(80) < 30, truth, -1)
+    model = method(DecisionTreeClassifier(), random_state=0)
+    predicted = clone(model).fit(sparse.csr_array(X), y).predict(sparse.csr_array(holed))
+    assert (predicted == truth).mean() > 0.85
+    assert predicted.tolist() == model.fit(X, y).predict(holed).tolist()
