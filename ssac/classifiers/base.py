@@ -22,7 +22,7 @@ _LEAST_PROBABILITY = 1e-300  # Keeps the logarithm finite.
 def fit_base(estimator: Any, X: Matrix, y: Ints, n_classes: int, n_levels: Ints) -> Scorer:
     """Fit a copy of `estimator` to encoded rows, and return what gives its finite log scores, rows by classes."""
     if hasattr(estimator, "fit_codes"):
-        return copy(estimator).fit_codes(X, y, n_classes, n_levels)._log_scores
+        return copy(estimator).fit_codes(X, y, n_classes, n_levels).score_codes
     return _Adapter(clone(estimator), X, y, n_classes, n_levels)
 
 

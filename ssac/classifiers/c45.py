@@ -76,6 +76,10 @@ class C45(Classifier):
         self.tree_ = prune(tree, rows, y, float(self.confidence), -_NORMAL.inv_cdf(self.confidence))
         return self
 
+    def score_codes(self, X: Matrix) -> Floats:
+        """`log_scores` of an encoded matrix, with no checks."""
+        return log_probabilities(*self.tree_, _as_rows(X))
+
     @property
     def n_leaves_(self) -> int:
         return int((self.tree_[0][:, N_CHILDREN] == 0).sum())
@@ -86,7 +90,7 @@ class C45(Classifier):
         self.fit_codes(X, y, len(self.classes_), self.columns_.n_levels)
 
     def _log_scores(self, X: Matrix) -> Floats:
-        return log_probabilities(*self.tree_, _as_rows(X))
+        return self.score_codes(X)
 
 
 def _as_rows(X: Matrix) -> Rows:

@@ -48,9 +48,13 @@ class NaiveBayes(Classifier):
         self.model_ = BayesModel.fit(tally, np.arange(X.shape[1]))
         return self
 
+    def score_codes(self, X: Matrix) -> Floats:
+        """`log_scores` of an encoded matrix, with no checks."""
+        return self.model_.log_scores(X, np.arange(X.shape[0]), np.ones((1, X.shape[1])))[0].T
+
     def _fit(self, X: Matrix, y: Ints) -> None:
         rows = np.flatnonzero(y >= 0)
         self.fit_codes(X if len(rows) == len(y) else X[rows], y[rows], len(self.classes_), self.columns_.n_levels)
 
     def _log_scores(self, X: Matrix) -> Floats:
-        return self.model_.log_scores(X, np.arange(X.shape[0]), np.ones((1, X.shape[1])))[0].T
+        return self.score_codes(X)

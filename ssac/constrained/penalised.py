@@ -74,7 +74,7 @@ class PCKMeans(KMeansBase):
     [False, False, True, True, True]
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {**KMeansBase._allowed, "weight": WEIGHT}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"weight": WEIGHT}
 
     def __init__(
         self,
@@ -155,7 +155,7 @@ class MPCKMeans(PCKMeans):
     [True, True, True, False, False, False]
     """
 
-    _allowed: ClassVar[Mapping[str, Allowed]] = {**PCKMeans._allowed, "metric": one_of(*METRICS)}
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"metric": one_of(*METRICS)}
 
     def __init__(
         self,

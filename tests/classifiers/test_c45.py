@@ -82,7 +82,7 @@ def test_unlabelled_rows_are_ignored():
 
 def test_a_class_may_be_absent():
     tree = C45().fit_codes(np.zeros((3, 2)), np.array([2, 2, 0]), 3, np.zeros(2, dtype=np.intp))
-    scores = tree._log_scores(np.ones((1, 2)))
+    scores = tree.score_codes(np.ones((1, 2)))
     assert np.isfinite(scores).all()
     assert np.exp(scores[0]) == pytest.approx([1 / 3, 0, 2 / 3])
 
@@ -98,4 +98,4 @@ def test_full_sparse_rows_may_hold_their_columns_in_any_order():
     unsorted = sparse.csr_array(X)[:, order]
     assert not unsorted.has_sorted_indices
     tree = C45().fit_codes(unsorted, y, 3, np.zeros(4, dtype=np.intp))
-    assert np.exp(tree._log_scores(unsorted)) == pytest.approx(C45().fit(X[:, order], y).predict_proba(X[:, order]))
+    assert np.exp(tree.score_codes(unsorted)) == pytest.approx(C45().fit(X[:, order], y).predict_proba(X[:, order]))

@@ -19,7 +19,7 @@ ARFF_FILES = ["autos", "colic", "hepatitis", "labor", "soybean", "vote"]
 
 
 def ours(learner, X, y, n_classes, n_levels, X_test):
-    return softmax(learner.fit_codes(X, y, n_classes, n_levels)._log_scores(X_test), axis=1)
+    return softmax(learner.fit_codes(X, y, n_classes, n_levels).score_codes(X_test), axis=1)
 
 
 @pytest.fixture(params=STORED)
