@@ -71,8 +71,6 @@ def _watch(steps: list[str], done: threading.Event) -> None:
 
 
 def _is_compiling() -> bool:
-    """Whether the main thread is in Numba's compiler. Asking Numba would mean importing it for every job."""
-    frame = sys._current_frames().get(threading.main_thread().ident or 0)
-    while frame and frame.f_code.co_name != "compile_extra":
-        frame = frame.f_back
-    return frame is not None
+    """Looks the module up, since importing it would load Numba for every job."""
+    compilations = getattr(sys.modules.get("ssac.core.compiled"), "compilations", None)
+    return compilations is not None and compilations.running > 0

@@ -8,8 +8,25 @@ from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+
+class _Compilations(event.Listener):
+    """Counts those under way. They nest, and Numba runs them in one thread at a time."""
+
+    running = 0
+
+    def on_start(self, _: event.Event) -> None:
+        self.running += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.running -= 1
+
+
+compilations = _Compilations()
+event.register("numba:compile", compilations)
 
 
 def compiled(function: Function) -> Function:

@@ -3,6 +3,7 @@ import threading
 import numba
 
 from ssac.cli import _summary
+from ssac.core.compiled import compilations
 
 
 def test_long_work_is_named_on_standard_error(monkeypatch, capsys):
@@ -39,3 +40,4 @@ def test_compiling_is_noticed():
     assert seen
     assert all(seen)
     assert not _summary._is_compiling()
+    assert compilations.running == 0
