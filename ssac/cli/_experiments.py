@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ssac.cli._terminal import printable, say
+from ssac.cli._terminal import LOG_SECONDS, printable, say
 from ssac.core.errors import SsacError
 from ssac.core.wording import some
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from ssac.reports.result import Result
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
-LOG_SECONDS = 15
 MAX_REMEDIES = 5
 
 

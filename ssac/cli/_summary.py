@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ssac.cli._terminal import printable, say, show
+from ssac.cli._terminal import LOG_SECONDS, printable, say, show
 
 if TYPE_CHECKING:
     from ssac.reports.summary import Summary
 
 QUIET_SECONDS = 1.5
-LOG_SECONDS = 15
 
 
 def show_summary(

@@ -8,6 +8,8 @@ import click
 if TYPE_CHECKING:
     from ssac.reports.grid import Grid
 
+LOG_SECONDS = 15  # Between lines of progress in a log: enough to show life, and too few to fill it.
+
 
 def say(message: str) -> None:
     click.echo(printable(message), err=True)

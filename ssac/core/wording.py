@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import SupportsInt
 
 
-def some(names: Sequence[str], most: int = 8) -> str:
+def some(names: Sequence[str], most: int = 8, separator: str = ", ", longest: int | None = 40) -> str:
     """The first names, and how many more there are."""
-    shown = ", ".join(cut(name, 40) for name in names[:most])
+    shown = separator.join(cut(name, longest) if longest else name for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 

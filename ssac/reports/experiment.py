@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ssac.core.wording import some
 from ssac.reports import plots, rank_tables, tables
 from ssac.reports.grid import Grid, csv_text, frame_grid
 from ssac.reports.pages import render
@@ -49,9 +50,9 @@ class Report:
         lines = []
         for method in dict.fromkeys(failure["method"] for failure in self.result.failures):
             own = [failure for failure in self.result.failures if failure["method"] == method]
-            names = listing(list(dict.fromkeys(failure["dataset"] for failure in own)))
-            causes = list(dict.fromkeys(failure["cause"] for failure in own))
-            lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {listing(causes, 2, ' | ')}")
+            names = some(list(dict.fromkeys(failure["dataset"] for failure in own)), 6)
+            causes = some(list(dict.fromkeys(failure["cause"] for failure in own)), 2, " | ", longest=None)
+            lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {causes}")
         return lines
 
     def verdicts(self) -> Grid:
@@ -98,10 +99,6 @@ class Report:
             least=MIN_DATASETS,
             record=record,
         )
-
-
-def listing(names: Sequence[str], most: int = 6, separator: str = ", ") -> str:
-    return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def table_files(result: Result) -> dict[str, str]:

@@ -101,6 +101,13 @@ class Result:
         """The values that a setting took, swept or not."""
         return list(dict.fromkeys(point.get(key, self.settings[key]) for point in self.points))
 
+    def fits(self, **point: Any) -> pd.DataFrame:
+        """The rows of `scores` at one point."""
+        fits = self.scores
+        for key, first in self.points[0].items():
+            fits = fits[fits[key] == point.get(key, first)]
+        return fits
+
     def table(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
         """Mean scores, data sets by methods. A cell with a failed fit is NaN; empty columns are left out."""
         repeats, methods = self._repeats(metric, point)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ssac.reports.result import Claim, Result
 from ssac.stats import MIN_DATASETS, compare
-from ssac.thesis.claims import beats, level_with
+from ssac.thesis.claims import beats, is_ahead, level_with
 
 # The thesis tests these two groups apart.
 TEST_GROUPS = (("Simple", "Random", "Entropy", "Co-Style", "Ours"), ("UnSup", "Self", "Ours", "Ideal"))
@@ -29,9 +29,7 @@ def notes(result: Result) -> list[str]:
     """Where many fits rank the classes backwards, show what an AUC that picks its own direction would print."""
     if result.printed is None or result.headline != "auc" or len(result.points) > 2:
         return []
-    table, fits = result.like_rows(), result.scores
-    for key, value in result.points[0].items():
-        fits = fits[fits[key] == value]
+    table, fits = result.like_rows(), result.fits()
     methods = [name for name in ("Ours", *RIVALS) if name in table and name in result.printed]
     fits = fits[fits["method"].isin(methods) & fits["dataset"].isin(table.index.intersection(result.printed.index))]
     share = (fits["auc"] < 0.5).groupby(fits["dataset"], sort=False).mean()
@@ -87,5 +85,4 @@ def _steadier(change: pd.DataFrame, span: str, protocol: str) -> Claim:
         f"less on {(change[ours] < change[rival]).sum()} of {len(change)} data sets; "
         f"Friedman p = {tests.friedman_p:.2g} (2 methods)."
     )
-    holds = tests.differ(ours, rival) and bool(tests.ranks[ours] < tests.ranks[rival])
-    return Claim(statement, holds, evidence, protocol)
+    return Claim(statement, is_ahead(tests, ours, rival), evidence, protocol)

@@ -11,35 +11,22 @@ _ONE_PASS = ("Simple", "UnSup", "Self", "Quinzan", "Frigui", "Niu")
 
 
 def beats(
-    result: Result,
-    a: str,
-    b: str,
-    metric: str | None = None,
-    group: Sequence[str] | None = None,
-    **point: Any,
+    result: Result, a: str, b: str, metric: str | None = None, group: Sequence[str] | None = None, **point: Any
 ) -> Claim:
     """Holds if `a` ranks significantly better than `b`, when tested among `group` (all methods by default)."""
-
-    def holds(tests: Comparison) -> bool:
-        return tests.differ(a, b) and bool(tests.ranks[a] < tests.ranks[b])
-
-    return _judge(f"{a} beats {b}", holds, result, (a, b), metric, group, point)
+    return _judge(f"{a} beats {b}", lambda tests: is_ahead(tests, a, b), result, (a, b), metric, group, point)
 
 
 def level_with(
-    result: Result,
-    a: str,
-    b: str,
-    metric: str | None = None,
-    group: Sequence[str] | None = None,
-    **point: Any,
+    result: Result, a: str, b: str, metric: str | None = None, group: Sequence[str] | None = None, **point: Any
 ) -> Claim:
     """Holds unless `a` ranks significantly worse than `b`. That is the thesis's sense; it proves no equality."""
+    statement = f"{a} is level with {b}"
+    return _judge(statement, lambda tests: not is_ahead(tests, b, a), result, (a, b), metric, group, point)
 
-    def holds(tests: Comparison) -> bool:
-        return not (tests.differ(a, b) and tests.ranks[a] > tests.ranks[b])
 
-    return _judge(f"{a} is level with {b}", holds, result, (a, b), metric, group, point)
+def is_ahead(tests: Comparison, a: str, b: str) -> bool:
+    return tests.differ(a, b) and bool(tests.ranks[a] < tests.ranks[b])
 
 
 def attribute_clustering(result: Result) -> list[Claim]:

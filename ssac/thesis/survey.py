@@ -93,9 +93,7 @@ def _beats(result: Result, statement: str, pair: tuple[str, str], point: dict[st
     """A test over the draws, so it speaks of these data sets and not of others."""
     from scipy.stats import wilcoxon  # Slow to import, and other tasks do without.
 
-    fits = result.scores
-    for key, value in {**result.points[0], **point}.items():
-        fits = fits[fits[key] == value] if key in fits else fits
+    fits = result.fits(**point)
     scores = fits.pivot(index=["dataset", "repeat"], columns="method", values="nmi").reindex(columns=pair).dropna()
     if scores.empty:
         return Claim(statement, None, f"Needs scores of {' and '.join(pair)}.")

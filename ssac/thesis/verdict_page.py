@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ssac.core.errors import SsacError
-from ssac.reports.experiment import Report, listing
+from ssac.core.wording import some
+from ssac.reports.experiment import Report
 from ssac.reports.grid import Grid, markdown_text
 from ssac.reports.pages import render
 from ssac.reports.tables import average_grid
@@ -85,7 +86,7 @@ def _shared_grid(statements: Sequence[str], reports: Sequence[Report]) -> Grid:
 
 def _remarks(report: Report) -> list[str]:
     gaps = list(report.result.not_run)
-    absent = [f"Not run: {listing(gaps)}. The report gives the remedy."] if gaps else []
+    absent = [f"Not run: {some(gaps, 6)}. The report gives the remedy."] if gaps else []
     return [*absent, *report.failures, *report.notes]
 
 
