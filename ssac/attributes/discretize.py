@@ -118,9 +118,9 @@ def _best_cut(below: Ints, first: int, end: int, place_cost: float, xlogx: Float
         # Written without branches, which would be guessed wrong half the time.
         promising = floor <= best + 1e-6
         spans[queued, 0], spans[queued, 1] = low, cut
-        queued += promising & (cut - low > 1)
+        queued += int(promising & (cut - low > 1))
         spans[queued, 0], spans[queued, 1] = cut, high
-        queued += promising & (high - cut > 1)
+        queued += int(promising & (high - cut > 1))
     return int(best_cut)
 
 
@@ -136,7 +136,7 @@ def _pays_for_itself(below: Ints, first: int, cut: int, end: int, place_cost: fl
         for c in range(below.shape[1]):
             count = below[cut if part == 1 else end, c] - below[cut if part == 2 else first, c]
             size += count
-            present += count > 0
+            present += int(count > 0)
             entropy -= xlogx[count]
         entropy += xlogx[size]
         sign = -1 if part else 1
@@ -154,13 +154,13 @@ def _association(below: Ints, bins: Ints, n_slots: int, class_totals: Ints) -> t
     for c in range(len(class_totals)):
         n_rows += class_totals[c]
         n_known += below[n_slots, c]
-        n_classes += class_totals[c] > 0
+        n_classes += int(class_totals[c] > 0)
     chi_squared = gain = 0.0
     for b in range(len(bins)):
         share = 0.0
         for c in range(len(class_totals)):
             share += (below[bins[b, 1], c] - below[bins[b, 0], c]) / n_known
-        n_bins += share > 0
+        n_bins += int(share > 0)
         for c in range(len(class_totals)):
             observed = below[bins[b, 1], c] - below[bins[b, 0], c] + share * (class_totals[c] - below[n_slots, c])
             expected = share * class_totals[c]

@@ -9,7 +9,7 @@ from ssac.attributes.clusters import AttributeClusters
 from ssac.core.compiled import compiled
 from ssac.core.types import Floats, Ints
 
-ATTRIBUTES_PER_CLUSTER = 5
+ATTRIBUTES_PER_CLUSTER = 5  # The thesis leaves it open. If the clusters are even, there are this many views.
 _SILHOUETTE_ALONE = 0.05  # Above the usual 0, or unrelated attributes would be paired off by chance.
 
 

@@ -96,7 +96,7 @@ def _count_distinct(in_order: Floats, starts: Ints) -> None:
         column = in_order[j]
         count = int(len(column) > 0 and not np.isnan(column[0]))
         for i in range(len(column) - 1):
-            count += column[i + 1] > column[i]
+            count += int(column[i + 1] > column[i])
         starts[j + 1] = starts[j] + count + 1
 
 

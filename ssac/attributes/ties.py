@@ -78,7 +78,7 @@ def _moments(values: Floats, row_starts: Ints, columns: Ints, n_columns: int) ->
             if np.isnan(value):
                 moments[5, j] += 1
                 continue
-            moments[0, j] += value != 0
+            moments[0, j] += int(value != 0)
             moments[1, j] += abs(value)
             moments[2, j] += value * value
             moments[3, j], moments[4, j] = min(moments[3, j], value), max(moments[4, j], value)

@@ -17,8 +17,8 @@ _CONSTANT_PRECISION = 0.01
 _LEAST_DEVIATION = 1 / 6
 _LEAST_LOG_MASS = math.log(1e-75)
 _SERIES_DEVIATION = 20.0  # From here up, a step is so narrow that three terms give its log mass within 1e-5.
-_ROWS_AT_ONCE = 256
-_REMEMBERED_STEPS = 64
+_ROWS_AT_ONCE = 256  # A block stays in the processor's cache while every class and view reads it.
+_REMEMBERED_STEPS = 64  # Of those around the mean, where most values fall.
 
 
 class BayesModel(NamedTuple):

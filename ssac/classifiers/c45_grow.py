@@ -31,7 +31,7 @@ def nonzero_cells(data: Floats, starts: Ints, indices: Ints, width: int) -> tupl
     """The (row, column) pairs and the values of the cells that are not zero."""
     size = 0
     for value in data:
-        size += value != 0
+        size += int(value != 0)
     places = np.empty((size + 1, 2), np.uint32)
     values = np.empty(size + 1)
     size = 0
@@ -41,7 +41,7 @@ def nonzero_cells(data: Floats, starts: Ints, indices: Ints, width: int) -> tupl
             places[size, 0] = row
             places[size, 1] = at - start if end - start == width else indices[at]
             values[size] = np.inf if np.isnan(data[at]) else data[at]  # NaN would slow the sort.
-            size += data[at] != 0
+            size += int(data[at] != 0)
     return places[:size], values[:size]
 
 
@@ -138,10 +138,10 @@ def _try_columns(
             row, number = cells[at, ROW], int(np.intp(cells[at, NUMBER]))
             if number > gap:
                 break
-            place += number != previous
-            zero_place += (number != previous) & (number < zero)
-            numbers[np.uintp(place + (number > zero))] = previous = number
-            work[np.uintp(place + (number > zero)), np.uintp(y[row])] += weight[row]
+            place += int(number != previous)
+            zero_place += int((number != previous) & (number < zero))
+            numbers[np.uintp(place + int(number > zero))] = previous = number
+            work[np.uintp(place + int(number > zero)), np.uintp(y[row])] += weight[row]
             end += 1
         last = place if previous == gap else place + 1
         numbers[zero_place] = zero if end - start < size else -1
@@ -177,7 +177,7 @@ def _by_level(work: Floats, last: int, total: float, min_rows: float, table: Flo
             work[place, label] = 0.0
         known += size
         spread -= _bits(size, table)
-        n_large += size >= min_rows - SMALL
+        n_large += int(size >= min_rows - SMALL)
     gain += spread + _bits(known, table)
     for label in range(work.shape[1]):
         gain -= _bits(work[KNOWN, label], table)
@@ -303,9 +303,9 @@ def _deal(cells: Ints, start: int, end: int, branch: Ints, shares: Floats, spare
         child = branch[row]
         cells[np.uintp(kept), ROW], cells[np.uintp(kept), NUMBER] = row, number
         spare[np.uintp(moved), ROW], spare[np.uintp(moved), NUMBER] = row, number
-        kept += (child == largest) | (child == GAP)
-        moved += child != largest
-        n_gaps += child == GAP
+        kept += int((child == largest) | (child == GAP))
+        moved += int(child != largest)
+        n_gaps += int(child == GAP)
 
     ends = np.zeros(len(shares) + 1, np.intp)
     if len(shares) == 2:

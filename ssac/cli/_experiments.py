@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ssac.reports.result import Result
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
-MAX_REMEDIES = 5
+MAX_REMEDIES = 5  # An outage gives one for each data set, which would fill the screen.
 
 
 def run_options(out: str) -> Callable[[Any], Any]:

@@ -17,7 +17,7 @@ from ssac.cli._terminal import LOG_SECONDS, printable, say, show
 if TYPE_CHECKING:
     from ssac.reports.summary import Summary
 
-QUIET_SECONDS = 1.5
+QUIET_SECONDS = 1.5  # Work that ends sooner needs no sign of life.
 
 
 def show_summary(

@@ -75,7 +75,7 @@ def _scan(values: Floats, row_starts: Ints, columns: Ints, width: int) -> Floats
                 continue
             facts[2, j] += value * share  # Scaled as it goes, so that no sum overflows.
             facts[3, j], facts[4, j] = min(facts[3, j], value), max(facts[4, j], value)
-            facts[5, j] += value != np.floor(value)
+            facts[5, j] += int(value != np.floor(value))
     return facts
 
 

@@ -21,6 +21,7 @@ from ssac.experiments.method import Method
 from ssac.experiments.task import Settings, Task
 from ssac.experiments.yaml_file import YamlFile, read_yaml
 
+# A run lists all its fits in memory first, so a slip in a sweep is refused before that.
 MAX_POINTS = 1_000
 MAX_FITS = 2_000_000
 Model = TypeVar("Model", bound=BaseModel)

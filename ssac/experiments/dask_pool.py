@@ -16,8 +16,8 @@ from ssac.experiments.code import Code
 from ssac.experiments.fits import Evaluator, Fit, Outcome
 from ssac.experiments.workers import Batch, WorkerLost
 
-CONNECT_SECONDS = 10
-WAIT_SECONDS = 120
+CONNECT_SECONDS = 10  # Short, so that a wrong address is soon reported.
+WAIT_SECONDS = 120  # Long, since a cluster may still be starting its workers.
 
 
 class DaskPool:

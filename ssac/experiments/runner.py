@@ -140,7 +140,8 @@ class Runner:
         for outcome in outcomes:
             fit = self._pending.pop(outcome.key)
             self._outcomes[outcome.key] = outcome
-            self.computed += outcome.scores is not None
+            if outcome.scores is not None:
+                self.computed += 1
             if outcome.warning:
                 self.warnings.setdefault(fit.method.name, outcome.warning)
 

@@ -10,6 +10,7 @@ import yaml
 
 from ssac.core.errors import SsacError
 
+# Far above any real config, and low enough that a wrong file exhausts neither the memory nor the stack.
 MAX_BYTES = 200_000
 MAX_DEPTH = 40
 MAX_VALUES = 50_000  # With every alias written out.

@@ -12,7 +12,7 @@ from ssac.core.compiled import compiled
 from ssac.core.threads import in_parts
 from ssac.core.types import Floats, Ints, Matrix
 
-_ROWS_IN_CACHE = 1 << 11
+_ROWS_IN_CACHE = 1 << 11  # For our own learner, whose scores then stay in the processor's cache.
 _ROWS_IN_MEMORY = 1 << 16  # For other learners, each call of which has a cost of its own.
 
 

@@ -14,9 +14,9 @@ from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.plots import canvas, png
 from ssac.reports.summary import Picture
 
-_MOST_CLASSES, _BARS = 9, 25
-_MOST_ROWS = 50_000
-_TEXT_LEAVES, _TEXT_WIDTH = 30, 44
+_MOST_CLASSES, _BARS = 9, 25  # With more classes or bars, the stacks cannot be told apart.
+_MOST_ROWS = 50_000  # A picture of correlations needs only a sample.
+_TEXT_LEAVES, _TEXT_WIDTH = 30, 44  # With the names, about one screen of a terminal.
 
 
 def related_attributes(X: Any, columns: list[int], names: Sequence[str]) -> list[Picture]:
@@ -94,7 +94,7 @@ def text_dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> list
     root, titles = max(members), []
     for leaves in heads[root]:
         clusters = set(clusterer.labels_[landmarks[leaves]] + 1)
-        name = cut(names[landmarks[leaves[0]]], 28) + f" +{len(leaves) - 1}" * (len(leaves) > 1)
+        name = cut(names[landmarks[leaves[0]]], 28) + (f" +{len(leaves) - 1}" if len(leaves) > 1 else "")
         titles.append(f"{clusters.pop() if len(clusters) == 1 else '':>3} {name} ")
     width = max(map(len, titles))
     return [f"{title:-<{width}}{line}".rstrip() for title, line in zip(titles, drawn[root], strict=True)]

@@ -15,7 +15,7 @@ from ssac.stats import Comparison
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_LEGEND = 20
+MAX_LEGEND = 20  # More names would not fit beside a panel.
 _STYLE = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
 
 

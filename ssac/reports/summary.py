@@ -9,7 +9,7 @@ from ssac.reports.grid import Grid
 Picture = tuple[str, bytes]
 """A caption and a PNG."""
 
-_PAGE_ROWS = 2000
+_PAGE_ROWS = 2000  # Bounds the size of the page.
 
 
 @dataclass

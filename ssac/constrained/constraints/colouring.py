@@ -121,7 +121,7 @@ def _metropolis_walk(starts: Ints, ends: Ints, nodes: Ints, colours: Ints, k: in
     for node in nodes:
         n_links += starts[node + 1] - starts[node]
         for slot in range(starts[node], starts[node + 1]):
-            broken += colours[ends[slot]] == colours[node]
+            broken += int(colours[ends[slot]] == colours[node])
     for step in range(MAX_WALK_LINKS // n_links * len(nodes)):
         node = nodes[step % len(nodes)]
         colour, change = int(np.random.random() * k), 0  # noqa: NPY002

@@ -11,7 +11,7 @@ import numpy as np
 from ssac.core.compiled import vectorized
 from ssac.core.types import Floats, Ints
 
-_PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)
+_PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)  # In half decades, from almost no shrinkage to almost all.
 _FIRST_PENALTY = 6  # The search starts in the middle of the grid.
 _TRIAL_ROWS = 200  # A penalty is judged on a sample, since each trial conditions every row in it.
 _WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller this, the less an outlying row counts.
