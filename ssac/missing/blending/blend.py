@@ -15,9 +15,8 @@ BLENDS = np.array([np.bincount(picks, minlength=4) for picks in combinations_wit
 _TEMPERING = 0.5  # Validation cells share their models, so each is worth less than an independent one.
 _LEAST_SHARE = 0.04  # A source with less is dropped: it is not worth a search.
 _CLEAR_GAIN, _LIKELY_GAIN = 3.0, 1.0  # In standard errors.
-_MANY_CLEAR = (
-    0.2  # With this share of the columns beyond doubt, the table has structure, and a likely gain is believed.
-)
+# With this share of the columns beyond doubt, the table has structure, and a likely gain is believed.
+_MANY_CLEAR = 0.2
 _EM_STEPS = 6  # Few, since EM run to its end would put the prior on a handful of blends.
 
 
