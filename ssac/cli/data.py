@@ -51,12 +51,13 @@ def list_data(names: tuple[str, ...], data_dir: Path | None) -> None:
 @_names
 @_data_dir
 def fetch(names: tuple[str, ...], data_dir: Path | None) -> None:
-    """Download the named data sets and groups. With no name, all but the large group gemler."""
+    """Download the named data sets and groups. With no name, all that have an address, but the large group gemler."""
     from ssac.datasets.catalogue import entries, expand, find, groups
     from ssac.datasets.store import DataUnavailable, Store
 
     store = Store(data_dir)
-    wanted = expand(names or [name for name in entries() if name not in groups()["gemler"]])
+    online = [name for name, entry in entries().items() if all(file.has_address for file in entry.files)]
+    wanted = expand(names or [name for name in online if name not in groups()["gemler"]])
     wholes = {entry.name: entry for entry, _ in map(find, wanted)}
     n_failed = 0
     for count, (name, entry) in enumerate(wholes.items(), 1):
@@ -76,5 +77,5 @@ def _where(store: "Store", entry: "Entry") -> str:
     if not entry.files:
         return "bundled"
     if len(paths) < len(entry.files):
-        return "not fetched"
+        return "not fetched" if all(file.has_address for file in entry.files) else "no address"
     return "data folder" if store.data_dir and paths[0].is_relative_to(store.data_dir) else "cache"

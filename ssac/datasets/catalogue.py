@@ -22,6 +22,10 @@ class File:
     sha256: str = ""
     openml: int = 0
 
+    @property
+    def has_address(self) -> bool:
+        return bool(self.url or self.openml)
+
 
 @dataclass(frozen=True)
 class Entry:

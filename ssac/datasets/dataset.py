@@ -34,6 +34,8 @@ class Dataset:
     n_words: int = 0
     notes: list[str] = field(default_factory=list)
     """How a user's own file was taken."""
+    frame: pd.DataFrame | None = None
+    """Where there is free text: the same rows with that text as it was written, not counted."""
 
     def shuffled(self) -> Self:
         """Rows and columns in a fixed order that says nothing of the classes, as a file's order may."""
@@ -57,7 +59,8 @@ class Dataset:
         else:
             X = self.X[np.ix_(rows, columns)]
         names, n_words = [self.feature_names[j] for j in columns], int(np.count_nonzero(columns < self.n_words))
-        return replace(self, X=X, y=self.y[rows], feature_names=names, n_words=n_words)
+        frame = None if self.frame is None else self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, X=X, y=self.y[rows], feature_names=names, n_words=n_words, frame=frame)
 
 
 def from_labels(name: str, X: Any, labels: Any, feature_names: Any = None, n_words: int = 0) -> Dataset:
@@ -84,8 +87,9 @@ def save_copy(dataset: Dataset, path: Path, key: str) -> None:
         levels = {name: X[name].cat.categories.tolist() for name in X.select_dtypes("category")}
         X = X.apply(lambda c: c.cat.codes.where(c.notna()) if c.name in levels else c).to_numpy(float)
     arrays = {"data": X.data, "indices": X.indices, "indptr": X.indptr} if sparse.issparse(X) else {"X": X}
-    fields = {name: value for name, value in vars(dataset).items() if name not in ("X", "y")}
-    record = json.dumps({"version": FORMAT_VERSION, "key": key, "levels": levels, "fields": fields})
+    fields = {name: value for name, value in vars(dataset).items() if name not in ("X", "y", "frame")}
+    texts = None if dataset.frame is None else dataset.frame.to_dict("list")
+    record = json.dumps({"version": FORMAT_VERSION, "key": key, "levels": levels, "fields": fields, "texts": texts})
     with atomic_path(path) as scratch:
         np.savez(scratch, record=np.frombuffer(record.encode(), np.uint8), y=dataset.y, **arrays)
 
@@ -106,4 +110,5 @@ def load_copy(path: Path, key: str) -> Dataset | None:
         X = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=shape)
     elif record["levels"]:
         X = as_frame(X, names, record["levels"])
-    return Dataset(X=X, y=arrays["y"], **record["fields"])
+    frame = pd.DataFrame(record["texts"]) if record["texts"] else None
+    return Dataset(X=X, y=arrays["y"], frame=frame, **record["fields"])

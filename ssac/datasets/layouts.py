@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.core.types import Ints
 from ssac.datasets.catalogue import Entry
 from ssac.datasets.dataset import Dataset, as_frame, from_labels
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, column_kinds, read_table
 from ssac.datasets.tables.streams import inner_name
-from ssac.encoding.first_table import read_inputs
+from ssac.encoding.first_table import Inputs, read_inputs
 from ssac.encoding.frames import Columns
 from ssac.encoding.target import read_labels
-from ssac.encoding.words import thesis_counts
+from ssac.encoding.words import Words, thesis_counts
 
 
 def parse(entry: Entry, paths: list[Path]) -> Dataset:
@@ -39,7 +40,17 @@ def parse_file(source: Source, target: str | None) -> Dataset:
     classes = _labels(labels.table, labels.column, labels.codes, labels.classes)
     dataset = from_labels(inner_name(source.path).stem, X, classes, schema.attributes, len(schema.terms))
     lines, guesses = inputs.roles.account()
-    return replace(dataset, notes=[*lines, *map(str, guesses)]).shuffled()
+    frame = _text_frame(inputs) if schema.text else None
+    return replace(dataset, notes=[*lines, *map(str, guesses)], frame=frame).shuffled()
+
+
+def _text_frame(inputs: Inputs) -> pd.DataFrame:
+    """The columns that are learnt from, with text as text and levels as categoricals."""
+    table, roles = inputs.roles.table, inputs.roles
+    texts = {table.names[j]: table.trimmed(j).to_pylist() for j in roles.of_kind("text")}
+    nominal = {table.names[j]: pd.Categorical.from_codes(*table.codes(j)) for j in roles.of_kind("nominal")}
+    numbers = pd.DataFrame(dense(inputs.numbers), columns=inputs.schema.numeric)
+    return pd.concat([pd.DataFrame(texts), numbers, pd.DataFrame(nominal)], axis=1)
 
 
 def _table(entry: Entry, paths: list[Path]) -> Dataset:
@@ -63,6 +74,15 @@ def _review(entry: Entry, paths: list[Path]) -> Dataset:
     terms, counts = thesis_counts(map(" ".join, zip(*texts, strict=True)))
     j = table.find(entry.target or "")
     return from_labels(entry.name, counts, _labels(table, j, *table.codes(j)), terms, len(terms))
+
+
+def _text(entry: Entry, paths: list[Path]) -> Dataset:
+    """A table of `text` and `label`."""
+    table = read_table(paths[0])
+    texts, j = table.trimmed(table.find("text")), table.find("label")
+    terms, counts = Words.of([texts], table.n_rows).common_terms()
+    dataset = from_labels(entry.name, counts, _labels(table, j, *table.codes(j)), terms, len(terms))
+    return replace(dataset, frame=pd.DataFrame({"text": texts.to_pylist()}))
 
 
 def _labels(table: Table, j: int, codes: Ints, levels: list[str]) -> list[str]:
@@ -111,6 +131,7 @@ def _scikit_learn(entry: Entry, paths: list[Path]) -> Dataset:
 _LAYOUTS: dict[str, Callable[[Entry, list[Path]], Dataset]] = {
     "table": _table,
     "review": _review,
+    "text": _text,
     "r-list": _r_list,
     "r-matrix": _r_matrix,
     "matlab": _matlab,

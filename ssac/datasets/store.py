@@ -67,6 +67,11 @@ class Store:
         return path if path in self._digests or (path.is_file() and is_intact(file, path)) else None
 
     def _download(self, entry: Entry, file: File) -> Path:
+        if not file.has_address:
+            raise DataUnavailable(
+                f"{file.path} is not on this computer, and has no download address. If you have a copy, put it in the "
+                "--data-dir folder. Or give a config your own copy of the source, as {file: PATH, target: COLUMN}."
+            )
         if not self.offline and file not in self._failures:
             try:
                 parsed = self.downloader.fetch(file, _download_path(file), partial(_check_shape, entry, file))
@@ -93,7 +98,10 @@ class Store:
             dataset = _parse(entry, paths)
         except SsacError as error:
             files = " and ".join(map(str, paths))
-            raise DataUnavailable(f"{error} Remove {files}, and run `ssac data fetch {entry.name}`.") from None
+            remedy = f"Remove {files}, and run `ssac data fetch {entry.name}`."
+            if not all(file.has_address for file in entry.files):
+                remedy = f"To use {files} as it is, give it to a config as {{file: PATH, target: COLUMN}}."
+            raise DataUnavailable(f"{error} {remedy}") from None
         self._keep(entry, dataset)
         return dataset
 
