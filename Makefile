@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint reproduce-tables check-tables check-install bench lock
+.PHONY: demo test lint reproduce-tables torch-tables check-tables check-install bench lock
 
 demo: .venv/.installed
 	$(BIN)/ssac run demo --offline --out out
@@ -18,6 +18,11 @@ lint: .venv/.installed-dev
 
 reproduce-tables: .venv/.installed
 	$(BIN)/ssac reproduce --out results $(FLAGS)
+
+# SetFit and the multilingual model need PyTorch, which gets an environment of its own.
+CONFIGS ?= text-languages text-setfit
+torch-tables: .venv-torch/.installed
+	.venv-torch/bin/ssac run $(CONFIGS) --out results $(FLAGS)
 
 # Regenerates the tables elsewhere, and fails if a committed row has drifted.
 check-tables: .venv/.installed
@@ -45,4 +50,9 @@ $(BIN)/uv:
 .venv/.installed-bench: EXTRAS := [bench]
 .venv/.installed .venv/.installed-dev .venv/.installed-bench: pyproject.toml requirements.lock | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock --editable ".$(EXTRAS)"
+	@touch $@
+
+.venv-torch/.installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-torch
+	$(BIN)/uv pip install --quiet --python .venv-torch --constraint requirements.lock --editable . "setfit>=1.2,<2"
 	@touch $@

@@ -148,15 +148,20 @@ class Poisson(ScoringPeer):
     reduces = True
 
     def _learn(self, rows: Matrix, y: Ints) -> Any:
-        import graphlearning
-
-        search = NearestNeighbors(n_neighbors=NEIGHBOURS + 1).fit(rows)
-        distances, neighbours = search.kneighbors(rows)
-        # The kernel divides by the last distance, which is 0 among copies of a row.
-        weights = graphlearning.weightmatrix.knn(None, NEIGHBOURS, knn_data=(neighbours, distances + 1e-9))
-        model = graphlearning.ssl.poisson(weights, solver="gradient_descent")
-        scores = model.fit(np.flatnonzero(y >= 0), y[y >= 0])
+        scores, search = poisson_learning(rows, y)
         return lambda new: scores[search.kneighbors(new, return_distance=False)].mean(axis=1)
+
+
+def poisson_learning(rows: Matrix, y: Ints) -> tuple[Floats, NearestNeighbors]:
+    """The scores of rows by classes, and the search that made the graph."""
+    import graphlearning
+
+    search = NearestNeighbors(n_neighbors=NEIGHBOURS + 1).fit(rows)
+    distances, neighbours = search.kneighbors(rows)
+    # The kernel divides by the last distance, which is 0 among copies of a row.
+    weights = graphlearning.weightmatrix.knn(None, NEIGHBOURS, knn_data=(neighbours, distances + 1e-9))
+    model = graphlearning.ssl.poisson(weights, solver="gradient_descent")
+    return model.fit(np.flatnonzero(y >= 0), y[y >= 0]), search
 
 
 class CoTraining(ProbabilisticPeer):

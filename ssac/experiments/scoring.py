@@ -30,6 +30,40 @@ def classifier_scores(model: Any, X: Any, y: Ints, n_classes: int) -> dict[str, 
     return scores if probabilities is None else scores | {"brier": brier(y, probabilities)}
 
 
+def labelling_scores(model: Any, X: Any, y: Ints, hidden: Bools, n_classes: int, saw_all: bool) -> dict[str, float]:
+    """Balanced accuracy, accuracy and, given probabilities, the Brier score of the `hidden` rows of `X`."""
+    if -1 in list(getattr(model, "classes_", ())):
+        raise _learnt_marker(model)
+    probabilities, predicted = _own_labels(model, X, hidden) if saw_all else _predictions(model, X[hidden])
+    if (predicted == -1).any():
+        raise _learnt_marker(model)
+    y = y[hidden]
+    if predicted.shape != y.shape or not np.isin(predicted, range(n_classes)).all():
+        raise SsacError(f"It must give each row one class, as a number from 0 to {n_classes - 1}.")
+    scores = {"balanced-accuracy": balanced_accuracy(y, predicted), "accuracy": float(np.mean(y == predicted))}
+    if probabilities is None:
+        return scores
+    if probabilities.shape != (len(y), n_classes) or not np.isfinite(probabilities).all():
+        raise SsacError(f"It must give each row {n_classes} probabilities, none of them NaN.")
+    return scores | {"brier": brier(y, probabilities)}
+
+
+def _own_labels(model: Any, X: Any, hidden: Bools) -> tuple[Floats | None, Ints]:
+    """What a model made of the rows that it was fitted on, or else what it predicts for them."""
+    distributions = getattr(model, "label_distributions_", None)
+    probabilities = None if distributions is None else np.asarray(distributions, dtype=float)[hidden]
+    # Self-training leaves -1 where it was never sure.
+    if hasattr(model, "transduction_") and -1 not in (labels := np.asarray(model.transduction_)[hidden]):
+        if probabilities is None and hasattr(model, "predict_proba"):
+            probabilities = _probabilities(model, X[hidden])
+        return probabilities, labels
+    return _predictions(model, X[hidden]) if probabilities is None else (probabilities, probabilities.argmax(axis=1))
+
+
+def _predictions(model: Any, X: Any) -> tuple[Floats | None, Ints]:
+    return _probabilities(model, X) if hasattr(model, "predict_proba") else None, np.asarray(model.predict(X))
+
+
 def auc(y: Ints, scores: Floats) -> float:
     """From scores of rows by classes. With more than two classes, the mean of each against the rest."""
     classes = [1] if scores.shape[1] == 2 else np.unique(y)
