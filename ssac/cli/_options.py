@@ -47,6 +47,7 @@ _KINDS = [
     click.option("--ignore-case", multiple=True, metavar="COLUMNS", help="In these, letter case never parts levels."),
     click.option("--nominal", multiple=True, metavar="COLUMNS", help="Take these as categories."),
     click.option("--text", multiple=True, metavar="COLUMNS", help="Take these as free text."),
+    click.option("--vector", multiple=True, metavar="COLUMNS", help="Take each cell of these as a list of numbers."),
     click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these."),
 ]
 

@@ -34,6 +34,7 @@ class Source:
     numeric: Names = ()
     nominal: Names = ()
     text: Names = ()
+    vector: Names = ()
     exact: Names = ()
     ignore_case: Names = ()
     ignore: Names = ()
@@ -72,7 +73,7 @@ class Source:
 
     def kinds(self, table: Table) -> dict[int, str]:
         """The kinds that the user has set, by position."""
-        named = {"numeric": self.numeric, "nominal": self.nominal, "text": self.text}
+        named = {"numeric": self.numeric, "nominal": self.nominal, "text": self.text, "vector": self.vector}
         kinds = {j: kind for kind, names in named.items() for j in find_all(table, names)}
         return kinds | ({table.find(self.id): "identifier"} if self.id else {})
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ssac.core.types import Ints
 from ssac.datasets.tables.guesses.levels import Spelling
+from ssac.datasets.tables.vectors import is_number_list, spell_lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +35,9 @@ class Column:
 
     @classmethod
     def of(cls, header: str, values: Any) -> Self:
-        """A column of computed values, in which NaN and None are blank."""
-        cells = pa.chunked_array([pa.array(values, from_pandas=True)])
-        is_text = pa.types.is_null(cells.type) or pa.types.is_large_string(cells.type)
+        """A column of computed values, in which NaN and None are blank. Each row of a matrix is one cell."""
+        cells = _to_arrow(values)
+        is_text = cells.type in (pa.null(), pa.large_string(), pa.string_view())
         column = cls(header, cells.cast(pa.string()) if is_text else cells)
         return replace(column, cells=column.cells.fill_null("")) if column.is_text else column
 
@@ -62,7 +63,7 @@ class Column:
         if self.is_text:
             return cells.fill_null("") if cells.null_count else cells
         try:
-            text = cells.cast(pa.string())
+            text = spell_lists(cells) if is_number_list(cells.type) else cells.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and raw bytes.
             text = pa.chunked_array([[v if v is None else str(v) for v in cells.to_pylist()]], pa.string())
         if pa.types.is_floating(cells.type):
@@ -107,6 +108,24 @@ class Column:
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 continue
         return self.spelt(decimal), new.spelt(decimal)
+
+
+def _to_arrow(values: Any) -> pa.ChunkedArray:
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        return pa.chunked_array([pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])])
+    try:
+        cells = values if isinstance(values, pa.ChunkedArray) else pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # Values of several types are taken as a text file would hold them.
+        cells = pa.array([_as_text(value) for value in values], pa.string())
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def _as_text(value: Any) -> str | None:
+    import pandas as pd
+
+    if isinstance(value, np.ndarray):
+        return str(value.tolist())
+    return None if pd.isna(value) is True else str(value)
 
 
 def joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:

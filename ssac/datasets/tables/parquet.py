@@ -45,7 +45,7 @@ def _columns(content: pa.Table, schema: pa.Schema) -> list[Column]:
     frame = PandasMetadata.of(schema)
     columns = []
     for place, (name, cells) in enumerate(zip(content.column_names, content.columns, strict=True)):
-        kind = "identifier" if name in frame.index else "nominal" if name in frame.categorical else _kind(cells.type)
+        kind = "identifier" if name in frame.index else "nominal" if name in frame.categorical else None
         columns.append(Column(name, cells, kind, place=place))
     for name, values in frame.named_ranges(content.num_rows):
         columns.append(replace(Column.of(name, np.array(values)), kind="identifier", place=len(columns)))
@@ -88,14 +88,6 @@ def _text_size(cells: pa.Array) -> int:
     if not pa.types.is_dictionary(cells.type) or pa.types.is_primitive(cells.type.value_type):
         return 0
     return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices), min_count=0).as_py()
-
-
-def _kind(cell_type: pa.DataType) -> str | None:
-    if pa.types.is_temporal(cell_type):
-        return "date"
-    if pa.types.is_dictionary(cell_type) or pa.types.is_boolean(cell_type):
-        return "nominal"
-    return "identifier" if pa.types.is_nested(cell_type) else None
 
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:

@@ -20,6 +20,7 @@ from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, single_spaced
 from ssac.datasets.tables.limits import check_shape
 from ssac.datasets.tables.numbers import looks_numeric, parse_numbers
+from ssac.datasets.tables.vectors import is_number_list, to_matrix
 
 _BATCH_CELLS = 2**18
 
@@ -202,6 +203,12 @@ class Table:
                 remedy = "name the decimal mark with --decimal" if looks_numeric(cell) else "name it with --gap"
                 raise SsacError(f"{self.path}: {place}: {cell[:40]!r} is not a number. Mend it, or {remedy}.")
             yield values
+
+    def vectors(self, j: int) -> Floats:
+        """A column of lists as floats, rows by width. A gap is a row of NaN."""
+        cells = self.columns[j].cells
+        lists = cells if is_number_list(cells.type) else self.trimmed(j)
+        return to_matrix(lists, lambda row: f"{self.path}: {self.place(row, j)}")
 
     def frame(self, js: Sequence[int], kinds: Sequence[str]) -> Any:
         """As `numbers`, but a frame with categorical columns if `kinds[j]` is nominal for any of them."""

@@ -58,7 +58,7 @@ def id_columns(table: Table, kinds: Sequence[str], names: Iterable[str] = ()) ->
     return [
         Ids(j, column.header.strip(), table.text(j).tolist())
         for j, (column, kind) in enumerate(zip(table.columns, kinds, strict=True))
-        if kind == "identifier" or j < _FIRST_COLUMNS or _name_key(column.header) in wanted
+        if kind == "identifier" or (j < _FIRST_COLUMNS and kind != "vector") or _name_key(column.header) in wanted
     ]
 
 

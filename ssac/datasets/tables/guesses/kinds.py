@@ -16,10 +16,12 @@ from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.decimal import lists_answers
+from ssac.datasets.tables.guesses.vectors import read_lists
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
+from ssac.datasets.tables.vectors import is_number_list
 
-KINDS = ("numeric", "nominal", "text", "date", "identifier", "empty")
+KINDS = ("numeric", "nominal", "text", "vector", "date", "identifier", "empty")
 MAX_LEVELS = 1000
 _FEW_VALUES = 10
 _FIRST_ROWS = 40
@@ -59,6 +61,11 @@ class Kind(NamedTuple):
 
 
 _LISTS = Kind("nominal", "lists of answers (such as 1,3)")
+_OF_LISTS = {
+    "vectors": Kind("vector"),
+    "whole numbers": Kind("vector", "lists of whole numbers", "--ignore"),
+    "unequal": Kind("identifier", "lists of unequal length", "--text"),
+}
 
 
 def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> list[str]:
@@ -73,6 +80,8 @@ def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> li
 def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
     declared = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
     kinds = {j: Kind(name) for j, name in (declared | dict(given)).items()}
+    typed = (j for j, column in enumerate(table.columns) if not (column.is_text or column.is_number or j in kinds))
+    kinds = {j: kind for j in typed if (kind := _kind_of_type(table.columns[j].cells))} | kinds
     numeric, doubtful = _first_look(table, [j for j in range(len(table.columns)) if j not in kinds])
     kinds |= dict.fromkeys(numeric, Kind("numeric"))
     for j, values, unread in table.parsed(doubtful):
@@ -103,6 +112,16 @@ def _overrule(flag: str, names: list[str]) -> str:
 def _may_be_id(column: Column) -> bool:
     """A file that declares an id as numeric says only how it is stored."""
     return column.kind == "numeric" and column.rows is None and bool(_ID_NAME.search(column.header))
+
+
+def _kind_of_type(cells: pa.ChunkedArray) -> Kind | None:
+    if pa.types.is_temporal(cells.type):
+        return Kind("date")
+    if pa.types.is_dictionary(cells.type) or pa.types.is_boolean(cells.type):
+        return Kind("nominal")
+    if is_number_list(cells.type) and (reading := read_lists(cells)):
+        return _OF_LISTS[reading]
+    return Kind("identifier") if pa.types.is_nested(cells.type) else None
 
 
 def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
@@ -190,9 +209,13 @@ def _kind_of_words(table: Table, j: int) -> Kind:
     filled = np.flatnonzero(lengths)
     if not len(filled):
         return Kind("empty")
-    sample = pc.unique(cells.slice(0, filled[:1000][-1] + 1).take(filled[:1000]))
+    first = cells.slice(0, filled[:1000][-1] + 1).take(filled[:1000])
+    sample = pc.unique(first)
     if pc.match_substring_regex(sample, _DATE).true_count >= 0.8 * len(sample):
         return Kind("date")
+    if reading := read_lists(first):
+        are_levels = reading == "unequal" and len(sample) <= len(first) / 2
+        return _OF_LISTS[reading]._replace(name="nominal") if are_levels else _OF_LISTS[reading]
     if lists_answers(pa.chunked_array([sample])):
         return _LISTS
     if pc.match_substring_regex(sample, r"^-?\d+[.,]\d+$").true_count >= max(0.8 * len(sample), 10):
