@@ -1,5 +1,6 @@
 """What a library that runs text models must provide."""
 
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -18,8 +19,8 @@ class TextBackend(Protocol):
     def tokenizer(self) -> "Tokenizer":
         """A new tokenizer, which the caller may configure."""
 
-    def load(self) -> None:
-        """Load the weights, unless they are loaded."""
+    def loaded(self) -> AbstractContextManager[None]:
+        """The context in which to call `run`. The weights are loaded the first time."""
 
     def run(self, text: str, ids: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """The sentence vector, and a vector for each token. Threads call this at once, and each uses one core."""

@@ -91,7 +91,7 @@ class TextModel:
             unknown = _unknown_id(self._tokenizer)
         n_unknown = n_tokens = 0
         for tokens in self._tokenized([text for text in map(_shortened, texts) if text]):
-            n_unknown += tokens.ids.count(unknown)
+            n_unknown += sum(token == unknown for token in tokens.ids)
             n_tokens += tokens.special_tokens_mask.count(0)
         return n_unknown / max(n_tokens, 1)
 
@@ -129,8 +129,7 @@ class TextModel:
                 stopped.set()
                 raise
 
-        with self._explained():
-            self._backend.load()
+        with self._explained(), self._backend.loaded():
             in_parts(run_part, len(texts), len(texts) * _CELLS_A_TEXT)
         return vectors
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from ssac.encoding.pretrained.backend import TextBackend
 from ssac.encoding.pretrained.errors import TextModelUnavailable, unavailable_on_error
 from ssac.encoding.pretrained.model import TextModel, identity_of
 from ssac.encoding.pretrained.onnx_backend import OnnxBackend, onnx_runtime
+from ssac.encoding.pretrained.torch_backend import TorchBackend, torch_runtime
+from ssac.encoding.pretrained.vetting import vetted_modules
 
 DEFAULT = "all-MiniLM-L6-v2"
 WORDS = "words"
@@ -21,6 +24,7 @@ DEFAULT_SHA256 = {
     "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
 _DEFAULT_MEGABYTES = 24
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 def open_text_model(name: str | os.PathLike[str], identity: str | None = None) -> TextModel:
@@ -41,6 +45,9 @@ def open_text_model(name: str | os.PathLike[str], identity: str | None = None) -
     with unavailable_on_error(f"The text model {name} cannot be read", "Check its files, or choose another."):
         if name == DEFAULT:
             weights, backend = _default()
+        elif isinstance(name, str) and _HUB_NAME.fullmatch(name) and not Path(name).exists():
+            name = name if "/" in name else f"sentence-transformers/{name}"
+            weights, backend = _on_hub(name, identity)
         else:
             name = Path(name).expanduser().resolve()
             weights, backend = _in_folder(name)
@@ -64,9 +71,27 @@ def _default() -> tuple[str, TextBackend]:
     return _joint_hash(DEFAULT_SHA256.values()), OnnxBackend(*paths)
 
 
+def _on_hub(repository: str, identity: str | None) -> tuple[str, TextBackend]:
+    torch_runtime(repository)
+    # A saved model gets the revision that it was trained with, however the repository has moved on.
+    recorded = re.match(r"revision:([0-9a-f]{40})/", identity or "")
+    folder = hub.fetch_snapshot(repository, recorded[1] if recorded else "main")
+    return f"revision:{folder.name}", TorchBackend(folder, vetted_modules(folder))
+
+
 def _in_folder(folder: Path) -> tuple[str, TextBackend]:
     if not folder.is_dir():
         raise TextModelUnavailable(f"The text model {folder} is not a folder. Check the path.")
+    if (folder / "modules.json").is_file() and any(folder.rglob("*.safetensors")):
+        modules = vetted_modules(folder)
+        backend = TorchBackend(folder, modules)
+        files = [path for module in dict.fromkeys([folder, *modules]) for path in sorted(module.glob("*"))]
+        read = [path for path in files if path.suffix in hub.MODEL_SUFFIXES and path.is_file()]
+        return _joint_hash(map(_sha256, read)), backend
+    return _in_onnx_folder(folder)
+
+
+def _in_onnx_folder(folder: Path) -> tuple[str, TextBackend]:
     tokenizer = folder / "tokenizer.json"
     models = sorted([*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")])
     # The quantised one is first so that a copy of the default's repository is the default.

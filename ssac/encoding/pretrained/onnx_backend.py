@@ -1,6 +1,8 @@
 """Runs a model on ONNX Runtime."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,9 +43,13 @@ class OnnxBackend:
 
         return Tokenizer.from_file(str(self._tokenizer))
 
-    def load(self) -> None:
-        if self._session is not None:
-            return
+    @contextmanager
+    def loaded(self) -> Iterator[None]:
+        if self._session is None:
+            self._load()
+        yield
+
+    def _load(self) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Only this stops the event that is sent at start-up.
         import onnxruntime
 
