@@ -25,6 +25,12 @@ use() {
 echo "== The wheel on $("$python" --version), $resolution versions: the tests"
 "$uv" venv --quiet --python "$python" wheel
 "$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[dask]" pytest pytest-xdist psutil polars liac-arff
+if wheel/bin/python -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("onnxruntime"))'; then
+    "$uv" pip install --quiet --python wheel --constraint pins onnx
+else
+    # The newest Python may have no ONNX Runtime yet, and then ssac reads text as words.
+    unset SSAC_REQUIRE_TEXT_MODEL
+fi
 git -C "$checkout" archive HEAD | tar -x --one-top-level=suite --anchored --exclude=ssac
 # Other versions of our dependencies warn about each other, which is no fault of ours.
 (cd suite && env -u SSAC_DATA ../wheel/bin/pytest --quiet --numprocesses 2 --override-ini filterwarnings=ignore)

@@ -18,10 +18,17 @@ jobs:
           - {python: "3.x", resolution: highest}
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/huggingface/hub
+          key: text-model-${{ hashFiles('ssac/encoding/pretrained/names.py') }}
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
       - run: make lint test
+        env:
+          # The newest Python may have no ONNX Runtime yet.
+          SSAC_REQUIRE_TEXT_MODEL: ${{ matrix.python == '3.11' && '1' || '0' }}
       - run: make check-install RESOLUTION=${{ matrix.resolution }}
 
   tables:
