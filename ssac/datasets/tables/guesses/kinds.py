@@ -16,6 +16,7 @@ from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.decimal import lists_answers
+from ssac.datasets.tables.guesses.text import count_words, read_words
 from ssac.datasets.tables.guesses.vectors import read_lists
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
@@ -40,7 +41,6 @@ _QUANTITY_NAME = re.compile(
 )
 _POSTAL_NAME = re.compile(r"(?i)(?:^|[\W_])(?:zip|postal|post|plz)(?:[\W_]?code)?$")
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_\d]))|[a-z]Date$")
-_TEXT_NAME = re.compile(r"(?i)title|abstract|keywords|text")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?|(?:19|20)\d\d-[01]\d"
@@ -204,7 +204,13 @@ def _counts(distinct: Floats) -> bool:
 
 
 def _kind_of_words(table: Table, j: int) -> Kind:
-    cells = table.trimmed(j)
+    return kind_of_strings(table.trimmed(j), table.names[j])
+
+
+def kind_of_strings(cells: pa.Array | pa.ChunkedArray, name: str) -> Kind:
+    """The kind of a column that is not numbers. Its cells have no outer spaces, and are empty or null at a gap."""
+    cells = (cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])).cast(pa.string())
+    cells = cells.fill_null("") if cells.null_count else cells
     lengths = pc.binary_length(cells).to_numpy()
     filled = np.flatnonzero(lengths)
     if not len(filled):
@@ -220,19 +226,17 @@ def _kind_of_words(table: Table, j: int) -> Kind:
         return _LISTS
     if pc.match_substring_regex(sample, r"^-?\d+[.,]\d+$").true_count >= max(0.8 * len(sample), 10):
         return Kind("numeric")  # With the other decimal mark, which `numbers` points out.
-    n_words = pc.mean(pc.count_substring_regex(sample, r"\S+|\p{Han}")).as_py()
-    if (n_words >= 8 and len(sample) > 10) or (n_words > 1 and _TEXT_NAME.fullmatch(table.names[j])):
-        return Kind("text")
     n_values = pc.count_distinct(cells).as_py() - (len(filled) < len(cells))
-    if _ID_NAME.search(table.names[j]):
+    words = read_words(sample, name, n_values, len(filled))
+    if _ID_NAME.search(name) and not (words == "text" and count_words(sample) >= 8):
         return Kind(_kind_of_ids(n_values, len(filled)))
-    if n_words >= 3 and n_values > min(50, len(filled) / 2):
-        return Kind("text")
-    if _kind_of_codes(n_values, len(filled), table.n_rows) == "nominal":
+    if words in ("text", "phrases"):
+        return Kind("text") if words == "text" else Kind("text", "short phrases", "--nominal")
+    if _kind_of_codes(n_values, len(filled), len(cells)) == "nominal":
         return Kind("nominal")
     if pc.match_substring_regex(sample, r"^[-+<>~]? ?\d[\d.,]* ?[\pL°%/]{1,8}$").true_count >= 0.8 * len(sample):
         return Kind("identifier", "numbers with a unit (remove it to use them)", "--nominal")
-    return Kind("identifier", "words that seldom repeat", "--text" if n_words > 1 else "--nominal")
+    return Kind("identifier", "words that seldom repeat", "--text" if count_words(sample) > 1 else "--nominal")
 
 
 def _kind_of_codes(n_values: int, n_filled: int, n_rows: int) -> str:
