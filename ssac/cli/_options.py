@@ -52,6 +52,9 @@ _KINDS = [
 ]
 
 report_option = click.option("--report", type=FILE, metavar="PAGE.html", help="Write a page with tables and plots.")
+vectors_option = click.option(
+    "--vectors", type=FILE, metavar="FILE.npy", help="A vector for each row, in order: learnt from, but not written."
+)
 labels_option = click.option(
     "--labels", "labels_file", type=FILE, metavar="FILE", help="A second table that holds the target, joined by id."
 )
@@ -66,7 +69,7 @@ def source_options(kinds: bool = True) -> Decorator:
             own = {field.name: options.pop(field.name) for field in fields(Source) if field.name in options}
             return function(source=Source(**own), **options)
 
-        file = click.argument("path", metavar="FILE", type=FILE)
+        file = click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
         return _stack(file, *_VALUES, *(_KINDS if kinds else []), *_LAYOUT, reading_options)(with_source)
 
     return decorate
@@ -74,7 +77,7 @@ def source_options(kinds: bool = True) -> Decorator:
 
 def output_options(required: bool = True, holds: str = "The table to write") -> Decorator:
     """`out` and `force`."""
-    formats = f"{holds}: .csv, .tsv, .xlsx, .parquet, .arff or .ris."
+    formats = f"{holds}: .csv, .tsv, .xlsx, .parquet, .jsonl, .arff or .ris."
     return _stack(
         click.option("-o", "--out", type=FILE, metavar="OUT", required=required, help=formats),
         click.option("--force", is_flag=True, help="Replace files that exist."),

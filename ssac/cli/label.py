@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
+from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options, vectors_option
 from ssac.cli._summary import progress, show_summary
 from ssac.datasets.source import Source
 
@@ -18,6 +18,7 @@ from ssac.datasets.source import Source
 @click.option("--save-model", type=FILE, metavar="MODEL", help="Save the model, for `ssac predict`.")
 @click.option("--clusters", type=FILE, metavar="TABLE", help="Write the attribute clusters behind each class.")
 @report_option
+@vectors_option
 @source_options()
 def command(
     source: Source,

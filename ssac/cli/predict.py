@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ssac.cli._options import FILE, output_options, report_option, source_options
+from ssac.cli._options import FILE, output_options, report_option, source_options, vectors_option
 from ssac.cli._summary import progress, show_summary
 from ssac.datasets.source import Source
 
@@ -13,6 +13,7 @@ from ssac.datasets.source import Source
 @click.argument("model", type=FILE)
 @output_options()
 @report_option
+@vectors_option
 @source_options(kinds=False)
 def command(model: Path, source: Source, out: Path, force: bool, report: Path | None) -> None:
     """Apply a model that `ssac label --save-model` wrote to new rows.

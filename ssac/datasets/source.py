@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ssac.core.errors import SsacError
+from ssac.core.wording import counted
 
 if TYPE_CHECKING:
     from ssac.datasets.tables import Table
@@ -39,13 +40,14 @@ class Source:
     ignore_case: Names = ()
     ignore: Names = ()
     use: Names = ()
+    vectors: Path | None = None
     turned_columns: list[int] = field(default_factory=list, init=False)
     """The columns of the file that became rows, if it was transposed."""
 
     def read(self) -> Table:
         """The table with one row for each case."""
         table = self.read_as_saved()
-        return self.turned(table) if self.transpose else table
+        return self.turned(table) if self.transpose else self._with_vectors(table)
 
     def read_as_saved(self) -> Table:
         from ssac.datasets.tables import read_table
@@ -57,6 +59,8 @@ class Source:
         """Rows for columns. `ignore` and `use` may name the file's columns as well as its rows."""
         from ssac.datasets.tables.guesses.orientation import annotation_columns
 
+        if self.vectors:
+            table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
         self.ignore, ignored = _parted(table, self.ignore)
         self.use, used = _parted(table, self.use)
         annotations, guesses = ([], []) if used else annotation_columns(table, ignored)
@@ -65,7 +69,25 @@ class Source:
         if not self.turned_columns:
             raise SsacError(f"{self.path}: it has no column of values to transpose. Leave out --transpose.")
         cases = table.without(set(range(1, len(table.columns))) - set(self.turned_columns))
-        return cases.transposed().assuming(*guesses)
+        return self._with_vectors(cases.transposed().assuming(*guesses))
+
+    def _with_vectors(self, table: Table) -> Table:
+        from ssac.datasets.tables import read_table
+
+        if not self.vectors:
+            return table
+        given = read_table(self.vectors)
+        if given.dialect.extension != ".npy":
+            raise SsacError(f"{self.vectors}: --vectors takes a .npy file. Save the matrix with numpy.save.")
+        if given.n_rows != table.n_rows:
+            raise SsacError(
+                f"{self.vectors}: it has {counted(given.n_rows, 'vector')}, but {self.path} has "
+                f"{counted(table.n_rows, 'row')} of data. Give one vector for each row, in the same order."
+            )
+        column = replace(
+            given.columns[given.find("vector")], header="vector (npy)" if table.has("vector") else "vector"
+        )
+        return replace(table, columns=[*table.columns, column])
 
     def with_spellings(self, table: Table) -> Table:
         table = table.with_spelling(find_all(table, self.ignore_case), "ignore-case") if self.ignore_case else table
@@ -79,6 +101,7 @@ class Source:
 
     def left_out(self, table: Table) -> list[int]:
         unused = set(range(len(table.columns))) - set(find_all(table, self.use)) if self.use else set()
+        unused = {j for j in unused if table.columns[j].is_written}  # To name --vectors is to use them.
         return sorted({*find_all(table, self.ignore), *unused})
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
-from ssac.datasets.tables import Table, check_writable, write_table
+from ssac.datasets.tables import Table, check_writable, folder, read_table, write_table
+from ssac.datasets.tables.limits import TableError
+from ssac.datasets.tables.streams import inner_name
 
 Content = Table | Callable[[], Table | bytes]
 
@@ -57,8 +59,33 @@ class Outputs:
                 raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
             if path.exists() and not path.is_file():
                 raise SsacError(f"{path}: it is not a plain file. Choose another name.")
+            if path.exists() and inner_name(path.resolve()).suffix.lower() == ".npy":
+                raise SsacError(f"{path}: it holds vectors, which would be lost. Choose another name.")
+            for read in self.inputs:
+                if read and read.is_dir():
+                    _check_beside_texts(path, read)
             if path.exists() and not self.force:
                 raise SsacError(f"{path}: it exists already. Choose another name, or add --force to replace it.")
+
+
+def _check_beside_texts(path: Path, texts: Path) -> None:
+    """An output neither becomes a row of the folder that is read, nor replaces any file there but an earlier output."""
+    if path.exists():
+        try:
+            is_listed = any(file.exists() and file.samefile(path) for file in folder.list_files(texts))
+        except TableError as error:
+            raise SsacError(f"{texts}: {error}") from None
+        if is_listed and not _is_earlier_output(path):
+            raise SsacError(f"{path}: it is a file of {texts}, and would be lost. Choose another name.")
+    if path.resolve().is_relative_to(texts.resolve()) and not folder.is_table(path.resolve()):
+        raise SsacError(f"{path}: it would be read as one of the texts in {texts}. Write it outside that folder.")
+
+
+def _is_earlier_output(path: Path) -> bool:
+    try:
+        return folder.is_table(path.resolve()) and read_table(path).names[: len(folder.NAMES)] == folder.NAMES
+    except SsacError:
+        return False
 
 
 def _is_same(first: Path, second: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import lzma
 import random
 import subprocess
@@ -19,14 +20,14 @@ from ssac.datasets.tables import read_table, write_table
 SAMPLE = 'id,x,kind,note\n1,2.5,a,"one, two"\n2,,b,"say ""hi"""\n3,-1e3,a,é\n4,7,?,z\n'
 SPARSE = "@relation r\n@attribute a numeric\n@attribute 'b c' {x,y}\n@data\n{0 2,1 y}\n{}\n{1 ?}\n"
 PIECES = [
-    *(bytes([c]) for c in b"\"',;\t\n\r {}%?\\\0\xff-.e@|#"),
+    *(bytes([c]) for c in b"\"',;\t\n\r {}%?\\\0\xff-.e@|#[]:"),
     b"9" * 30,
     b"1e999",
     b"\xef\xbb\xbf",
     b"NA",
     b"\n\n",
 ]
-OUTPUTS = ["csv", "arff", "parquet", "ris", "tsv", "xlsx"]
+OUTPUTS = ["csv", "arff", "parquet", "ris", "tsv", "xlsx", "jsonl", "json"]
 CAPPED = """
 import resource, sys
 import openpyxl, pandas, pyarrow.parquet
@@ -86,6 +87,24 @@ def test_fuzzed_files(extension, sample, saved, meaning, tmp_path):
             assert str(error).startswith((str(path), str(out))) and "\n" not in str(error), data
             n_refused += 1
     assert n_refused
+
+
+@pytest.mark.parametrize("extension", ["npy", "jsonl"])
+def test_fuzzed_vectors(extension, saved, tmp_path):
+    np.save(matrix := io.BytesIO(), np.eye(3) / 2)
+    original = matrix.getvalue() if extension == "npy" else b'{"a": {"b": [1, {}]}, "v": [0.5, -1e3, 2]}\n' * 3
+    rng, outcomes = random.Random(extension), set()
+    for _ in range(400):
+        path = saved(mutated(original, rng), f"fuzzed.{extension}")
+        try:
+            table = read_table(path)
+            write_table(table.with_columns({"added": np.arange(table.n_rows)}), tmp_path / "out.json")
+            assert len(json.loads((tmp_path / "out.json").read_bytes())) == table.n_rows
+            outcomes.add(table.vectors(min(1, len(table.columns) - 1)).shape)
+        except SsacError as error:
+            assert str(error).startswith(str(tmp_path)) and "\n" not in str(error)
+            outcomes.add("refused")
+    assert {(3, 3), "refused"} <= outcomes
 
 
 def test_parquet_with_any_one_byte_zeroed_never_aborts(saved):

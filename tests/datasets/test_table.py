@@ -114,4 +114,4 @@ def test_edits_leave_the_original(saved):
 
 def test_unknown_output_format():
     with pytest.raises(SsacError, match=r"end the name in \.csv"):
-        check_writable("out.json")
+        check_writable("out.yaml")

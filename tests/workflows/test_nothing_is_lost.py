@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 from pathlib import Path
 
 import arff
@@ -31,6 +32,7 @@ ODD_COLUMNS = {
     "predicted": ["mine", "theirs"],
     "confidence": ["0.81", "0.4"],
     "p_value": ["0.05", "0.3"],
+    "vector": ["[0.50, 1e-3]", "[2.5, -1.0]"],
     "big": ["12345678901234567891", "12345678901234567892"],
 }
 
@@ -56,6 +58,8 @@ def save(table, path, extras):
         rows = [[TITLE], [], *rows[:20], ["", *blank], *rows[20:], ["Source: the clinic", *blank]]
     if extension == "parquet":
         table.where(table != "").to_parquet(path)
+    elif extension in ("jsonl", "json"):
+        table.where(table != "").to_json(path, orient="records", lines=extension == "jsonl")
     elif extension == "arff":
         data = table.where(table != "", None).to_numpy().tolist()
         path.write_text(
@@ -83,6 +87,10 @@ def load(path):
     if extension == "parquet":
         frame = pd.read_parquet(path).astype(object)
         rows = [list(frame), *frame.where(frame.notna(), None).to_numpy().tolist()]
+    elif extension in ("jsonl", "json"):
+        text = path.read_text("utf-8")
+        records = json.loads(text) if extension == "json" else list(map(json.loads, text.splitlines()))
+        rows = [list(records[0]), *(record.values() for record in records)]
     elif extension == "arff":
         content = arff.loads(path.read_text("utf-8"))
         rows = [[name for name, _ in content["attributes"]], *content["data"]]
@@ -113,7 +121,7 @@ def assert_kept(before, after, may_fill):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("extension", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff", "ris"])
+@pytest.mark.parametrize("extension", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff", "ris", "jsonl", "json"])
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_cell_comes_out_as_it_went_in(ssac, command, extension, seed):
     table = make_table([seed, len(extension), len(command)])

@@ -32,6 +32,8 @@ class Column:
     """Its position in the file, from 0, and None for a column that was added."""
     skipped: "Column | None" = None
     """Its cells in the table's skipped rows."""
+    is_written: bool = True
+    """False for vectors from a .npy file, which stay in that file."""
 
     @classmethod
     def of(cls, header: str, values: Any) -> Self:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
+from ssac.datasets.tables import folder
 from ssac.datasets.tables.guesses.file_format import BINARY, refuse_by_name, refuse_other_binary, text_format
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
@@ -22,7 +23,9 @@ _FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm"], ("xlsx", "xlsx")),
     ".parquet": ("parquet", "parquet"),
     ".ris": ("ris", "ris"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_reader", "json_writer")),
 }
+_READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {".npy": "npy"}
 
 
 def read_table(
@@ -37,7 +40,7 @@ def read_table(
     skip_rows: str | None = None,
     quotes: bool | None = None,
 ) -> Table:
-    """Read a file of any format in docs/file-formats.md.
+    """Read a folder, or a file of any format in docs/file-formats.md.
 
     What is left as None is found, and the table's `guesses` tell of it. `gaps` are more codes for a gap. With no
     `header`, the columns are named V1, V2 and so on. `skip_rows` lists the rows that are no data, as "2,30-32".
@@ -75,13 +78,15 @@ def _ranges(rows: str | None) -> tuple[range, ...] | None:
 
 
 def _read(path: Path, dialect: Dialect) -> Table:
+    if path.is_dir():
+        return folder.read(path, dialect)
     refuse_by_name(path)
     data, extension = read_bytes(path)
     refuse_other_binary(data, extension)
     if extension not in BINARY:
         data, encoding = to_utf8(data, dialect.encoding)
         dialect, extension = replace(dialect, encoding=encoding), text_format(data, extension)
-    reader = import_module(f"{__package__}.{_FORMATS.get(extension, _DELIMITED)[0]}")
+    reader = import_module(f"{__package__}.{_READERS.get(extension, _DELIMITED[0])}")
     table = reader.read(data, replace(dialect, extension=extension))
     if not table.n_rows or not table.columns:
         raise TableError("it has column names but is empty of data. Add the rows.")
@@ -92,7 +97,8 @@ def check_writable(path: str | Path) -> str:
     """The extension that gives the output's format. An unknown one is an error."""
     extension = inner_name(Path(path)).suffix.lower()
     if extension not in _FORMATS:
-        raise SsacError(f"{path}: end the name in .csv, .tsv, .arff, .xlsx, .parquet or .ris, to give its format.")
+        endings = ".csv, .tsv, .arff, .xlsx, .parquet, .jsonl or .ris"
+        raise SsacError(f"{path}: end the name in {endings}, to give its format.")
     return extension
 
 
@@ -100,6 +106,9 @@ def write_table(table: Table, path: str | Path) -> None:
     """Write the whole table or nothing, in the format and compression that the file's name says."""
     path, extension = Path(path), check_writable(path)
     in_place = path.exists() and table.path.exists() and path.samefile(table.path)
+    if in_place and table.dialect.extension == ".npy":
+        raise SsacError(f"{path}: it holds the vectors, which would be lost. Choose another name.")
+    table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
     if in_place and table.dialect.extension in _FORMATS:
         extension = table.dialect.extension  # RIS in a .txt file stays RIS.
     writer = import_module(f"{__package__}.{_FORMATS[extension][1]}")

@@ -23,6 +23,7 @@ from ssac.datasets.tables.numbers import looks_numeric, parse_numbers
 from ssac.datasets.tables.vectors import is_number_list, to_matrix
 
 _BATCH_CELLS = 2**18
+_ROW_WORDS = {".arff": "line", ".ris": "line", ".jsonl": "line", ".json": "record"}
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Table:
 
     def row_place(self, row: int) -> str:
         """A row's place, in the words of a message."""
-        return f"{'line' if self.dialect.extension in ('.arff', '.ris') else 'row'} {self.row_numbers[row]}"
+        return f"{_ROW_WORDS.get(self.dialect.extension, 'row')} {self.row_numbers[row]}"
 
     def place(self, row: int, j: int) -> str:
         return f"{self.row_place(row)}, column {self.names[j]!r}"

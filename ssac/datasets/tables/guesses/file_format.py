@@ -6,7 +6,7 @@ from pathlib import Path
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name
 
-BINARY = {".xlsx": b"PK\x03\x04", ".xlsm": b"PK\x03\x04", ".parquet": b"PAR1"}
+BINARY = {".xlsx": b"PK\x03\x04", ".xlsm": b"PK\x03\x04", ".parquet": b"PAR1", ".npy": b"\x93NUMPY"}
 """The formats that are read and are no text, and how each starts."""
 
 _TABLE = "Save the table as CSV, xlsx or Parquet."
@@ -28,14 +28,14 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "an R data file": (".rds .rda .rdata", rb"RD[AXB][23]\n|X\n\0\0\0", _TABLE),
     "a MATLAB file": (".mat", rb"MATLAB \d\.\d MAT-file", _TABLE),
     "an HDF5 file, such as AnnData's": (".h5 .h5ad .hdf5 .hdf .loom", rb"\x89HDF", _TABLE),
-    "a NumPy file": (".npy .npz", rb"\x93NUMPY", _TABLE),
+    "an archive of NumPy arrays": (".npz", b"", "Save the matrix with numpy.save, as .npy."),
     "a Python pickle": (".pkl .pickle .joblib", rb"\x80[\x02-\x05]", _TABLE),
     "a Feather or Arrow file": (".feather .arrow .ipc", rb"ARROW1\0|FEA1", _TABLE),
     "an ORC or Avro file": (".orc .avro", rb"Obj\x01", _TABLE),
     "a database": (".sqlite .sqlite3 .db .duckdb .mdb .accdb .dbf", rb"SQLite format 3\0", _TABLE),
     "an ssac model": (".ssac", rb"PK.{28}model\.json", "Give a table here."),
     "a tar, 7z, RAR or Zstandard archive": (".tar .tgz .7z .rar .zst", rb"7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd", _UNPACK),
-    "JSON": (".json .jsonl .ndjson .ipynb", rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[', _TABLE),
+    "a Jupyter notebook": (".ipynb", b"", _TABLE),
     "XML or HTML": (".xml .html .htm", rb"(?i:\s*<(?:\?xml|!doctype|html\b|table\b))", _TABLE),
     "YAML": (".yaml .yml", b"", _TABLE),
     "a Matrix Market file": (".mtx", rb"%%MatrixMarket", _TABLE),
@@ -49,19 +49,19 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
 _MISNAMED = {
     b"PK\x03\x04": "an xlsx workbook or a zip archive. Name it .xlsx or .zip",
     b"PAR1\x15": "a Parquet file. Name it .parquet",
+    b"\x93NUMPY": "a NumPy file. Name it .npy",
     b"\x1f\x8b": "compressed. Add .gz to its name",
     b"BZh91AY&SY": "compressed. Add .bz2 to its name",
     b"\xfd7zXZ\0": "compressed. Add .xz to its name",
 }
 _ARFF = re.compile(rb"(?i)(?:\s*+%[^\n]*+\n)*+\s*+@relation\s")
 _RIS = re.compile(rb"(?:[^\n]{0,200}\n){0,8}TY  - \w*\s*\n[A-Z][A-Z0-9]  -")
+_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[')
 _START = 2**14
 
 
 def refuse_by_name(path: Path) -> None:
     """Many programs save plain text as .xls, so that one is judged by its content alone."""
-    if path.is_dir():
-        raise TableError("it is a folder. Name a file in it.")
     extension = inner_name(path).suffix.lower()
     for name, (extensions, _, remedy) in _OTHERS.items():
         if extension != ".xls" and extension in extensions.split() and path.exists():
@@ -87,9 +87,20 @@ def _is_binary(start: bytes) -> bool:
     return not is_wide_text and b"\0" in start and len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start)) > len(start) / 50
 
 
+def is_document(start: bytes) -> bool:
+    """Whether a file that starts so may be plain text, in some encoding."""
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return True
+    return not (_is_binary(start) or start.startswith((b"%PDF-", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", *_MISNAMED)))
+
+
 def text_format(text: bytes, extension: str) -> str:
     """The extension of the format that this text is in, whatever its name."""
     _refuse_by_content(text)
+    if extension in (".json", ".jsonl", ".ndjson"):
+        return extension
+    if _JSON.match(text, 0, _START):
+        return ".json"
     if extension in (".arff", ".ris"):
         return extension
     return ".arff" if _ARFF.match(text, 0, _START) else ".ris" if _RIS.match(text, 0, _START) else extension

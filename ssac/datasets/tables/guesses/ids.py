@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from pathlib import PurePosixPath
 
 from ssac.core.errors import SsacError
 from ssac.core.wording import some
@@ -33,12 +34,22 @@ class Ids:
                 folded.setdefault(level_key(value), []).append(row)
         return exact, folded
 
+    @cached_property
+    def _files(self) -> dict[str, list[int]]:
+        """In a folder's column of paths, a file also goes by its bare name, with or without its extension."""
+        rows: dict[str, list[int]] = {}
+        for row, value in enumerate(self.values if self.name == "file" else ()):
+            path = PurePosixPath(value)
+            for alias in {value, value.removesuffix(path.suffix), path.name, path.stem} - {""}:
+                rows.setdefault(alias, []).append(row)
+        return rows
+
     def rows(self, value: str) -> list[int]:
         """The rows with this id. Letter case is overlooked only where it tells no two ids apart."""
         exact, folded = self._places
         if value in exact:
             return exact[value]
-        rows = folded.get(level_key(value), [])
+        rows = folded.get(level_key(value)) or self._files.get(value.replace("\\", "/").removeprefix("./"), [])
         return rows if len({self.values[row] for row in rows}) == 1 else []
 
     @cached_property
