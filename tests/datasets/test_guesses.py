@@ -389,3 +389,35 @@ def test_units_under_the_header_are_no_data(units, saved):
 
 def test_a_first_record_with_a_word_for_a_number_is_no_row_of_units(saved, refusal):
     assert "'n.d.' is not a number" in refusal(saved("sex,kg\nm,n.d.\n" + "m,70.5\nf,61\nf,58\nm,80\n"))
+
+
+RECORDS = [f"{9.5 + row % 7:.1f},{40 + 3.7 * row:.1f},{'AB'[row % 2]}\n" for row in range(21)]
+CLINIC = "id,a,b,arm\n" + "".join(f"p{row},{record}" for row, record in enumerate(RECORDS))
+RATED = "credit,a,b,arm\n" + "".join(f"{['Good', 'Poor'][row % 2]},{record}" for row, record in enumerate(RECORDS))
+
+
+@pytest.mark.parametrize("footer", [",12.5,77.0,\n", "All patients,12.50,77.00,\n", "Alle,12.5,77.0,\nSD,2.0,22.4,\n"])
+def test_a_row_of_means_is_a_footer_whatever_its_name(footer, saved):
+    table = read_table(saved(CLINIC + footer))
+    assert table.n_rows == 21
+    assert "no data (a footer)" in told(table.guesses)
+
+
+def test_a_rating_that_is_its_columns_mean_is_data(saved):
+    assert read_table(saved("id,a,b,c\n" + "x,1,2,5\ny,5,4,1\n" * 9 + "z,3,3,3\n")).n_rows == 19
+
+
+def test_average_is_a_level_unless_the_values_are_averages(saved):
+    table = read_table(saved(RATED + "Average,14.3,103.3,\n"))
+    assert table.n_rows == 22
+    assert "row 23 is data" in told(table.guesses)
+    assert read_table(saved(RATED + "Average,12.5,77,\n")).n_rows == 21
+    assert read_table(saved(RATED + "Total,260,1600,\n")).n_rows == 21
+
+
+@pytest.mark.parametrize("heading", ["Morning clinic,,,", "Ward 2", "Controls:,,,"])
+def test_a_heading_is_no_data_but_a_record_with_only_an_id_is(heading, saved):
+    text = CLINIC.replace("p0,", f"{heading}\np0,").replace("p9,", f"x77,,,\n{heading}\np9,")
+    table = read_table(saved(text))
+    assert table.text(0).tolist() == [*(f"p{n}" for n in range(9)), "x77", *(f"p{n}" for n in range(9, 21))]
+    assert "rows 2, 13 are no data (a heading)" in told(table.guesses)

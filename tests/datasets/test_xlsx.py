@@ -308,3 +308,41 @@ def test_macros_need_an_xlsm_file(made, tmp_path):
     assert parts_of(path)["xl/vbaProject.bin"] == b"macro"
     with pytest.raises(SsacError, match=r"End the name in \.xlsm"):
         write_table(read_table(path), tmp_path / "out.xlsx")
+
+
+GROUPED = [["name", "Pressure", None, "age"], [None, "high", "low"], *([*row, 40] for row in ROWS[1:])]
+TALL = ["A1:A2", "B1:C1", "D1:D2"]
+
+
+@pytest.mark.parametrize("merged", [TALL, ["B1:C1"]])
+@pytest.mark.parametrize("n_added", [1, 5, 40])
+def test_a_header_of_two_rows_is_read_again_beside_new_columns(merged, n_added, made, cells_of):
+    path = made(GROUPED, merged)
+    before, added = cells_of(path), {f"p{k}": ["1", "2", "3"] for k in range(n_added)}
+    write_table(read_table(path).with_columns(added), path)
+    assert cells_of(path) == before | added
+    write_table(read_table(path).without(range(4, 4 + n_added)).with_columns({"q": [7, 8, 9]}), path)
+    assert cells_of(path) == before | {"q": ["7", "8", "9"]}
+
+
+@pytest.mark.parametrize("header_row", [None, 1, 2])
+def test_names_may_stand_in_the_lower_row_alone(header_row, made):
+    rows = [GROUPED[0], [*GROUPED[1], None, *"uvwxy"], *([*row, 1, 2, 3, 4, 5] for row in GROUPED[2:])]
+    table = read_table(made(rows, TALL), header_row=header_row)
+    assert (table.names, table.n_rows) == (["name", "Pressure high", "Pressure low", "age", *"uvwxy"], 3)
+
+
+def test_formulas_over_other_rows_are_no_data_whatever_their_label(made):
+    ward = ["Ward 1", "=AVERAGE(B2:B4)", "=ROUND(STDEV.S(C$2:C$4),1)"]
+    records = [["d", "=AVERAGE(B2:B4)", 40], ["e", "=SUM(C2:C4)", "=SUM(Other!C2:C4)"]]
+    path = made([*ROWS, ward, *records, ["Summe", 2, "=SUM(C6:C7)", "=SUM(D6:D7)"]])
+    edit_part(path, SHEET, r"<f>SUM\(C6", '<f t="shared" si="0" ref="C8:D8">SUM(C6')
+    edit_part(path, SHEET, r"<f>SUM\(D6:D7\)</f>", '<f t="shared" si="0"/>')
+    table = read_table(path)
+    assert table.text(0).tolist() == [*"abcde"]
+    assert "rows 5, 8 are no data (formulas over other rows)" in taken(table)
+    assert read_table(path, skip_rows="none").n_rows == 7
+
+
+def test_a_merged_heading_is_no_data(made):
+    assert read_table(made([*ROWS[:2], ["Later"], *ROWS[2:]], ["A3:C3"])).text(0).tolist() == [*"abc"]

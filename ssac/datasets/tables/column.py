@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.core.types import Ints
+from ssac.core.types import Bools, Ints
 from ssac.datasets.tables.guesses.levels import Spelling
 from ssac.datasets.tables.vectors import is_number_list, spell_lists
 
@@ -128,6 +128,10 @@ def _as_text(value: Any) -> str | None:
     if isinstance(value, np.ndarray):
         return str(value.tolist())
     return None if pd.isna(value) is True else str(value)
+
+
+def is_blank(cells: pa.ChunkedArray) -> Bools:
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
 
 
 def joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:

@@ -15,7 +15,8 @@ from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.csv_text import Record, Text
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.dialect import guess_quotes, guess_separator, refuse_swallowed_rows
-from ssac.datasets.tables.guesses.layout import Head, Row, extent, find_table, split_head, title_guess
+from ssac.datasets.tables.guesses.header import Head, Row, extent, split_head, title_guess
+from ssac.datasets.tables.guesses.layout import find_table
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.table import Dialect, Table
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssac.core.types import Ints
-from ssac.datasets.tables.guesses.layout import HEAD_ROWS, Row
+from ssac.datasets.tables.guesses.header import HEAD_ROWS, Row
 from ssac.datasets.tables.limits import MAX_COLUMNS, TableError, check_shape
 from ssac.datasets.tables.streams import lines_of
 

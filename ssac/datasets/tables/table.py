@@ -62,6 +62,8 @@ class Table:
     """The numbers of the rows that are no data, such as totals, and whether each is empty."""
     origin: Any = field(default=None, repr=False)
     """What the file holds beside the cells, for its own format's writer. None once the rows are not the file's."""
+    formulas: Mapping[int, list[range]] = field(default_factory=dict, repr=False)
+    """By a column's place, the numbers of the rows that a workbook's formulas compute."""
     guesses: tuple[Guess, ...] = field(default=(), repr=False)
 
     @classmethod
@@ -111,6 +113,13 @@ class Table:
 
     def place(self, row: int, j: int) -> str:
         return f"{self.row_place(row)}, column {self.names[j]!r}"
+
+    def computed_rows(self, j: int) -> Ints:
+        """The rows in which a formula gives this column's cell."""
+        place = self.columns[j].place
+        blocks = [] if place is None else self.formulas.get(place, [])
+        bounds = self.row_numbers.searchsorted([(block.start, block.stop) for block in blocks])
+        return np.array([row for start, stop in bounds for row in range(start, stop)], np.intp)
 
     def spelt(self, j: int, n_rows: int | None = None) -> pa.ChunkedArray:
         """The column's cells exactly as they are written: all, or the first `n_rows`."""

@@ -8,7 +8,7 @@ import numpy as np
 from ssac.core.types import Ints
 from ssac.datasets.tables.csv_text import Record, Text
 from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.layout import HEAD_ROWS
+from ssac.datasets.tables.guesses.header import HEAD_ROWS
 from ssac.datasets.tables.limits import TableError
 
 # A tie goes to the first, which is the least likely to stand inside a cell.

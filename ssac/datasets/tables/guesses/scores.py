@@ -12,7 +12,7 @@ from ssac.core.matrices import dense
 from ssac.core.types import Floats
 from ssac.core.wording import some
 from ssac.datasets.tables.guesses import Guess, option
-from ssac.datasets.tables.guesses.layout import SUMMARY
+from ssac.datasets.tables.guesses.footer import SUMMARY
 from ssac.datasets.tables.table import Table
 
 MAX_METHODS = 200

@@ -43,8 +43,9 @@ def find_changes(table: Table, origin: XlsxOrigin) -> Changes:
                 headers[column.place] = column.header
             for row, cell in _filled_cells(column, table.decimal).items():
                 cells[numbers[row]][column.place] = cell
-    if table.header_number and headers:
-        cells[table.header_number] = {place: (header, origin.header_style) for place, header in headers.items()}
+    if table.header_number:
+        for place, header in headers.items():
+            cells[origin.name_rows.get(place, origin.names_row)][place] = header, origin.header_style
     _fit_merged(cells, origin.merged, table.header_number)
     return Changes(dict(cells), headers)
 

@@ -23,11 +23,32 @@ def header_rows(rows: Rows, merged: list[Range], number: int, is_given: bool) ->
             bottom += 1
         elif any(b.bottom == top - 1 and not _is_alone(rows, b) and _heads_names(rows, b) for b in near):
             top -= 1
-    # Only a group has names under it. Other values there are data, beside a merged note.
-    groups = {(b.left, b.right) for b in near if b.right > b.left and top <= b.top < bottom}
-    below = (j for n in range(number + 1, bottom + 1) for j, (value, _) in enumerate(rows.get(n, ())) if value != "")
-    is_header = all(any(left <= j <= right for left, right in groups) for j in below)
+    # A lower name stands under a group, or under nothing. Other values there are data, beside a merged note.
+    grouped = {j for b in near if b.right > b.left and top <= b.top < bottom for j in b.places}
+    named = _filled_places(rows, number) - grouped
+    is_header = not any(named & _filled_places(rows, n) for n in range(number + 1, bottom + 1))
     return range(top, (bottom if is_header else number) + 1)
+
+
+def _filled_places(rows: Rows, number: int) -> set[int]:
+    return {j for j, (value, _) in enumerate(rows.get(number, ())) if value != ""}
+
+
+def copied_down(rows: Rows, merged: list[Range]) -> Rows:
+    """A copy in which a name that spans a header's rows stands in each, so that none looks as bare as a title."""
+    copy = {number: list(row) for number, row in rows.items()}
+    for block in merged:
+        if block.left == block.right and len(block.rows) <= _MAX_HEADER_ROWS and _first_cell(rows, block)[0] != "":
+            for row in (copy[number] for number in block.rows if number in copy):
+                row += [BLANK] * (block.left + 1 - len(row))
+                row[block.left] = _first_cell(rows, block)
+    return copy
+
+
+def heading_rows(rows: Rows, merged: list[Range]) -> list[int]:
+    """The rows that hold only words, in a cell that spans columns."""
+    wide = ((block, _first_cell(rows, block)[0]) for block in merged if block.right > block.left)
+    return [block.top for block, value in wide if value and isinstance(value, str) and _is_alone(rows, block)]
 
 
 def _heads_names(rows: Rows, block: Range) -> bool:

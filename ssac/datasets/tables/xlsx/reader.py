@@ -6,18 +6,18 @@ from itertools import islice, zip_longest
 import numpy as np
 import pyarrow as pa
 
-from ssac.core.wording import counted, some
+from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.layout import HEAD_ROWS, find_table, split_head, title_guess
+from ssac.datasets.tables.guesses.header import HEAD_ROWS, split_head, title_guess
+from ssac.datasets.tables.guesses.layout import HEADING, find_table
 from ssac.datasets.tables.limits import TableError, check_expansion
 from ssac.datasets.tables.table import Dialect, Table
-from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, address, check_size, spell
-from ssac.datasets.tables.xlsx.merged import header_rows, spread
+from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, check_size, spell
+from ssac.datasets.tables.xlsx.formulas import doubt_formulas, formula_rows, summary_rows
+from ssac.datasets.tables.xlsx.merged import copied_down, header_rows, heading_rows, spread
 from ssac.datasets.tables.xlsx.sheet import Rows, SheetReader
 from ssac.datasets.tables.xlsx.workbook import SheetEntry, Workbook, reporting_damage
-
-_RECALCULATE = "recalculate the workbook in a spreadsheet, and save it"
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class XlsxOrigin:
     headers: dict[int, str]
     """The table's columns, by place."""
     header_style: Style
+    name_rows: dict[int, int]
+    """By place, the row that holds the column's own name."""
+    names_row: int
+    """The row for new names. Of a header's several rows it is the one that was found, and so will be found again."""
 
 
 def read(data: bytes, dialect: Dialect) -> Table:
@@ -40,26 +44,31 @@ def read(data: bytes, dialect: Dialect) -> Table:
         entry, guesses = _choose_sheet(workbook, dialect.sheet)
         sheet = SheetReader(workbook, entry.part)
         rows = dict(sheet.rows())
-    guesses += _doubt_formulas(sheet, rows)
+    guesses += doubt_formulas(sheet, rows)
     dialect = replace(dialect, sheet=entry.name)
     _check_text(rows, len(data))
-    header, header_guesses = _find_header(rows, sheet.merged, dialect)
+    names_row, header, header_guesses = _find_header(rows, sheet.merged, dialect)
+    marked = {"formulas over other rows": summary_rows(sheet, rows)}
     if sheet.merged:  # Only now, so that a merged title was still one cell when the header was sought.
+        marked[HEADING] = heading_rows(rows, sheet.merged)
         spread(rows, sheet.merged, header.start)
         _check_text(rows, len(data))
-    table = _table(rows, header, dialect)
+    table = _table(rows, header, dialect, marked)
     if table.decimal == "," and not dialect.decimal:
         # Text cells with decimal commas settle the mark, and then true numbers are spelt with it too.
-        table = replace(_table(rows, header, table.dialect), guesses=table.guesses)
+        table = replace(_table(rows, header, table.dialect, marked), guesses=table.guesses)
     origin = XlsxOrigin(
         data,
         entry,
         sheet.merged,
         max([sheet.width, *(block.right + 1 for block in sheet.merged if block.bottom >= table.header_number)]),
         {column.place: column.header for column in table.columns if column.place is not None},
-        rows.get(table.header_number, [BLANK])[-1][1] if header else GENERAL,
+        rows[names_row][-1][1] if header else GENERAL,
+        {place: n for n in header for place, (value, _) in enumerate(rows.get(n, ())) if value != ""},
+        names_row,
     )
-    return replace(table, origin=origin, guesses=(*guesses, *header_guesses, *table.guesses))
+    guesses += [*header_guesses, *table.guesses]
+    return replace(table, origin=origin, formulas=formula_rows(sheet), guesses=tuple(guesses))
 
 
 def _choose_sheet(workbook: Workbook, name: str | None) -> tuple[SheetEntry, list[Guess]]:
@@ -93,36 +102,19 @@ def _row_sizes(workbook: Workbook, sheet: SheetEntry) -> list[int]:
     return [sum(value != "" for value, _ in row) for _, row in head]
 
 
-def _doubt_formulas(sheet: SheetReader, rows: Rows) -> list[Guess]:
-    """Say which formulas have no value to trust. Those whose value is only a placeholder are blanked in `rows`."""
-    unsaved = [(number, place) for number, place, value in sheet.formulas if value is None]
-    is_stale = sheet.workbook.awaits_calculation and len(unsaved) < len(sheet.formulas)
-    if is_stale and all(value in (None, 0) and value is not False for _, _, value in sheet.formulas):
-        for number, place, value in sheet.formulas:  # XlsxWriter, which calculates nothing, saves 0 for each.
-            if value is not None:
-                rows[number][place] = BLANK
-        unsaved, is_stale = [(number, place) for number, place, _ in sheet.formulas], False
-    guesses = []
-    if unsaved:
-        taken = f"a gap stands for {counted(len(unsaved), 'formula')} with no saved value, from {address(*unsaved[0])}"
-        guesses.append(Guess(taken, _RECALCULATE))
-    if is_stale:
-        guesses.append(Guess("the formulas' saved values hold, though cells may have changed since", _RECALCULATE))
-    return guesses
-
-
-def _find_header(rows: Rows, merged: list[Range], dialect: Dialect) -> tuple[range, list[Guess]]:
-    """The header's rows. With no header, the range is empty and starts at the first row of data."""
+def _find_header(rows: Rows, merged: list[Range], dialect: Dialect) -> tuple[int, range, list[Guess]]:
+    """The header's main row, and all its rows. With no header, the range is empty and starts at the data."""
     shown = (item for item in rows.items() if any(str(value).strip() for value, _ in item[1]))
-    head = [(n, [spell(cell, dialect.decimal or ".") for cell in row]) for n, row in islice(shown, HEAD_ROWS)]
+    first_rows = copied_down(dict(islice(shown, HEAD_ROWS)), merged)
+    head = [(n, [spell(cell, dialect.decimal or ".") for cell in row]) for n, row in first_rows.items()]
     number = split_head(head, dialect)[0]
     if not number:
-        return range(head[0][0], head[0][0]), []
+        return 0, range(head[0][0], head[0][0]), []
     header = header_rows(rows, merged, number, is_given=dialect.header_row is not None)
     guesses = list(title_guess(head, header.start, dialect))
     if len(header) > 1 and dialect.header_row is None:
         guesses.append(Guess(f"rows {header[0]} to {header[-1]} together name the columns", "--header-row N"))
-    return header, guesses
+    return number, header, guesses
 
 
 def _check_text(rows: Rows, file_size: int) -> None:
@@ -130,7 +122,7 @@ def _check_text(rows: Rows, file_size: int) -> None:
     check_expansion(file_size, sum(len(value) for row in rows.values() for value, _ in row if type(value) is str))
 
 
-def _table(rows: Rows, header: range, dialect: Dialect) -> Table:
+def _table(rows: Rows, header: range, dialect: Dialect, marked: dict[str, list[int]]) -> Table:
     decimal = dialect.decimal or "."
     numbers = range(header.stop, max(rows) + 1)
     width = max(len(row) for number, row in rows.items() if number >= header.start)
@@ -143,7 +135,7 @@ def _table(rows: Rows, header: range, dialect: Dialect) -> Table:
     columns = [
         _column(name or "", cells or (BLANK,) * len(numbers), decimal) for name, cells in zip_longest(names, by_column)
     ]
-    return find_table(columns, np.arange(numbers.start, numbers.stop), header[-1] if header else 0, dialect)
+    return find_table(columns, np.arange(numbers.start, numbers.stop), header[-1] if header else 0, dialect, marked)
 
 
 def _column(name: str, cells: tuple[Cell, ...], decimal: str) -> Column:

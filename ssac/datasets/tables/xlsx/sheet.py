@@ -1,12 +1,14 @@
 """Reads the cells of one sheet."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from openpyxl.styles.numbers import is_timedelta_format
-from openpyxl.utils.cell import column_index_from_string
+from openpyxl.utils.cell import column_index_from_string, get_column_letter
 from openpyxl.utils.datetime import from_excel, from_ISO8601
 
 from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, check_size, unescaped
@@ -15,6 +17,10 @@ from ssac.datasets.tables.xlsx.workbook import Workbook
 Rows = dict[int, list[Cell]]
 """The rows that are not empty, by number, each without the blanks at its end."""
 
+_STATISTIC = re.compile(
+    r"(?i)\b(?:SUM|AVERAGE|STDEV|VAR|MEDIAN|MIN|MAX|COUNT|SUBTOTAL|AGGREGATE|QUARTILE|PERCENTILE|GEOMEAN)[A-Z.]*\("
+)
+_COLUMN_RANGE = re.compile(r"(?<![!\w$])\$?([A-Z]+)\$?\d+:\$?\1\$?\d+")
 _is_duration = cache(is_timedelta_format)
 
 
@@ -30,6 +36,14 @@ def number_of(reference: str | None, previous: int) -> int:
     return number
 
 
+def _is_summary(formula: str, place: int) -> bool:
+    """As `AVERAGE(B2:B21)` is in column B, and `SUBTOTAL(109,Trial[age])` under an Excel table."""
+    if not _STATISTIC.search(formula):
+        return False
+    is_table_total = formula.startswith("SUBTOTAL(") and "[" in formula and "#This Row" not in formula
+    return is_table_total or get_column_letter(place + 1) in _COLUMN_RANGE.findall(formula)
+
+
 class SheetReader:
     """Its attributes are complete once `rows` has run to the end."""
 
@@ -38,6 +52,11 @@ class SheetReader:
         self.merged: list[Range] = []
         self.formulas: list[tuple[int, int, Any]] = []
         """The row, place and saved value of each formula. The value is None if none was saved."""
+        self.arrays: list[Range] = []
+        """The cells that each array formula fills."""
+        self.summaries = Counter[int]()
+        """By row, how many formulas give a statistic of their own column."""
+        self._shared: dict[str, bool] = {}
         self.width = 0
         """The number of columns up to the last with a value or a formula."""
 
@@ -64,14 +83,24 @@ class SheetReader:
             place = place_of(element.get("r"), place)
             style = styles.get(element.get("s", "0"), GENERAL)
             value = self._value(element, element.findtext(value_tag), style)
-            if element.find(formula_tag) is not None:
+            if (formula := element.find(formula_tag)) is not None:
                 self.formulas.append((number, place, value))
+                self._note_formula(formula, number, place)
                 self.width = max(self.width, place + 1)
             if value is not None:
                 if place >= len(cells):
                     cells += [BLANK] * (place + 1 - len(cells))
                 cells[place] = value, style
         return cells
+
+    def _note_formula(self, formula: Element, number: int, place: int) -> None:
+        is_summary = _is_summary(formula.text or "", place)
+        if formula.get("t") == "shared":  # Only the first of a run of copies has the text.
+            is_summary = self._shared.setdefault(formula.get("si", ""), is_summary)
+        elif formula.get("t") in ("array", "dataTable"):
+            self.arrays.append(Range.of(formula.attrib["ref"]))
+        if is_summary:
+            self.summaries[number] += 1
 
     def _value(self, cell: Element, text: str | None, style: Style) -> Any:
         kind = cell.get("t", "n")
