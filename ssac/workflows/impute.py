@@ -15,6 +15,7 @@ from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
+from ssac.datasets.tables.guesses.blanks import meant_blank
 from ssac.datasets.tables.numbers import spell_like
 from ssac.encoding.roles import Roles
 from ssac.missing.cluster_imputer import ClusterImputer
@@ -60,13 +61,21 @@ def impute(source: Source, columns: Sequence[str] = (), step: Callable[[str], No
     imputer, trusted = ClusterImputer(), _without_codes(X, roles, js)
     with warnings.catch_warnings(action="ignore", category=EmptyColumnWarning):
         whole = imputer.fit_transform(trusted)
-    fills: Fills = {}
-    for place, j in enumerate(js):
-        if j in wanted and imputer.n_filled_[place] and (gaps := pd.isna(_column(X, place))).any():
-            fills[j] = np.flatnonzero(gaps), _spelt(roles, j, _column(whole, place)[gaps], _column(trusted, place))
+    places = {j: place for place, j in enumerate(js) if j in wanted and imputer.n_filled_[place]}
+    gaps = {j: rows for j, place in places.items() if len(rows := np.flatnonzero(pd.isna(_column(X, place))))}
+    unasked = [] if columns else [j for j in gaps if j not in roles.given]
+    meant, guesses = meant_blank(table, {j: _counts(_column(trusted, places[j])) for j in unasked})
+    roles.guesses += guesses
+    formulas, fills = _formula_cells(saved, source), Fills()
+    computed = {j: np.isin(rows, formulas.get(j, [])) for j, rows in gaps.items() if j not in meant}
+    for j, is_computed in computed.items():
+        if len(rows := gaps[j][~is_computed]):
+            fills[j] = rows, _spelt(roles, j, _column(whole, places[j])[rows], _column(trusted, places[j]))
 
     summary = start_summary(roles)
     _describe(summary, roles, js, imputer, fills)
+    if kept := [f"{table.names[j]} ({cells.sum():,})" for j, cells in computed.items() if cells.any()]:
+        summary.findings.insert(1, f"Not filled, since the cells hold formulas: {some(kept)}")
     summary.add_pictures(lambda: _pictures(trusted, imputer, names))
     if source.transpose:
         fills = _turned_back(table.filled(fills), fills, source.turned_columns)
@@ -104,6 +113,24 @@ def _column(X: Any, place: int) -> Any:
         return X[:, place] if isinstance(X, np.ndarray) else dense(X[:, [place]])[:, 0]
     column = X.iloc[:, place]
     return column.to_numpy() if column.dtype.kind == "f" else column.array
+
+
+def _counts(column: Any) -> dict[str | float, int]:
+    """How often each level occurs. Of numbers, the least and the greatest tell enough."""
+    if isinstance(column, np.ndarray):
+        return dict.fromkeys([np.nanmin(column), np.nanmax(column)], 1)
+    return {level: count for level, count in column.value_counts().items() if count}
+
+
+def _formula_cells(saved: Table, source: Source) -> dict[int, list[int]]:
+    """For each column of the table that is filled, which may be `saved` transposed, the rows that hold formulas."""
+    if not source.transpose:
+        return {j: saved.computed_rows(j).tolist() for j in range(len(saved.columns)) if saved.formulas}
+    cells: dict[int, list[int]] = {}
+    for case, j in enumerate(source.turned_columns):
+        for row in saved.computed_rows(j).tolist():
+            cells.setdefault(row + 1, []).append(case)
+    return cells
 
 
 def _spelt(roles: Roles, j: int, fills: Any, column: Any) -> Any:

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -143,3 +144,41 @@ def test_a_footer_changes_no_fill_and_is_not_filled(ssac, survey):
     assert "rows 202-203 are no data" in ssac(IMPUTE, "--mask", "mask.csv")
     assert Path("out.csv").read_text() == clean + footer
     assert (pd.read_csv("mask.csv") == 1).equals(ssac.cells("out.csv") != ssac.cells("in.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("email", ["1", "", ""] * 20),
+        ("email", ["Email"] * 50),
+        ("misc", ["call back on Monday", "came with her son"] * 2),
+        ("misc", ["late", "moved", "late", "unwell"]),
+        ("Notes", ["late", "moved"] * 15),
+    ],
+)
+def test_the_blanks_of_tick_boxes_and_notes_stay_unless_asked_for(name, cells, ssac, survey):
+    column = [*cells, *[""] * (200 - len(cells))]
+    survey[1].assign(**{name: column}, rare=["a", "b"] * 10 + [""] * 180).to_csv("in.csv", index=False)
+    assert f"the blanks in {name} are meant" in ssac(IMPUTE)
+    out = ssac.cells("out.csv")
+    assert out[name].tolist() == column
+    assert (out.rare != "").all()
+    for flag in ("--columns", "--nominal"):
+        ssac(IMPUTE, flag, name)
+        assert (ssac.cells("out.csv")[name] != "").all()
+
+
+@pytest.mark.parametrize("transpose", [False, True])
+def test_a_formula_with_no_number_is_left_and_the_rest_is_filled(transpose, ssac):
+    rows = [["id", "kg", "bmi"], *([f"p{n}", 60.5 + n, 20.25 + n] for n in range(12))]
+    rows[2][1], rows[3][2], rows[4][2] = None, '=IF(TRUE,"",1)', None
+    book = openpyxl.Workbook()
+    for row in zip(*rows, strict=True) if transpose else rows:
+        book.active.append(row)
+    book.save("in.xlsx")
+    said = ssac("impute in.xlsx -o out.xlsx", *["--transpose"] * transpose)
+    assert "Filled 2 gaps" in said
+    assert "Not filled, since the cells hold formulas: bmi (1)" in said
+    cells = [cell for row in openpyxl.load_workbook("out.xlsx").active.values for cell in row]
+    assert None not in cells
+    assert rows[3][2] in cells
