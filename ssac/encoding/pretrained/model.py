@@ -70,11 +70,11 @@ class TextModel:
         for row, text in enumerate(map(_shortened, texts)):
             if text:
                 rows.setdefault(text, []).append(row)
-        encoded = np.zeros((len(texts), 3 * self.width), np.float16)
+        encoded = np.zeros((len(texts), 3 * self.width), np.float32)
         for text, vectors in self._vectors(list(rows), progress):
             for row in rows[text]:
                 encoded[row] = vectors
-        return encoded.astype(np.float32).reshape(len(texts), 3, self.width)
+        return encoded.reshape(len(texts), 3, self.width)
 
     def count_tokens(self, texts: Sequence[str]) -> Ints:
         """The tokens that `encode` reads of each text, special ones included: 0 for an empty text, and at most 128."""
