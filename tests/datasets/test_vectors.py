@@ -16,6 +16,7 @@ SPELLINGS = {
     "numpy": str,
     "repr": repr,
     "numpy scalars": lambda v: str(list(v)),
+    "strings": lambda v: str(list(map(str, v))),
     "one row": lambda v: str([v.tolist()]),
     "tuple": lambda v: str(tuple(v.tolist())),
     "postgres": lambda v: "{" + ",".join(map(str, v)) + "}",

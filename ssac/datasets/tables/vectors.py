@@ -58,6 +58,8 @@ def parse_lists(cells: pa.ChunkedArray) -> Lists:
 def _split(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pc.any(pc.match_substring(cells, "(")).as_py():
         cells = pc.replace_substring_regex(cells, _WRAPPING, "")
+    if pc.any(pc.match_substring_regex(cells, r"^\W*[\"']")).as_py():
+        cells = pc.replace_substring_regex(cells, "[\"']", "")
     cells = pc.ascii_trim(cells, "[]{}(),; \t\r\n")
     if pc.any(has_decimal_commas := pc.match_substring_regex(cells, _WITH_DECIMAL_COMMAS)).as_py():
         cells = pc.if_else(has_decimal_commas, pc.replace_substring(cells, ",", "."), cells)

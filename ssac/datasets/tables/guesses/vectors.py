@@ -15,7 +15,7 @@ Reading = Literal["vectors", "whole numbers", "unequal"]
 _SAMPLE = 200
 _LEAST_BARE_WIDTH = 8  # Fewer whole numbers with no brackets may be a date, a telephone number or ticked options.
 _MOST_WIDTHS = 3  # As when the vectors of two models are mixed. More are series of their own lengths.
-_ITEM = rf"(?:np\.\w+\()?(?:{PLAIN}|\.\.\.|(?i:nan|null|none|na|-?inf(?:inity)?))\)?"
+_ITEM = rf"(?:np\.\w+\(|[\"'])?(?:{PLAIN}|\.\.\.|(?i:nan|null|none|na|-?inf(?:inity)?))[)\"']?"
 _ITEMS = rf"\s*{_ITEM}(?:[,;\s]+{_ITEM})*[,;\s]*"
 # A spreadsheet cuts a long cell short, so the closing bracket may be lost. (0, 10] and [0, 10) are intervals.
 _ENCLOSED = rf"^(?:\[\[?{_ITEMS}\]{{0,2}}|\{{{_ITEMS}\}}|c?\({_ITEMS}\)|(?:array|tensor)\(\[\[?{_ITEMS}\].*\))$"
@@ -29,7 +29,7 @@ def read_lists(cells: pa.ChunkedArray) -> Reading | None:
     if is_number_list(cells.type):
         return _reading(parse_lists(cells.drop_null().slice(0, _SAMPLE)))
     cells = cells.slice(0, _SAMPLE)
-    if not _share(cells, r"\d\)?[,;\s]+[-+.\dn]"):  # Spares most columns the patterns that are slow to compile.
+    if not _share(cells, r"\d[)\"']?[,;\s]+[-+.\dn\"']"):  # Spares most columns the patterns that are slow to compile.
         return None
     cells = cells.filter(pc.invert(pc.match_substring_regex(cells, _NO_LIST)))
     if _share(cells, _ONE_NUMBER) > 0.5:
