@@ -52,7 +52,8 @@ class _Coding:
         self.means, self.scales = summary.means[self.sources], deviations(X)[self.sources]
 
     def encode(self, X: Floats) -> Floats:
-        values = self.indicators.expand(X)
+        # In column order, which the committed results rest on: rounding in BLAS breaks ties between neighbours.
+        values = np.asfortranarray(self.indicators.expand(X))
         return np.where(self.is_number, (values - self.means) / self.scales, values)
 
     def decode(self, filled: Floats, X: Floats) -> Floats:
