@@ -24,7 +24,7 @@ def _stack(*decorators: Decorator) -> Decorator:
 
 
 reading_options = _stack(
-    click.option("--gap", multiple=True, metavar="CODE", help="A code, such as -99, that means a gap. Repeatable."),
+    click.option("--gap", multiple=True, metavar="CODE", help="A gap: -99, or Q2=9 for one column. Repeatable."),
     click.option("--encoding", default="utf-8", metavar="NAME", help="Such as cp1252. [default: utf-8]"),
     click.option("--separator", metavar="CHARACTER", help="Such as ; or tab. [default: detected]"),
     click.option("--decimal", metavar="MARK", help="A point or a comma. [default: detected]"),

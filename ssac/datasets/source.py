@@ -90,6 +90,7 @@ class Source:
         return replace(table, columns=[*table.columns, column])
 
     def with_spellings(self, table: Table) -> Table:
+        table.check_gaps()
         table = table.with_spelling(find_all(table, self.ignore_case), "ignore-case") if self.ignore_case else table
         return table.with_spelling(find_all(table, self.exact), "exact") if self.exact else table
 

@@ -200,6 +200,9 @@ def test_levels_that_are_merged_or_kept_apart_are_told(cells, levels, line):
         ([1, 2, 3, 4, 5, -1, -1], [-1]),
         ([18.5, 31.2, 24.0, 999], [999]),
         ([20, 45, 80, -99], [-99]),
+        ([22587, 86449, 999999, 9999999], [999999, 9999999]),
+        ([9, 19, 29, 99, 99], []),
+        ([19.99, 49, 99, 99, 99999], [99999]),
         ([1, 2, 3, 4, 5, 6, 7, 8, 9, 9], []),
         ([0, 0, 1, 2, 9, 9], []),
         ([20, 45, 80, 99, 99], []),
@@ -230,7 +233,7 @@ def test_a_dash_among_numbers_is_told():
         ([402966, 272008, 244449, ""], "a quantity.*`ssac impute`"),
         ([12, 31, 47, 58, 70, 23, ""], "a quantity"),
         ([1.5, 2.25, 0.75, ""], "a quantity"),
-        ([0, 1, -1, -1, -1], "add --gap=-1"),
+        ([0, 1, -1, -1, -1], "add --gap x=-1"),
     ],
 )
 def test_doubtful_labels_get_a_question(cells, message):
@@ -421,3 +424,60 @@ def test_a_heading_is_no_data_but_a_record_with_only_an_id_is(heading, saved):
     table = read_table(saved(text))
     assert table.text(0).tolist() == [*(f"p{n}" for n in range(9)), "x77", *(f"p{n}" for n in range(9, 21))]
     assert "rows 2, 13 are no data (a heading)" in told(table.guesses)
+
+
+def test_a_spreadsheets_error_is_told():
+    table = of(["1.5", "#DIV/0!", "2.5"])
+    assert "the error #DIV/0! in x is a gap" in told(hide_codes(table, [0], table.numbers([0]), []))
+
+
+SCALES = "Q2,Q7,Sex (1=m)\n" + "1,0,m\n5,9,f\n9,10,9\n3,4,f\n" * 2
+
+
+def test_a_code_is_named_for_one_column(saved):
+    table = read_table(saved(SCALES))
+    assert "(--gap Q2=9 makes" in told(hide_codes(table, [0, 1], table.numbers([0, 1]), []))
+    table = read_table(table.path, gaps=["q2=9", "Sex (1=m)=9"])
+    table.check_gaps()
+    assert np.isnan(numbers := table.numbers([0, 1])).sum(axis=0).tolist() == [2, 0]
+    assert table.codes(2)[1] == ["f", "m"]
+    assert not hide_codes(table, [0, 1], numbers, [])
+    assert np.isnan(read_table(table.path, gaps=["Q2,Q7=9"]).numbers([0, 1])).sum() == 4
+    for gap in ("Q22=9", "Q7,Q22=9"):
+        with pytest.raises(SsacError, match="no column is named 'Q22'"):
+            read_table(table.path, gaps=[gap]).check_gaps()
+
+
+def test_a_code_for_all_columns_is_told_where_it_looks_like_a_value(saved):
+    table = read_table(saved(SCALES), gaps=["9"])
+    (guess,) = hide_codes(table, [0, 1], table.numbers([0, 1]), [])
+    assert guess.taken.startswith("9 is a gap in Q7 too")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["25%", "", "24", "26%"], "'25%' in row 2, but '24' in row 4"),
+        (["¥3900", "$25", "23"], "'$25' in row 3, but '¥3900' in row 2"),
+        (["63.8", "72,8", "79.4", "1.5", "2.5"], "'72,8' has another decimal mark than '63.8' in row 2"),
+    ],
+)
+def test_numbers_of_two_kinds_in_a_column_get_a_question(cells, message, saved, refusal):
+    assert message in refusal(saved("id;x\n" + "".join(f"p{row};{cell}\n" for row, cell in enumerate(cells))))
+
+
+def test_a_missing_sign_that_changes_nothing_is_no_question():
+    table = Table.of({"share": ["25%", "0", "NA"], "cost": ["$25", "24", "¥0"]})
+    assert table.numbers([0, 1])[:2].tolist() == [[0.25, 25], [0, 24]]
+
+
+@pytest.mark.parametrize(
+    ("end", "remedy"),
+    [
+        ("Mean (SD),12.5 (2.0),77.0 (22.4),\n", "--skip-rows 23;"),
+        (",,,\nSummary,,,\narm,,n,\nA,,11,\nB,,10,\n", "--skip-rows 23-27;"),
+        ("p21,n.d.,n.d.,A\n", "--gap"),
+    ],
+)
+def test_a_summary_that_was_taken_as_data_is_told_how_to_go(end, remedy, saved, refusal):
+    assert remedy in refusal(saved(CLINIC + end))

@@ -346,3 +346,15 @@ def test_formulas_over_other_rows_are_no_data_whatever_their_label(made):
 
 def test_a_merged_heading_is_no_data(made):
     assert read_table(made([*ROWS[:2], ["Later"], *ROWS[2:]], ["A3:C3"])).text(0).tolist() == [*"abc"]
+
+
+@pytest.mark.parametrize(
+    ("formats", "shown"),
+    [(["0%", "General"], "% and no sign"), (['"$"0', "0 [$€-407]"], "€ and $"), (["[$€-407]0", "0"], None)],
+)
+def test_formats_that_show_two_units_are_told(formats, shown, made):
+    def prepare(sheet):
+        sheet["B2"].number_format, sheet["B3"].number_format = formats
+
+    said = taken(read_table(made([["name", "x"], ["a", 0.25], ["b", 24]], prepare=prepare)))
+    assert f"shown with {shown}" in said if shown else not said

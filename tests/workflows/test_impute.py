@@ -56,7 +56,7 @@ def test_a_code_is_a_gap_once_named_and_harmless_before(ssac, survey):
     gappy.to_csv("in.csv", index=False)
     ssac(IMPUTE, "--gap", "-99")
     assert ssac.cells("out.csv").equals(blanks_filled)
-    assert "--gap=-99" in ssac(IMPUTE)
+    assert "--gap age=-99" in ssac(IMPUTE)
     blanks_filled.loc[40:59, "age"] = "-99"
     assert ssac.cells("out.csv").equals(blanks_filled)
 

@@ -5,20 +5,25 @@ from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.core.types import Bools, Floats
 
+ERRORS = frozenset({"#div/0!", "#value!", "#num!", "#null!"})
 # These mean a gap only among numbers. Among words, "NA" may be a region and "None" an answer.
 NO_NUMBER = frozenset(
     {"", "?", ".", "-", "--", "\u2013", "\u2014", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "\\n"}
-    | {"<null>", "#n/a", "#div/0!", "#value!", "#num!", "#null!"}
+    | {"<null>", "#n/a", *ERRORS}
 )
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 SPACES = " \u00a0\u202f\u2009"
 CURRENCY = "$€£¥₹"
+SIGNS = f"%{CURRENCY}"
+Signs = npt.NDArray[np.int8]
+"""For each cell, the place of its sign in `SIGNS`, from 1, or 0 for none."""
 _LOOSE = re.compile(rf"[-+(\u2212{CURRENCY} ]*[.,]?\d[\d.,'{SPACES}]*(?:[eE][+-]?\d+)?[%){CURRENCY}]?")
 _FORM = re.compile(
     rf"(?P<sign>[-+(\u2212]?)(?P<before>[{CURRENCY}][{SPACES}]?|)-?(?P<whole>\d(?:[\d,'\u2019{SPACES}]*\d)?)"
@@ -33,19 +38,23 @@ def looks_numeric(cell: str) -> bool:
 
 def parse_numbers(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str] = ()) -> tuple[Floats, Bools]:
     """Each cell's value, NaN for a gap, and which cells are neither a finite number nor a gap."""
-    if cells.type != pa.string():
-        values, unread = cells.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(cells), bool)
+    return parse_with_signs(cells, decimal, gaps)[:2]
+
+
+def parse_with_signs(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> tuple[Floats, Bools, Signs]:
+    """As `parse_numbers`, with the per cent and currency signs."""
+    if cells.type != pa.string() or not len(cells):
+        values = cells.cast(pa.float64(), safe=False).to_numpy()
+        unread, signs = np.zeros(len(cells), bool), np.zeros(len(cells), np.int8)
     else:
-        values, unread = _parse_text(cells, decimal, gaps)
+        values, unread, signs = _parse_text(cells, decimal, gaps)
     if codes := [float(code) for gap in gaps if re.fullmatch(PLAIN, code := gap.replace(",", "."))]:
         values = np.where(np.isin(values, codes), np.nan, values)
-    return values, unread | np.isinf(values)
+    return values, unread | np.isinf(values), signs
 
 
-def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> tuple[Floats, Bools]:
+def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> tuple[Floats, Bools, Signs]:
     """Arrow casts the cells that end in a digit, if it can. The others, mostly gaps, are tidied first."""
-    if not len(cells):
-        return np.empty(0), np.empty(0, bool)
     _, offsets, text = pa.concat_arrays(cells.chunks).buffers()
     if decimal == ",":
         text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
@@ -54,7 +63,7 @@ def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> 
     last = np.frombuffer(text or b" ", np.uint8)[bounds[1:] - 1]
     is_plain = (last >= ord("0")) & (last <= ord("9")) & (bounds[1:] > bounds[:-1])
     plain = pa.Array.from_buffers(pa.string(), len(cells), [pa.array(is_plain).buffers()[1], offsets, text])
-    values, unread = np.empty(len(cells)), np.zeros(len(cells), bool)
+    values, unread, signs = np.empty(len(cells)), np.zeros(len(cells), bool), np.zeros(len(cells), np.int8)
     try:
         plain[:100].cast(pa.float64())  # Arrow is slow to fail on many cells.
         values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
@@ -63,19 +72,23 @@ def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> 
     if len(others := np.flatnonzero(~is_plain)):
         spellings = pa.Array.from_buffers(pa.string(), len(cells), [None, offsets, text]).take(others)
         coded = spellings.dictionary_encode()
-        values[others], unread[others] = (part[coded.indices] for part in _parse_untidy(coded.dictionary, gaps))
-    return values, unread
+        parts = _parse_untidy(coded.dictionary, gaps)
+        values[others], unread[others], signs[others] = (part[coded.indices] for part in parts)
+    return values, unread, signs
 
 
-def _parse_untidy(cells: pa.Array, gaps: Collection[str]) -> tuple[Floats, Bools]:
+def _parse_untidy(cells: pa.Array, gaps: Collection[str]) -> tuple[Floats, Bools, Signs]:
     cells = pc.utf8_trim_whitespace(cells)
     is_gap = pc.is_in(pc.utf8_lower(cells), pa.array([*NO_NUMBER, *(gap.lower() for gap in gaps)]))
     scale = np.where(pc.ends_with(cells, "%"), 100, 1)
+    signs = np.zeros(len(cells), np.int8)
     if not pc.all(pc.or_(is_gap, is_number := pc.match_substring_regex(cells, f"^{PLAIN}$"))).as_py():
+        found = pc.extract_regex(cells, f"(?P<sign>[{SIGNS}])").field("sign")
+        signs[:] = pc.index_in(found, pa.array(list(SIGNS))).fill_null(-1).to_numpy() + 1
         cells = _undress(cells)
         is_number = pc.match_substring_regex(cells, f"^{PLAIN}$")
     values = pc.if_else(pc.and_not(is_number, is_gap), cells, "nan").cast(pa.float64()).to_numpy()
-    return values / scale, ~np.asarray(pc.or_(is_number, is_gap))
+    return values / scale, ~np.asarray(pc.or_(is_number, is_gap)), signs
 
 
 def _undress(cells: pa.Array) -> pa.Array:

@@ -19,7 +19,8 @@ from ssac.datasets.tables.column import Column, joined, split
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, single_spaced
 from ssac.datasets.tables.limits import check_shape
-from ssac.datasets.tables.numbers import looks_numeric, parse_numbers
+from ssac.datasets.tables.misfits import no_number, refuse_mixed_signs
+from ssac.datasets.tables.numbers import Signs, parse_with_signs
 from ssac.datasets.tables.vectors import is_number_list, to_matrix
 
 _BATCH_CELLS = 2**18
@@ -48,7 +49,7 @@ class Dialect:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns go by position. A blank, `?` and each of `gaps` is a gap in any column."""
+    """Columns go by position. A blank, `?` and each of `gaps` is a gap in any column, and `Q2=9` names one for Q2."""
 
     columns: list[Column] = field(repr=False)
     row_numbers: Ints = field(repr=False)
@@ -107,6 +108,33 @@ class Table:
                 raise SsacError(f"{self.path}: columns {places} are each named {name!r}. Rename all but one.")
         raise SsacError(f"{self.path}: no column is named {name!r}. {did_you_mean(wanted, self.names)}")
 
+    def gaps_of(self, j: int) -> tuple[str, ...]:
+        return (*self.gaps, *self._own_gaps.get(j, ()))
+
+    @cached_property
+    def _own_gaps(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for names, code in map(self._split_gap, self.gaps):
+            for name in filter(self.has, names):
+                found.setdefault(self.find(name), []).append(code.strip())
+        return found
+
+    def _split_gap(self, gap: str) -> tuple[list[str], str]:
+        """The names in `Q2,Q3=9`, and its code. A name or a code may itself hold `=`."""
+        names, code = list[str](), gap
+        for place in (place for place, character in enumerate(gap) if character == "="):
+            names, code = [gap[:place]] if self.has(gap[:place]) else gap[:place].split(","), gap[place + 1 :]
+            if any(map(self.has, names)):
+                break
+        return names, code
+
+    def check_gaps(self) -> None:
+        """Refuses a code for a misspelt column. Not done on reading, since a join or a transposition may bring it."""
+        for gap in self.gaps:
+            unknown = [name for name in self._split_gap(gap)[0] if not self.has(name) and any(map(str.isalpha, name))]
+            if unknown and not any(pc.index(c.cells, gap).as_py() >= 0 for c in self.columns if c.is_text):
+                self.find(unknown[0])
+
     def row_place(self, row: int) -> str:
         """A row's place, in the words of a message."""
         return f"{_ROW_WORDS.get(self.dialect.extension, 'row')} {self.row_numbers[row]}"
@@ -128,7 +156,7 @@ class Table:
     def trimmed(self, j: int) -> pa.ChunkedArray:
         """The column's text without outer spaces, and empty at a gap."""
         cells = pc.utf8_trim_whitespace(self.spelt(j))
-        gaps = self.gaps if "?" in self.columns[j].levels else ("?", *self.gaps)
+        gaps = self.gaps_of(j) if "?" in self.columns[j].levels else ("?", *self.gaps_of(j))
         is_gap = pc.is_in(cells, pa.array(gaps, pa.string()))
         return pc.if_else(is_gap, "", cells) if pc.any(is_gap).as_py() else cells
 
@@ -140,10 +168,10 @@ class Table:
     def spellings(self, j: int) -> list[list[str]]:
         """The column's levels, each as its spellings with the commonest first."""
         if declared := self.columns[j].levels:
-            return [[level] for level in declared if level not in self.gaps]
+            return [[level] for level in declared if level not in self.gaps_of(j)]
         counted = pc.value_counts(self.trimmed(j))
         counts = dict(zip(counted.field("values").to_pylist(), counted.field("counts").to_pylist(), strict=True))
-        return group_spellings(counts, self.columns[j].spelling, self.gaps)
+        return group_spellings(counts, self.columns[j].spelling, self.gaps_of(j))
 
     def codes(self, j: int) -> tuple[Ints, list[str]]:
         """Each row's index among the levels, -1 at a gap, and the levels, in their commonest spelling."""
@@ -154,14 +182,17 @@ class Table:
 
     def parsed(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools]]:
         """For each column, the values of the cells that it stores, and which of them are no numbers."""
+        return (parts[:3] for parts in self._parsed_with_signs(js))
+
+    def _parsed_with_signs(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools, Signs]]:
         for batch in self._batches(js):
             columns = [self.columns[j] for j in batch]
             cells = columns[0].cells if columns[0].is_number else joined([c.spelt(self.decimal) for c in columns])
-            values, unread = parse_numbers(cells, self.decimal, self.gaps)
+            values, unread, signs = parse_with_signs(cells, self.decimal, self.gaps_of(batch[0]))
             start = 0
             for j, column in zip(batch, columns, strict=True):
                 stop = start + len(column.cells)
-                yield j, values[start:stop], unread[start:stop]
+                yield j, values[start:stop], unread[start:stop], signs[start:stop]
                 start = stop
 
     def _batches(self, js: Iterable[int]) -> Iterator[list[int]]:
@@ -169,14 +200,16 @@ class Table:
         batch: list[int] = []
         size = 0
         for j in js:
-            column = self.columns[j]
-            if batch and (size > _BATCH_CELLS or column.is_number or self.columns[batch[0]].is_number):
+            if batch and (size > _BATCH_CELLS or self._is_parsed_alone(j) or self._is_parsed_alone(batch[0])):
                 yield batch
                 batch, size = [], 0
             batch.append(j)
-            size += len(column.cells)
+            size += len(self.columns[j].cells)
         if batch:
             yield batch
+
+    def _is_parsed_alone(self, j: int) -> bool:
+        return self.columns[j].is_number or j in self._own_gaps
 
     def numbers(self, js: Sequence[int]) -> Matrix:
         """These columns as floats with NaN for gaps: a CSR array if the file is sparse."""
@@ -205,13 +238,11 @@ class Table:
         return matrix
 
     def _checked_numbers(self, js: Sequence[int]) -> Iterator[Floats]:
-        for j, values, unread in self.parsed(js):
+        for j, values, unread, signs in self._parsed_with_signs(js):
             if unread.any():
-                first, column = int(unread.argmax()), self.columns[j]
-                cell = column.spelt()[first].as_py().strip()
-                place = self.place(first if column.rows is None else column.rows[first], j)
-                remedy = "name the decimal mark with --decimal" if looks_numeric(cell) else "name it with --gap"
-                raise SsacError(f"{self.path}: {place}: {cell[:40]!r} is not a number. Mend it, or {remedy}.")
+                raise no_number(self, j, int(unread.argmax()))
+            if signs.any():
+                refuse_mixed_signs(self, j, values, signs)
             yield values
 
     def vectors(self, j: int) -> Floats:

@@ -12,7 +12,7 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Ints
 from ssac.core.wording import some
 from ssac.datasets.tables.guesses import Guess, option
-from ssac.datasets.tables.guesses.gaps import level_guesses
+from ssac.datasets.tables.guesses.gaps import gap_option, level_guesses
 from ssac.datasets.tables.guesses.levels import GAP_WORDS, level_key
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
@@ -67,9 +67,10 @@ def _refuse_marker(table: Table, j: int, classes: list[str], counts: Ints) -> No
     if len(classes) > 2 and counts.sum() == table.n_rows and counts.max() > table.n_rows / 2:
         mark = classes[counts.argmax()]
         if level_key(mark) in _NO_LABEL:
+            name = table.names[j]
             raise SsacError(
-                f"{table.path}: column {table.names[j]!r} has no blank, and {mark!r} in most rows. If that means no "
-                f"label, add --gap={shlex.quote(mark)}; if it is a class, {option('--exact', [table.names[j]])}."
+                f"{table.path}: column {name!r} has no blank, and {mark!r} in most rows. If that means no "
+                f"label, add {gap_option([name], mark)}; if it is a class, {option('--exact', [name])}."
             )
 
 

@@ -17,6 +17,7 @@ from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, 
 from ssac.datasets.tables.xlsx.formulas import doubt_formulas, formula_rows, summary_rows
 from ssac.datasets.tables.xlsx.merged import copied_down, header_rows, heading_rows, spread
 from ssac.datasets.tables.xlsx.sheet import Rows, SheetReader
+from ssac.datasets.tables.xlsx.units import unit_guesses
 from ssac.datasets.tables.xlsx.workbook import SheetEntry, Workbook, reporting_damage
 
 
@@ -67,7 +68,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
         {place: n for n in header for place, (value, _) in enumerate(rows.get(n, ())) if value != ""},
         names_row,
     )
-    guesses += [*header_guesses, *table.guesses]
+    guesses += [*header_guesses, *table.guesses, *unit_guesses(table, workbook)]
     return replace(table, origin=origin, formulas=formula_rows(sheet), guesses=tuple(guesses))
 
 
