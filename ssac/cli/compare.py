@@ -14,13 +14,16 @@ from ssac.core.errors import SsacError
 
 @click.command("compare")
 @click.argument("scores", type=click.Path(path_type=Path))
-@click.option("--lower-is-better", is_flag=True, help="For errors and times.")
+@click.option("--lower-is-better/--higher-is-better", default=None, help="Lower for errors. [default: higher]")
+@click.option("--as-is", is_flag=True, help="Rank scores that look like codes, or like percentages among fractions.")
 @click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
 @click.option("--method", metavar="COLUMN", help="The column that names the methods, if they are in rows.")
 @click.option("--use", multiple=True, metavar="COLUMNS", help="Only these hold scores: a,b,c.")
 @click.option("--ignore", multiple=True, metavar="COLUMNS", help="Leave these out.")
 @reading_options
-def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, **reading: Any) -> None:
+def command(
+    scores: Path, lower_is_better: bool | None, as_is: bool, out: Path, method: str | None, **reading: Any
+) -> None:
     """Rank tests and plots for any table of scores.
 
     SCORES has a row for each data set, named in the first column, and a column for each method; or a row for
@@ -30,6 +33,7 @@ def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, 
 
     from ssac.datasets.source import Source, find_all
     from ssac.datasets.store import file_checksum
+    from ssac.datasets.tables.guesses.score_values import assume_higher_is_better, refuse_doubtful_scores
     from ssac.datasets.tables.guesses.scores import find_scores
     from ssac.experiments.folder import FORMAT_VERSION, write_folder
     from ssac.reports import plots
@@ -39,10 +43,16 @@ def command(scores: Path, lower_is_better: bool, out: Path, method: str | None, 
 
     source = Source(scores, **reading)
     file = source.read()
+    file.check_gaps()
     found = find_scores(
         file, file.find(method) if method else None, find_all(file, source.ignore), find_all(file, source.use)
     )
     table = found.frame
+    if not as_is:
+        refuse_doubtful_scores(file, table)
+    if lower_is_better is None:
+        lower_is_better = False
+        found.guesses.append(assume_higher_is_better(file, found.names))
     for guess in found.guesses:
         click.echo(printable(str(guess)))
     try:

@@ -1,7 +1,7 @@
 """Finds the data sets, methods and scores in a table of scores that came from anywhere."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from ssac.core.types import Floats
 from ssac.core.wording import some
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.footer import SUMMARY
+from ssac.datasets.tables.guesses.score_values import without_spreads
 from ssac.datasets.tables.table import Table
 
 MAX_METHODS = 200
@@ -33,13 +34,15 @@ class Scores:
     frame: pd.DataFrame
     """Data sets by methods."""
     guesses: list[Guess]
+    names: list[str]
+    """What the table calls its scores, if anything."""
 
 
 def find_scores(
     table: Table, method: int | None = None, ignored: Collection[int] = (), used: Collection[int] = ()
 ) -> Scores:
     """`method` is the column that names the methods, if they are in rows. `used` are columns that hold scores."""
-    table = table.dense()
+    table = without_spreads(table.dense())
     js = [j for j in range(len(table.columns)) if j not in ignored and table.text(j).any()]
     words = [j for j, values, unread in table.parsed(js) if unread.sum() > np.isfinite(values).sum()]
     method = _named(table, words, _METHOD) if method is None else method
@@ -59,12 +62,14 @@ def find_scores(
         method = _method_among(table, dataset, labels, others)
         labels.remove(method)
     if method is not None and dataset is not None:
-        frame = _from_fits(table, dataset, method, [*labels, *others])
+        score = _score_column(table, [*labels, *others])
+        frame, names = _from_fits(table, dataset, method, score), [table.names[score]]
         guesses.append(Guess(f"column {table.names[method]} names the methods", "--method COLUMN"))
     else:
         summaries = [] if used else _summaries(table, others)
         guesses += _left_out(table, summaries, "a summary of the others") + _left_out(table, labels, "no scores")
         frame = _from_rows(table, dataset if method is None else method, [j for j in others if j not in summaries])
+        names = _shared_words(frame.columns) + ([] if dataset is None else [table.names[dataset]])
         if method is not None:
             frame = frame.T
             guesses.append(Guess(f"each row is a method, as {table.names[method]} says", "rename that column"))
@@ -74,7 +79,7 @@ def find_scores(
     if any(is_summary) and table.dialect.skip_rows is None:
         guesses.append(Guess(f"{some(frame.index[is_summary].tolist())} is no data set", "--skip-rows ROWS, or none"))
         frame = frame[~np.array(is_summary)]
-    return Scores(frame, guesses)
+    return Scores(frame, guesses, names)
 
 
 def _named(table: Table, js: list[int], pattern: re.Pattern[str]) -> int | None:
@@ -92,8 +97,14 @@ def _is_no_score(table: Table, j: int) -> bool:
 
 
 def _left_out(table: Table, js: list[int], reason: str) -> list[Guess]:
-    names = some([table.columns[j].header.strip() or f"column {j + 1}, which has no name," for j in js])
-    return [Guess(f"{names} holds {reason}, and is left out", "--use COLUMNS, with every method")] if js else []
+    names = some([table.columns[j].header.strip() or f"the nameless column {j + 1}" for j in js])
+    return [Guess(f"left out as {reason}: {names}", "--use COLUMNS, with every method")] if js else []
+
+
+def _shared_words(names: Iterable[str]) -> list[str]:
+    """What `svm_rmse` and `knn_rmse` have in common, as one name."""
+    words = [re.findall(r"[^\W_]+", name) for name in names]
+    return [" ".join(word for word in words[0] if all(word in other for other in words))] if words else []
 
 
 def _method_among(table: Table, dataset: int, labels: list[int], numbers: list[int]) -> int:
@@ -139,8 +150,8 @@ def _from_rows(table: Table, label: int | None, js: list[int]) -> pd.DataFrame:
     return pd.DataFrame(dense(table.numbers(js)), index, [table.names[j] for j in js])
 
 
-def _from_fits(table: Table, dataset: int, method: int, js: list[int]) -> pd.DataFrame:
-    """Repeats and folds are averaged; settings must not be. The last column that varies is the score."""
+def _score_column(table: Table, js: list[int]) -> int:
+    """The one column that varies, beside repeats and folds. Settings must not be averaged."""
     js = [j for j in js if not _REPEAT.fullmatch(table.names[j])]
     varying = [j for j in js if len(set(table.text(j))) > 1] or js[-1:]
     if len(varying) != 1:
@@ -149,7 +160,12 @@ def _from_fits(table: Table, dataset: int, method: int, js: list[int]) -> pd.Dat
             f"{table.path}: {problem if varying else 'no column holds scores'}. "
             "Keep one setting, and name the one score with --use; or compare a result's table.csv."
         )
+    return varying[0]
+
+
+def _from_fits(table: Table, dataset: int, method: int, score: int) -> pd.DataFrame:
+    """Repeats and folds are averaged."""
     datasets, methods = table.text(dataset), table.text(method)
-    cells = pd.Series(dense(table.numbers(varying))[:, 0]).groupby([datasets, methods], sort=False)
+    cells = pd.Series(dense(table.numbers([score]))[:, 0]).groupby([datasets, methods], sort=False)
     means = cells.mean().where(cells.count() == cells.size(), np.nan).round(10)
     return means.unstack().reindex(index=pd.unique(datasets), columns=pd.unique(methods))
