@@ -12,7 +12,7 @@ from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
-from ssac.datasets.tables.guesses.results import earlier_results
+from ssac.datasets.tables.guesses.results import copied_results, earlier_results
 
 LEARNT = ("numeric", "nominal", "text")
 
@@ -34,8 +34,13 @@ class Roles:
     ) -> Self:
         """`reserved` gives the reason for each column that has another part to play, such as "the target"."""
         table, given = source.with_spellings(table), source.kinds(table)
-        reasons = dict(reserved or {}) | dict.fromkeys(earlier_results(table, classes), "results of ssac")
+        earlier = earlier_results(table, classes)
+        reasons = dict(reserved or {}) | dict.fromkeys(earlier, "results of ssac")
         reasons = dict.fromkeys(source.left_out(table), "left out as asked") | reasons
+        if copies := [j for j in copied_results(table, classes, earlier) if j not in reasons and j not in given]:
+            reasons |= dict.fromkeys(copies, "earlier predictions")
+            taken = f"earlier predictions are not learnt from: {some([table.names[j] for j in copies])}"
+            table = table.assuming(Guess(taken, "--numeric or --nominal COLUMNS"))
         kinds = guess_kinds(table, given)
         guesses = [*table.guesses, *kind_guesses(table, kinds, (j for j in range(len(kinds)) if j not in reasons))]
         reasons = {j: kind.name for j, kind in enumerate(kinds) if kind.name not in LEARNT} | reasons

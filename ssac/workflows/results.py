@@ -42,7 +42,7 @@ def with_results(table: Table, classes: Sequence[str], results: Mapping[str, Any
     columns, wanted = list(table.columns), set(map(str.casefold, results))
     in_use = set(map(str.casefold, table.names))
     for j in (j for j, name in enumerate(table.given_names) if name.casefold() in wanted):
-        names = (f"{table.given_names[j]} (input{f' {n}' * (n > 1)})" for n in count(1))
+        names = (f"{table.given_names[j]} (input{f' {n}' if n > 1 else ''})" for n in count(1))
         columns[j] = replace(columns[j], header=next(name for name in names if name.casefold() not in in_use))
         in_use.add(columns[j].header.casefold())
         summary.findings.append(f"Your column {table.names[j]!r} is kept as {columns[j].header!r}.")

@@ -260,3 +260,23 @@ def test_a_code_for_no_answer_is_not_learnt_from(ssac, measurements):
     ssac(LABEL)
     assert "-99 in a is a code" in ssac("label coded.csv --target label -o other.csv")
     assert ssac.cells("other.csv").p_low.equals(ssac.cells("out.csv").p_low)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"predicted": "predicted_round1", "p_high": "p_high_round1", "p_low": "p_low_round1"},
+        {"predicted": "first", "p_high": "p_1", "p_low": "p_2"},
+        {"p_high": "p_high_old"},
+        {name: f"old_{name}" for name in ("predicted", "confidence", "p_high", "p_low", "label_next")},
+    ],
+)
+def test_renamed_results_are_kept_and_not_learnt_from(names, ssac, measurements):
+    measurements.to_csv("in.csv", index=False)
+    ssac(LABEL)
+    first = ssac.cells("out.csv").rename(columns=names)
+    first.to_csv("in.csv", index=False)
+    said = ssac(LABEL, "--force")
+    assert ssac.cells("out.csv")[[*names.values()]].equals(first[[*names.values()]])
+    assert f"earlier predictions are not learnt from: {', '.join(names.values())}." in said
+    assert "Numeric (4): a, b, c, d" in said

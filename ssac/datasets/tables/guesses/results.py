@@ -1,7 +1,7 @@
 """Tells the columns that an earlier run of ssac wrote from a user's own columns of the same names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ssac.datasets.tables.table import Table
 
 PREDICTED, CONFIDENCE, LABEL_NEXT, OUTSIDE_RANGE = NAMES = ("predicted", "confidence", "label_next", "outside_range")
 SHARE = "p_"
+_RESULT_NAME = re.compile(rf"(?i){PREDICTED}|{CONFIDENCE}|{LABEL_NEXT}|(?:^|[\W_]){SHARE}")
 _ROUNDING = 0.011  # A spreadsheet may have saved two decimals.
 
 
@@ -23,7 +24,7 @@ def named_as_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
 
 def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """Names prove nothing: the cells must fit together as results do. A column that the user edited is theirs."""
-    places = {name: j for j, name in enumerate(table.given_names) if name in NAMES or name.startswith(SHARE)}
+    places = _places(table)
     if not places.keys() & set(NAMES):
         return []
     shares = _shares(table, places, classes)
@@ -35,12 +36,62 @@ def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
         agrees = np.allclose(confidence, top, atol=_ROUNDING, equal_nan=True)
         if (shares and agrees) or (has_order and not shares and j + 1 == places[LABEL_NEXT]):
             found.append(j)
+    predicts = False
     if (j := places.get(PREDICTED)) is not None:
-        fits = _is_likeliest(table, j, shares, top) if shares else has_order and _holds_only(table, j, classes)
-        found += [j] * fits
+        predicts = _is_likeliest(table, j, shares, top) if shares else has_order and _holds_only(table, j, classes)
+        if predicts:
+            found.append(j)
     if not has_order and not set(found) - set(shares):
         return []  # Probabilities alone may be another program's.
-    return sorted([*found, *([places[OUTSIDE_RANGE]] if OUTSIDE_RANGE in places else [])])
+    if OUTSIDE_RANGE in places:
+        found.append(places[OUTSIDE_RANGE])
+    predicted = table.with_spelling([places[PREDICTED]], "exact").codes(places[PREDICTED])[1] if predicts else []
+    return sorted(set(found) - set(_renamed(table, shares, classes, predicted)))
+
+
+def _renamed(table: Table, shares: Iterable[int], classes: Sequence[str], predicted: Sequence[str]) -> list[int]:
+    """The columns of probabilities that the user renamed. If `predicted` still fits them, rather a class was."""
+    known = set(map(level_key, [*classes, *predicted]))
+    keys = {j: level_key(table.given_names[j].removeprefix(SHARE)) for j in shares}
+    return [j for j, key in keys.items() if key not in known and (not predicted or any(k in key for k in known))]
+
+
+def copied_results(table: Table, classes: Sequence[str], earlier: Collection[int]) -> list[int]:
+    """Earlier results that were kept under other names, such as `predicted_round1` and `old_p_yes`."""
+    names = {j: name for j, name in enumerate(table.given_names) if j not in earlier and _RESULT_NAME.search(name)}
+    last_shares = (table.given_names[j].removeprefix(SHARE) for j in earlier if table.given_names[j].startswith(SHARE))
+    classes = [*classes, *last_shares]
+    of_class = re.compile(rf"(?i)(?:^|[\W_]){SHARE}(?:{'|'.join(map(re.escape, classes))})(?:$|[\W_]|(?<!\d)\d)")
+    found = [j for j, name in names.items() if classes and of_class.search(name) and _are_shares(_numbers(table, j))]
+    found += [j for j, name in names.items() if PREDICTED in name.casefold() and _holds_only(table, j, classes)]
+    for j in (j for j in earlier if table.given_names[j] == CONFIDENCE):
+        shares = _shares(table, _places(table), classes)
+        found += [k for k in shares if k not in earlier]
+        is_beside = j > 0 and j - 1 not in earlier and bool(shares)
+        if is_beside and _names_top_share(table, j - 1, shares):
+            found.append(j - 1)
+    if found:  # A column such as `confidence_score` is otherwise the user's own.
+        found += [j for j, name in names.items() if CONFIDENCE in name.casefold() and _are_shares(_numbers(table, j))]
+    found += [j for j, name in names.items() if LABEL_NEXT in name.casefold() and _is_order(_numbers(table, j))]
+    return sorted(set(found))
+
+
+def _places(table: Table) -> dict[str, int]:
+    return {name: j for j, name in enumerate(table.given_names) if name in NAMES or name.startswith(SHARE)}
+
+
+def _are_shares(values: Floats | None) -> bool:
+    return values is not None and not ((values < 0) | (values > 1)).any()
+
+
+def _names_top_share(table: Table, j: int, shares: dict[int, Floats]) -> bool:
+    """Whether each level goes with one column of the largest probability, whatever their names."""
+    values = np.nan_to_num(np.array(list(shares.values())))
+    codes, levels = table.codes(j)
+    if len(levels) > len(shares) or ((codes >= 0) != values.any(axis=0)).any():
+        return False
+    is_top = values >= values.max(axis=0) - _ROUNDING
+    return all(is_top[:, codes == code].all(axis=1).any() for code in range(len(levels)))
 
 
 def _numbers(table: Table, j: int) -> Floats | None:
