@@ -71,7 +71,16 @@ def _classes(source: Source, table: Table, j: int) -> tuple[Ints, list[str], lis
 
 
 def _read_second_file(source: Source, path: Path) -> Table:
-    return Source(path, source.encoding, decimal=source.decimal or ".", gap=source.gap).read()
+    try:
+        return Source(path, source.encoding, decimal=source.decimal or ".", gap=source.gap).read()
+    except SsacError as error:
+        cause, _, remedy = str(error).rpartition(". ")
+        if "--" not in remedy or "--encoding" in remedy:
+            raise
+        # The options for a file's layout apply to the main table alone.
+        raise SsacError(
+            f"{cause}. Give the labels as one plain table, under a row of names such as id,label."
+        ) from None
 
 
 def _joined(source: Source, table: Table, given: Table, target: str) -> tuple[Table, list[str], bool]:

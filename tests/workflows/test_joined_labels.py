@@ -142,3 +142,21 @@ def test_which_columns_are_cases_does_not_turn_on_their_number(ssac, counts, n_s
     table = counts[:n_samples].T.assign(name=[f"gene {j}x" for j in range(600)], strand=[*"+-"] * 300, kind="coding")
     table.to_csv("in.csv", index_label="gene")
     assert f"in.csv: {n_samples} rows" in ssac("group in.csv --transpose -k 2 -o out.csv")
+
+
+def test_a_file_from_r_is_joined_and_keeps_its_quotes(ssac):
+    rows = [f'"{n + 1}",{100000 + n},{10.5 + n % 2 * 9 + n / 8},"{n % 3}"' for n in range(12)]
+    lines = ['"","pid","a","grade"', rows[0].replace("100000", "1e+05"), *rows[1:]]
+    Path("in.csv").write_text("\n".join(lines) + "\n")
+    Path("labels.csv").write_text("pid,dx\n100000,lo\n100001,hi\n")
+    ssac("label in.csv --labels labels.csv --target dx -o out.csv")
+    assert ssac.cells("out.csv").dx[:3].tolist() == ["lo", "hi", ""]
+    assert all(map(str.startswith, Path("out.csv").read_text().splitlines(), lines))
+
+
+def test_labels_with_no_header_are_told_to_get_one(ssac, measurements):
+    measurements.assign(id=range(60)).drop(columns="label").to_csv("in.csv", index=False)
+    Path("labels.csv").write_text("0,low\n1,high\n2,low\n")
+    said = ssac.refuses("label in.csv --labels labels.csv --target dx -o out.csv")
+    assert "a row of names" in said
+    assert "--" not in said

@@ -20,6 +20,7 @@ from ssac.datasets.tables.guesses.layout import find_table
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.table import Dialect, Table
 
+_FIRST_ROWS = 10
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?(?=[\r\n])')
 
 
@@ -63,6 +64,9 @@ def read(data: bytes, dialect: Dialect) -> Table:
         quotes=text.quotes,
         quotes_text=dialect.header and text.quotes and text.is_standard and _quotes_text(text, header_lines),
     )
+    if dialect.quotes_text:
+        first_rows = [records[number] for number, _ in below[:_FIRST_ROWS]]
+        dialect = replace(dialect, quoted_places=_quoted_places(text, first_rows))
     table = find_table(body.columns, body.numbers, header_number, dialect)
     for record in body.short_rows:
         if record.number not in table.skipped:
@@ -113,6 +117,21 @@ def _quotes_text(text: Text, header_lines: range) -> bool:
     header = text.data[text.offset(header_lines.start) : end].strip()
     all_quoted = re.fullmatch(rb'(?:"[^"]*"%s?)++' % re.escape(text.separator).encode(), header)
     return bool(all_quoted) and text.data.find(b'"', end) >= 0
+
+
+def _quoted_places(text: Text, records: list[Record]) -> frozenset[int]:
+    """The columns in which these rows quote a number, though it holds no separator."""
+    separator = text.separator.encode()
+    start = text.offset(records[0].lines.start)
+    places, place = set(), 0
+    # In standard text, every second piece between quotes lies inside a cell.
+    for n, piece in enumerate(text.data[start : text.offset(records[-1].lines.stop)].split(b'"')):
+        if n % 2 == 0:
+            *ended, last = re.split(rb"[\r\n]", piece)
+            place = (0 if ended else place) + last.count(separator)
+        elif re.fullmatch(rb"-?\d[\d.,]*", piece) and separator not in piece:
+            places.add(place)
+    return frozenset(places)
 
 
 def _end(text: Text) -> str:

@@ -34,7 +34,7 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
         else:
             n_ends[0] -= 1
         for start in range(0, table.n_rows, step):
-            cells = [_quoted(table, column.spelt(table.decimal, start, step), separator) for column in columns]
+            cells = [_quoted(table, c.spelt(table.decimal, start, step), c.place, separator) for c in columns]
             ends = pc.binary_repeat(dialect.newline, n_ends[start : start + step])
             lines = pc.binary_join_element_wise(ends, pc.binary_join_element_wise(*cells, separator), "")
             out.write("".join(lines.to_pylist()))
@@ -65,10 +65,11 @@ def _separator(table: Table, extension: str) -> str:
     return "\t"
 
 
-def _quoted(table: Table, cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
+def _quoted(table: Table, cells: pa.ChunkedArray, place: int | None, separator: str) -> pa.ChunkedArray:
     if table.dialect.quotes_text:
         bare_gap = "|NA" if "NA" in table.gaps else ""
-        is_bare = pc.match_substring_regex(cells, rf"^(?:|-?\d+(?:[{table.decimal}]\d+)?(?:e[+-]?\d+)?{bare_gap})$")
+        number = "" if place in table.dialect.quoted_places else rf"-?\d+(?:[{table.decimal}]\d+)?(?:e[+-]?\d+)?"
+        is_bare = pc.match_substring_regex(cells, f"^(?:|{number}{bare_gap})$")
         if not pc.all(is_bare).as_py():
             is_bare = pc.and_not(is_bare, pc.match_substring(cells, separator))
             return pc.if_else(is_bare, cells, _quote(cells))

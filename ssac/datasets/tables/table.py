@@ -44,6 +44,8 @@ class Dialect:
     """Whether quotes enclose cells, or are only text."""
     short_header: bool = False
     quotes_text: bool = False
+    quoted_places: frozenset[int] = frozenset()
+    """The columns in which even numbers are quoted, as R's row names and factors are."""
     sheet: str | None = None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import product
 from pathlib import PurePosixPath
@@ -15,6 +16,7 @@ from ssac.datasets.tables.table import Table
 HEADER = -1
 """Stands for a column where the ids are the names of a table that must be transposed."""
 _FIRST_COLUMNS = 20  # Further right, only an identifier is tried.
+_R_INTEGER = re.compile(r"\d(?:\.\d{1,9})?e\+(?:0[4-9]|1[0-5])")
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+|__index_level_\d+__|index|level_0|x|\.\.\.1|row")
 
 
@@ -31,7 +33,7 @@ class Ids:
         for row, value in enumerate(self.values):
             if value:
                 exact.setdefault(value, []).append(row)
-                folded.setdefault(level_key(value), []).append(row)
+                folded.setdefault(_id_key(value), []).append(row)
         return exact, folded
 
     @cached_property
@@ -49,7 +51,7 @@ class Ids:
         exact, folded = self._places
         if value in exact:
             return exact[value]
-        rows = folded.get(level_key(value)) or self._files.get(value.replace("\\", "/").removeprefix("./"), [])
+        rows = folded.get(_id_key(value)) or self._files.get(value.replace("\\", "/").removeprefix("./"), [])
         return rows if len({self.values[row] for row in rows}) == 1 else []
 
     @cached_property
@@ -61,6 +63,11 @@ class Ids:
     def is_index(self) -> bool:
         """Whether these are row numbers, as pandas and R write them unasked."""
         return bool(_INDEX_NAME.fullmatch(self.name)) and all(map(str.isdigit, self.values))
+
+
+def _id_key(value: str) -> str:
+    """R writes 100000 as 1e+05. Excel's 1.23457E+11 has lost digits, and is left as it is."""
+    return f"{Decimal(value):f}" if _R_INTEGER.fullmatch(value) else level_key(value)
 
 
 def id_columns(table: Table, kinds: Sequence[str], names: Iterable[str] = ()) -> list[Ids]:
