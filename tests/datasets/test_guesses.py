@@ -145,6 +145,10 @@ SHUFFLED = np.random.default_rng(0).permutation(200)
         ("score", SHUFFLED // 2, "numeric"),
         ("hour", ["07", "8", "9", "12", "13"] * 8, "numeric"),
         ("area", [*range(20500, 20560), "01003"] * 2, "nominal"),
+        ("contact", [f"+4479{7001 * n:08}" for n in SHUFFLED], "identifier"),
+        ("holder", [10**17 + 4 * 10**15 * int(n) for n in SHUFFLED], "identifier"),
+        ("Phone", 5_550_000 + 37_001 * SHUFFLED, "identifier"),
+        ("turnover", 10**10 + 371_001 * SHUFFLED, "numeric"),
         ("zip", [94105, 73301, 10001] * 9, "nominal"),
         ("q2", ["1", "3,4", "1,2", "5"] * 9, "nominal"),
         ("q2", ["1", "1,2,5"] * 9, "nominal"),
@@ -322,6 +326,9 @@ OTHER_FORMATS = {
     "PubMed": [b"\xef\xbb\xbf\nPMID- 123\nTI  - A title\n"],
     "Web of Science": [b"FN Clarivate\nVR 1.0\nPT J\nAU Someone\nER\n"],
     "BibTeX": [b"Scopus\n\n@ARTICLE{key,\n title = {A, b},\n}\n"],
+    "SQL": [b"INSERT INTO t VALUES (1,2);\n" * 3, b"-- dump\n\nCREATE TABLE t (\n a int,\n b int\n);\n"],
+    "FASTA": [b">s1 human\nACGT\nAC\n>s2\nACGT\n", b"@r1\nACGT\n+\nIIII\n"],
+    "LIBSVM": [b"+1 1:0.5 3:2\n-1 2:1e-3\n"],
     "binary file": [np.random.default_rng(0).bytes(5000)],
 }
 
@@ -481,3 +488,11 @@ def test_a_missing_sign_that_changes_nothing_is_no_question():
 )
 def test_a_summary_that_was_taken_as_data_is_told_how_to_go(end, remedy, saved, refusal):
     assert remedy in refusal(saved(CLINIC + end))
+
+
+def test_a_legend_beside_the_table_is_no_data(saved):
+    ends = [",,Legend,,more", ",,A,active,1", ",,B,placebo,2", *[",,,,1"] * 19]
+    table = read_table(saved("".join(f"{row}{end}\n" for row, end in zip(CLINIC.splitlines(), ends, strict=True))))
+    kinds = guess_kinds(table, {})
+    assert [kind.name for kind in kinds[3:]] == ["nominal", "empty", "note", "note", "numeric"]
+    assert "beyond an empty column in Legend, column 7" in told(kind_guesses(table, kinds, range(8)))

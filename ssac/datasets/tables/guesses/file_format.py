@@ -13,6 +13,13 @@ _TABLE = "Save the table as CSV, xlsx or Parquet."
 _CITATIONS = "Export the records as RIS or CSV."
 _UNPACK = "Unpack it first."
 
+_SQL = (
+    rb"(?i:(?:\s++|--[^\n]*+|/\*[^\n]*+)*+"
+    rb"(?:insert into \S+ (?:values ?)?\(|(?:create|drop) table [^\n,]*[(;]|pragma \w+=|begin transaction;|set \w+ ?=))"
+)
+_SEQUENCES = rb"[>@][^\n]*\n[A-Za-z*-]{4,}\r?\n(?:[>+]|[A-Za-z*-]+\r?\n|\Z)"
+_LIBSVM = rb"(?:#[^\n]*+\n)*+(?:[-+\d.]++(?: qid:\d+)?(?: +\d+:[-+\d.eE]++)++ *+(?:#[^\n]*+)?\r?\n){2}"
+
 # Each format that is not read: its extensions, a pattern for the start of its content, and the remedy.
 _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "an old (xls) or password-protected Excel file": (".xls", rb"\xd0\xcf\x11\xe0", _TABLE),
@@ -39,6 +46,9 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "XML or HTML": (".xml .html .htm", rb"(?i:\s*<(?:\?xml|!doctype|html\b|table\b))", _TABLE),
     "YAML": (".yaml .yml", b"", _TABLE),
     "a Matrix Market file": (".mtx", rb"%%MatrixMarket", _TABLE),
+    "an SQL dump": (".sql", _SQL, _TABLE),
+    "a FASTA or FASTQ file": (".fasta .fa .fna .faa .fastq .fq", _SEQUENCES, "Give a table of measurements."),
+    "a LIBSVM file": (".svm .libsvm .svmlight", _LIBSVM, "Save it as sparse ARFF or as CSV."),
     "a GEO series matrix": ("", rb'"?[!^](?:Series_|SERIES|DATABASE)', _TABLE),
     "a PubMed export": (".nbib", rb"\s*PMID- ", _CITATIONS),
     "a Web of Science export": (".ciw", rb"FN [^\n]*\nVR \d|PT [JBSP]\r?\n[A-Z]{2} ", _CITATIONS),

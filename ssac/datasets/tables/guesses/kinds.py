@@ -16,13 +16,14 @@ from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.decimal import lists_answers
+from ssac.datasets.tables.guesses.layout import side_notes
 from ssac.datasets.tables.guesses.text import count_words, read_words
 from ssac.datasets.tables.guesses.vectors import read_lists
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
 from ssac.datasets.tables.vectors import is_number_list
 
-KINDS = ("numeric", "nominal", "text", "vector", "date", "identifier", "empty")
+KINDS = ("numeric", "nominal", "text", "vector", "date", "identifier", "note", "empty")
 MAX_LEVELS = 1000
 _FEW_VALUES = 10
 _FIRST_ROWS = 40
@@ -38,6 +39,9 @@ _SERIAL_NAME = re.compile(
 )
 _QUANTITY_NAME = re.compile(
     r"(?i)(?:^|[\W_])(?:year|age|day|week|month|hour|minute|second|time|dose|depth|wavelength)s?(?:$|[\W_])"
+)
+_LONG_ID_NAME = re.compile(
+    r"(?i)(?:^|[\W_])(?:(?:tele)?phone|tel|mobile|fax|acct|account|card|ssn)(?:.?(?:no|nr|number))?$"
 )
 _POSTAL_NAME = re.compile(r"(?i)(?:^|[\W_])(?:zip|postal|post|plz)(?:[\W_]?code)?$")
 _DATE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:date|datum|dob|timestamp)(?:$|[\W_\d]))|[a-z]Date$")
@@ -61,6 +65,7 @@ class Kind(NamedTuple):
 
 
 _LISTS = Kind("nominal", "lists of answers (such as 1,3)")
+_NOTE = Kind("note", "a few cells beyond an empty column", "--nominal")
 _OF_LISTS = {
     "vectors": Kind("vector"),
     "whole numbers": Kind("vector", "lists of whole numbers", "--ignore"),
@@ -80,6 +85,7 @@ def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> li
 def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
     declared = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
     kinds = {j: Kind(name) for j, name in (declared | dict(given)).items()}
+    kinds = dict.fromkeys(side_notes(table), _NOTE) | kinds
     typed = (j for j, column in enumerate(table.columns) if not (column.is_text or column.is_number or j in kinds))
     kinds = {j: kind for j in typed if (kind := _kind_of_type(table.columns[j].cells))} | kinds
     numeric, doubtful = _first_look(table, [j for j in range(len(table.columns)) if j not in kinds])
@@ -106,7 +112,7 @@ def kind_guesses(table: Table, kinds: list[Kind], js: Iterable[int]) -> list[Gue
 
 
 def _overrule(flag: str, names: list[str]) -> str:
-    return "--gap WORD" if flag == "--gap" else option(flag, names)
+    return "--gap WORD, or --skip-rows ROWS if the words are in a summary" if flag == "--gap" else option(flag, names)
 
 
 def _may_be_id(column: Column) -> bool:
@@ -132,6 +138,7 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     cells = joined([table.spelt(j, n_rows) for j in js])
     values, unread = (part.reshape(-1, n_rows) for part in parse_numbers(cells, table.decimal, table.gaps))
     possible = unread.sum(axis=1) <= 0.9 * n_rows
+    possible |= [table.gaps_of(j) != table.gaps for j in js]  # Those words may be the column's own gaps.
     values = np.sort(np.where(unread, np.nan, values))
     n_values = 1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1)
     lows, highs = values[:, 0], np.fmax.reduce(values, axis=1)
@@ -140,7 +147,7 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     padded = (widths > np.log10(np.fmax(highs, 1))[:, None] + 1).any(axis=1)
     one_width = ((widths == widths.max(axis=1, keepdims=True)) | (widths == 0)).all(axis=1)
     may_count = (n_values == n_rows) & (highs - lows < 10 * table.n_rows)
-    may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count)
+    may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count | (highs >= 1e15))
     may_be_lists = (table.decimal == ",") & (lows >= 1) & (highs < 21)
     proven = (n_values > _FEW_VALUES) & ~unread.any(axis=1) & ~may_be_codes & ~may_be_lists
     proven &= [
@@ -151,7 +158,7 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
 
 
 def _has_telling_name(name: str) -> bool:
-    return any(pattern.search(name) for pattern in (_ID_NAME, _SERIAL_NAME, _POSTAL_NAME))
+    return any(pattern.search(name) for pattern in (_ID_NAME, _SERIAL_NAME, _LONG_ID_NAME, _POSTAL_NAME))
 
 
 def _kind_of_numbers(table: Table, j: int, values: Floats, unread: Bools) -> Kind:
@@ -178,11 +185,23 @@ def _kind_of_whole_numbers(table: Table, j: int, known: Floats) -> Kind:
     if _ID_NAME.search(name):
         kind = _kind_of_ids(n_values, len(known))
         return Kind(kind, "numbers under the name of an id" if kind == "nominal" else "")
-    if _POSTAL_NAME.search(name) or _has_leading_zeros(table.columns[j]):
-        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes (such as 01003)")
+    if known.min() >= 1e6 and _are_long_ids(table, j):
+        return Kind("identifier", "phone or account numbers")
+    if _has_leading_zeros(table.columns[j]):
+        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes with leading zeros")
+    if _POSTAL_NAME.search(name):
+        return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "postal codes")
     if n_values == table.n_rows and (_SERIAL_NAME.search(name) or (_counts(known) and not _QUANTITY_NAME.search(name))):
         return Kind("identifier", "serial numbers")
     return Kind("numeric")
+
+
+def _are_long_ids(table: Table, j: int) -> bool:
+    """Named so, dialled with a plus, or longer than any measurement is exact."""
+    cells = pc.utf8_trim_whitespace(table.spelt(j, 1000))
+    n_long = pc.match_substring_regex(cells, r"^(?:\+\d{9,}|\d{16,})$").to_numpy().sum()
+    n_numbers = pc.match_substring_regex(cells, r"\d").to_numpy().sum()
+    return bool(_LONG_ID_NAME.search(table.names[j]) or n_long > n_numbers / 2)
 
 
 def _has_leading_zeros(column: Column) -> bool:

@@ -74,6 +74,18 @@ def find_table(
     )
 
 
+def side_notes(table: Table) -> list[int]:
+    """The columns beyond an empty one with no name that fill only a short stretch of rows, as a legend does."""
+    if all(column.header.strip() for column in table.columns[1:]):
+        return []
+    columns = [(j, column) for j, column in enumerate(table.columns) if column.is_text and column.place is not None]
+    spacers = (j for j, column in columns if j and not column.header.strip() and is_blank(column.spelt()).all())
+    if (spacer := next(spacers, None)) is None:
+        return []
+    filled = {j: np.flatnonzero(~is_blank(column.spelt())) for j, column in columns if j > spacer}
+    return [j for j, rows in filled.items() if len(rows) and np.ptp(rows) < table.n_rows / 2]
+
+
 def _within(numbers: Ints, ranges: Iterable[range]) -> Bools:
     found = np.zeros(len(numbers), bool)
     for rows in ranges:
