@@ -131,7 +131,8 @@ def _candidates(roles: Roles) -> list[Ids]:
     given = [j for j, kind in roles.given.items() if kind == "identifier"]
     js = given or [j for j, kind in enumerate(roles.kinds) if kind == "identifier"]
     places = Ids(_PLACES, "", [str(row + 1) for row in range(table.n_rows)])
-    return [*(Ids(j, table.columns[j].header.strip(), table.text(j).tolist()) for j in js), *[places] * (not given)]
+    columns = [Ids(j, table.columns[j].header.strip(), table.text(j).tolist()) for j in js]
+    return columns if given else [*columns, places]
 
 
 def _ids(roles: Roles, file: Table, ends: list[int]) -> Ids:

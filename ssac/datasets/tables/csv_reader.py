@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ssac.core.types import Ints
+from ssac.core.wording import counted
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.csv_text import Record, Text
 from ssac.datasets.tables.guesses import Guess
@@ -142,7 +143,9 @@ def _end(text: Text) -> str:
 def _read_body(text: Text, header: Row, first_number: int, first_line: int) -> _Body:
     """The rows under the header. Arrow reads those that are standard and of one width."""
     start = text.offset(first_line)
-    n_lines = max(text.data.count(b"\n", start), text.data.count(b"\r", start)) + (text.data[-1] not in b"\r\n")
+    n_lines = max(text.data.count(b"\n", start), text.data.count(b"\r", start))
+    if text.data[-1] not in b"\r\n":
+        n_lines += 1
     check_shape(n_lines, len(header), min(n_lines * len(header), len(text.data)))
     if text.is_standard:
         try:
@@ -160,7 +163,7 @@ def _read_body(text: Text, header: Row, first_number: int, first_line: int) -> _
 def _numbered(columns: list[Column], text: Text, first_number: int, first_line: int) -> _Body:
     """Finds the rows among empty lines and cells of several lines."""
     starts = text.line_starts[first_line - 1 : -1]
-    n_quotes = text.count_by_line('"')[first_line - 1 :] * text.quotes
+    n_quotes = text.count_by_line('"')[first_line - 1 :] if text.quotes else np.zeros(len(starts), np.intp)
     lines = np.flatnonzero((np.cumsum(n_quotes) - n_quotes) % 2 == 0)
     is_row = ~np.isin(np.frombuffer(text.data, np.uint8)[starts[lines]], list(b"\r\n"))
     rows, bounds = np.flatnonzero(is_row), first_line + np.append(lines, len(starts))
@@ -191,7 +194,7 @@ def _ragged(record: Record, n_named: int) -> TableError:
     n_cells = len(record.cells)
     remedy = "Add the missing cells" if n_cells < n_named else "Quote any cell that holds the separator"
     return TableError(
-        f"line {record.lines.start} has {n_cells} cell{'s' * (n_cells != 1)}, but the header has {n_named}. "
+        f"line {record.lines.start} has {counted(n_cells, 'cell')}, but the header has {n_named}. "
         f"{remedy}, or remove the line."
     )
 

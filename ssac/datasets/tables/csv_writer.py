@@ -80,7 +80,8 @@ def _quoted(table: Table, cells: pa.ChunkedArray, place: int | None, separator: 
 
 def _quote_special(cells: pa.ChunkedArray, separator: str, quotes: bool | None) -> pa.ChunkedArray:
     """In a file whose quotes are only text, they stay as they are."""
-    if not (found := _found(cells, f"{separator}\r\n" + '"' * (quotes is not False))):
+    special = f"{separator}\r\n" if quotes is False else f'{separator}\r\n"'
+    if not (found := _found(cells, special)):
         return cells
     pattern = "".join(f"\\x{byte:02x}" for byte in found)
     return pc.if_else(pc.match_substring_regex(cells, f"[{pattern}]"), _quote(cells), cells)

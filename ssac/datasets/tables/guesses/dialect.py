@@ -54,7 +54,9 @@ def refuse_swallowed_rows(text: Text, firsts: Ints, stops: Ints, width: int) -> 
     like_rows = n_odd[stops - 1] == n_odd[firsts - 1]
     by_chance = (stops - firsts - 1) * (width - 1) < _TOO_MANY_FOR_CHANCE
     # A writer that quotes properly leaves other such cells, which look like no rows.
-    suspects = long[like_rows[long] & (like_rows.all() or (like_rows[long].mean() >= 0.5) & ~by_chance[long])]
+    suspects = long[like_rows[long]]
+    if not like_rows.all():
+        suspects = suspects[~by_chance[suspects]] if 2 * len(suspects) >= len(long) else suspects[:0]
     if len(suspects):
         raise TableError(
             f"line {firsts[suspects[0]]} opens a quote that closes on line {stops[suspects[0]] - 1}, but each of those "

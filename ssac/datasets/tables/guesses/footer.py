@@ -81,7 +81,7 @@ def _is_note(columns: list[Column], row: int, is_alone: bool) -> bool:
     is_marked, n_words = bool(re.match(NOTE, cell)), len(cell.split())
     if len(columns) == 1 or not (is_marked or (is_alone and n_words > 1 and re.search(r"[^\W\d]{2}", cell))):
         return False
-    if columns[2:] and all(column.cells[row].as_py().strip() for column in columns[:3]) and n_words == 1:
+    if len(columns) > 2 and all(column.cells[row].as_py().strip() for column in columns[:3]) and n_words == 1:
         return False  # A record whose id is #12.
     above = first.cells.slice(max(0, row - 1000), min(row, 1000))
     words = pc.count_substring_regex(above, r"\S+|\p{Han}").to_numpy()
@@ -90,7 +90,7 @@ def _is_note(columns: list[Column], row: int, is_alone: bool) -> bool:
         return bool(usual <= _NAME_WORDS and pc.match_substring_regex(above, NOTE).to_numpy().mean() < 0.5)
     is_longer = n_words > 2 * words.max() + 1 or not _holds(first, row, r"\pL")
     # Beside a column of labels, a row with a text alone is a row with no label.
-    is_odd_alone = is_blank(columns[1].cells.slice(0, row)).mean() < (0.5 if columns[2:] else 0.1)
+    is_odd_alone = is_blank(columns[1].cells.slice(0, row)).mean() < (0.5 if len(columns) > 2 else 0.1)
     return bool(is_longer and usual <= _NAME_WORDS and is_odd_alone)
 
 

@@ -113,13 +113,10 @@ def _name_key(name: str) -> str:
 def _share_name(ours: Ids, theirs: Ids) -> bool:
     if ours.is_index or theirs.is_index:
         return False
-    return bool(ours.name) and (
-        ours.name.casefold() == theirs.name.casefold() or _name_key(theirs.name) == _letters(ours)
-    )
-
-
-def _letters(ids: Ids) -> str:
-    return re.sub(r"[\W_]", "", ids.name.casefold()) or "?"
+    if ours.name and ours.name.casefold() == theirs.name.casefold():
+        return True
+    letters = re.sub(r"[\W_]", "", ours.name.casefold())
+    return bool(letters) and letters == _name_key(theirs.name)
 
 
 def _is_key(ids: Ids, columns: list[Ids]) -> bool:

@@ -245,7 +245,9 @@ def kind_of_strings(cells: pa.Array | pa.ChunkedArray, name: str) -> Kind:
         return _LISTS
     if pc.match_substring_regex(sample, r"^-?\d+[.,]\d+$").true_count >= max(0.8 * len(sample), 10):
         return Kind("numeric")  # With the other decimal mark, which `numbers` points out.
-    n_values = pc.count_distinct(cells).as_py() - (len(filled) < len(cells))
+    n_values = pc.count_distinct(cells).as_py()
+    if len(filled) < len(cells):
+        n_values -= 1  # A blank is no value.
     words = read_words(sample, name, n_values, len(filled))
     if _ID_NAME.search(name) and not (words == "text" and count_words(sample) >= 8):
         return Kind(_kind_of_ids(n_values, len(filled)))

@@ -163,7 +163,7 @@ def _n_unit_rows(columns: list[Column], filled: Ints) -> int:
     for column in columns[:_FIRST_COLUMNS] if n_rows else []:
         cells = [cell.strip().lower() for cell in column.cells.take(below).to_pylist()]
         words, rest = ([cell for cell in part if cell not in NO_NUMBER] for part in (cells[:n_rows], cells[n_rows:]))
-        if rest[1:] and all(map(looks_numeric, rest)) and words and cells[n_rows - 1] not in NO_NUMBER:
+        if len(rest) > 1 and all(map(looks_numeric, rest)) and words and cells[n_rows - 1] not in NO_NUMBER:
             return n_rows if _shares_no_level(columns, first[0], below[n_rows:]) else 0
     return 0
 

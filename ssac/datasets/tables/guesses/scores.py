@@ -75,7 +75,9 @@ def find_scores(
             guesses.append(Guess(f"each row is a method, as {table.names[method]} says", "rename that column"))
     if frame.shape[1] > MAX_METHODS:
         raise SsacError(f"{table.path} has {frame.shape[1]:,} methods, and at most {MAX_METHODS} can be compared.")
-    is_summary = [bool(SUMMARY.fullmatch(name) or (name[2:] and _NO_SCORE.fullmatch(name))) for name in frame.index]
+    is_summary = [
+        bool(SUMMARY.fullmatch(name) or (len(name) > 2 and _NO_SCORE.fullmatch(name))) for name in frame.index
+    ]
     if any(is_summary) and table.dialect.skip_rows is None:
         guesses.append(Guess(f"{some(frame.index[is_summary].tolist())} is no data set", "--skip-rows ROWS, or none"))
         frame = frame[~np.array(is_summary)]
@@ -127,7 +129,7 @@ def _summaries(table: Table, js: list[int]) -> list[int]:
     found = []
     for j in reversed(named):
         bases = ([k for k in js if k not in named], [k for k in js if k != j and k not in found])
-        if any(_follows_from(values[j], np.array([values[k] for k in base])) for base in bases if base[1:]):
+        if any(_follows_from(values[j], np.array([values[k] for k in base])) for base in bases if len(base) > 1):
             found.append(j)
     return sorted(found)
 
