@@ -390,7 +390,7 @@ def test_a_name_in_an_option_is_safe_to_paste():
     assert option("--numeric", ["a b", "$(x)"]) == "--numeric 'a b,$(x)'"
 
 
-@pytest.mark.parametrize("units", [",mm,kg\n", "Your code,How tall?,\n(text),(mm),(kg)\n"])
+@pytest.mark.parametrize("units", [",mm,kg\n", ",-,-\n", "Your code,How tall?,\n(text),(mm),(kg)\n"])
 def test_units_under_the_header_are_no_data(units, saved):
     table = read_table(saved("id,a,b\n" + units + BODY))
     assert table.numbers([1]).sum() == 23

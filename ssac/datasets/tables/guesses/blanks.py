@@ -16,7 +16,7 @@ def meant_blank(table: Table, counts: Mapping[int, Mapping[str | float, int]]) -
     found = defaultdict(list)
     for j, values in counts.items():
         if _are_notes(table.names[j], values, table.n_rows):
-            found["occasional notes"].append(j)
+            found["notes or one-off entries"].append(j)
         elif len(values) == 1:
             found["one value, as a tick box has"].append(j)
     guesses = []

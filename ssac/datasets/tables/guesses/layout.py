@@ -159,6 +159,8 @@ def _headings(columns: list[Column], alone: Bools, records: Bools) -> Bools:
 def _n_unit_rows(columns: list[Column], filled: Ints) -> int:
     """How many of the first rows hold no number, but words above columns of numbers: kg, or a survey's questions."""
     first, below = filled[:_MOST_UNIT_ROWS].tolist(), filled[:HEAD_ROWS]
+    if _has_dashes_for_units(columns, first[0], below[1:]):
+        return 1
     n_rows = len(list(takewhile(lambda row: not any(looks_numeric(c) for _, c in filled_cells(columns, row)), first)))
     for column in columns[:_FIRST_COLUMNS] if n_rows else []:
         cells = [cell.strip().lower() for cell in column.cells.take(below).to_pylist()]
@@ -166,6 +168,14 @@ def _n_unit_rows(columns: list[Column], filled: Ints) -> int:
         if len(rest) > 1 and all(map(looks_numeric, rest)) and words and cells[n_rows - 1] not in NO_NUMBER:
             return n_rows if _shares_no_level(columns, first[0], below[n_rows:]) else 0
     return 0
+
+
+def _has_dashes_for_units(columns: list[Column], row: int, below: Ints) -> bool:
+    """Whether the row has no id, and nothing but a dash above each of several columns of numbers."""
+    cells = dict(islice(filled_cells(columns, row), _FIRST_COLUMNS))
+    if 0 in cells or len(cells) < 2 or set(cells.values()) != {"-"}:
+        return False
+    return all(any(map(looks_numeric, columns[j].cells.take(below).to_pylist())) for j in cells)
 
 
 def _shares_no_level(columns: list[Column], row: int, below: Ints) -> bool:
