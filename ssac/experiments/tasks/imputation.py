@@ -142,14 +142,18 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
             return self._tree_auc(X[complete_rows(X)], y[complete_rows(X)], trial.test)
         model = method.build(seed)
         if isinstance(model, ImputingClassifier):
-            model.fit(TrainTest(X, X, n_levels).framed()[0], y)
-            return self._errors(model.filled_, truth, hidden) | self._auc(model._log_scores, trial.test)
+            model.fit(self._framed(X), y)
+            scores = self._errors(model.filled_, truth, hidden)
+            return scores | self._auc(lambda rows: model.log_scores(self._framed(rows)), trial.test)
         filled = impute(model, X, y, n_levels)
         scores = self._errors(filled, truth, hidden) | self._tree_auc(filled, y, trial.test)
         if isinstance(model, ClosestFitImputer) and len(X) <= _MOST_TIMED_ROWS:
             scores["search-time"] = _microseconds(lambda: model.fill_codes(X, y))
             scores["total-time"] = _microseconds(lambda: impute(model, X, y, n_levels))
         return scores
+
+    def _framed(self, X: Floats) -> Any:
+        return TrainTest(X, X, self.encoded.n_levels).framed()[0]
 
     def _errors(self, filled: Floats, truth: Floats, hidden: Bools) -> dict[str, float]:
         rows, columns = np.nonzero(hidden)
@@ -167,7 +171,7 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         if not (y >= 0).any():  # NMV dropped every row, so it can only guess.
             return {"auc": 0.5}
         tree = C45().fit_codes(X[y >= 0], y[y >= 0], len(self.dataset.classes), self.encoded.n_levels)
-        return self._auc(tree._log_scores, test)
+        return self._auc(tree.score_codes, test)
 
     def _auc(self, log_scores: Callable[[Floats], Floats], test: Ints) -> dict[str, float]:
         y = self.dataset.y[test]
