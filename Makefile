@@ -1,6 +1,8 @@
 # Each target sets up what it needs in .venv on first use. SSAC_DATA names a folder of data to read before downloading.
 PYTHON ?= python3
 BIN := .venv/bin
+# Some scores depend on the width of the processor's vectors. This holds them to the width that made results/.
+AVX2 := $(BIN)/python -m scripts.avx2
 
 .PHONY: demo test lint reproduce-tables torch-tables check-tables check-install bench lock
 
@@ -17,7 +19,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 reproduce-tables: .venv/.installed
-	$(BIN)/ssac reproduce --out results $(FLAGS)
+	$(AVX2) $(BIN)/ssac reproduce --out results $(FLAGS)
 
 # SetFit and the multilingual model need PyTorch, which gets an environment of its own.
 CONFIGS ?= text-languages text-setfit
@@ -27,7 +29,7 @@ torch-tables: .venv-torch/.installed
 # Regenerates the tables elsewhere, and fails if a committed row has drifted.
 check-tables: .venv/.installed
 	rm -rf out/tables
-	$(BIN)/ssac reproduce --out out/tables $(FLAGS)
+	$(AVX2) $(BIN)/ssac reproduce --out out/tables $(FLAGS)
 	$(BIN)/ssac drift results out/tables
 
 # Installs ssac as users do, on $(PYTHON), with the highest or lowest-direct versions of its dependencies.

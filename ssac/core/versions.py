@@ -1,6 +1,7 @@
 """Identifies the code that computes, so that nothing cached outlives a change to it."""
 
 import hashlib
+import os
 import platform
 import re
 from functools import cache
@@ -10,6 +11,19 @@ from pathlib import Path
 # These only show, fetch or store, and so change no number. Whatever is not named here counts.
 _NEUTRAL_PACKAGES = {"cli", "reports", "thesis"}
 _NEUTRAL_LIBRARIES = {"click", "filelock", "jinja2", "matplotlib", "pillow", "platformdirs", "requests", "rich"}
+_KERNEL_VARIABLES = (
+    "NPY_DISABLE_CPU_FEATURES",
+    "NPY_ENABLE_CPU_FEATURES",
+    "NUMBA_CPU_FEATURES",
+    "NUMBA_CPU_NAME",
+    "NUMBA_ENABLE_AVX",
+    "OPENBLAS_CORETYPE",
+)
+
+
+def kernel_settings() -> dict[str, str]:
+    """The environment variables that are set to choose the processor's instructions, and with them the rounding."""
+    return {name: os.environ[name] for name in _KERNEL_VARIABLES if name in os.environ}
 
 
 @cache

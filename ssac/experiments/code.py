@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ssac.core.errors import SsacError
-from ssac.core.versions import code_digest
+from ssac.core.versions import code_digest, kernel_settings
 
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "pyyaml"}
 _COMPUTED_IMPORT = re.compile(rb"\b(import_module|__import__|spec_from_file_location)\(")
@@ -28,9 +28,10 @@ class Code:
 
     @property
     def digest(self) -> str:
-        """Covers ssac itself too."""
+        """Covers ssac itself too, and any choice of the processor's instructions."""
         files = sorted((name, hashlib.sha256(source).hexdigest()) for name, source in self.sources.items())
-        return hashlib.sha256(repr((code_digest(), files, sorted(self.versions.items()))).encode()).hexdigest()
+        parts = code_digest(), kernel_settings(), files, sorted(self.versions.items())
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @property
     def file_readers(self) -> list[str]:

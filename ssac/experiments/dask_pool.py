@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ssac.core.errors import SsacError
-from ssac.core.versions import code_digest
+from ssac.core.versions import code_digest, kernel_settings
 from ssac.experiments.code import Code
 from ssac.experiments.fits import Evaluator, Fit, Outcome
 from ssac.experiments.workers import Batch, WorkerLost
@@ -90,6 +90,7 @@ class _Payload:
 
     def __init__(self, fits: list[Fit], code: Code, digest: str) -> None:
         self.fits, self.code, self.digest = fits, code, digest
+        self.kernels = kernel_settings()
 
 
 # Global seeds and imported modules belong to the process, so its threads take turns.
@@ -106,6 +107,12 @@ def _run(evaluator: Evaluator, payload: _Payload) -> list[Outcome]:
             raise SsacError(
                 f"The worker {worker.address} has other versions of ssac, Python or a library, "
                 "which could change scores. Install the same ones there, and restart it."
+            )
+        if payload.kernels and payload.kernels != kernel_settings():
+            wanted = " ".join(f"{name}={value!r}" for name, value in payload.kernels.items())
+            raise SsacError(
+                f"The worker {worker.address} uses other processor instructions than this run asks for, "
+                f"which could change scores. Restart it with {wanted}."
             )
         _install(payload.code.sources, Path(worker.local_directory) / "ssac-modules")
         return evaluator.run(payload.fits)

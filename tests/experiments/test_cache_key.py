@@ -59,6 +59,16 @@ def test_the_versions_of_readers_and_of_peers_count(monkeypatch):
     assert {"graphlearning", "sslearn"} <= set(found.versions) and not found.sources
 
 
+@pytest.mark.parametrize("name", ["NUMBA_CPU_FEATURES", "NPY_DISABLE_CPU_FEATURES", "OPENBLAS_CORETYPE"])
+def test_a_choice_of_instructions_has_fits_of_its_own(lab, monkeypatch, name):
+    monkeypatch.delenv(name, raising=False)
+    lab.run()
+    monkeypatch.setenv(name, "")
+    assert " 0 taken from the cache" in lab.run().stderr
+    monkeypatch.delenv(name)
+    assert "0 fits computed" in lab.run().stderr
+
+
 def test_a_module_imported_by_a_computed_name_is_in_the_key(lab):
     source = Path("mine/__init__.py")
     computed = "from importlib import import_module\nSIGN = import_module('mine.' + 'sign').SIGN"

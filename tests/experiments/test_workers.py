@@ -161,6 +161,9 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(lab, dask, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(code, "_versions", lambda top: {"numpy": "0"})
         assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
+    with monkeypatch.context() as patch:
+        patch.setattr(dask_pool, "kernel_settings", lambda: {"NUMBA_CPU_NAME": "another"})
+        assert "NUMBA_CPU_NAME='another'" in lab.run("--scheduler", address, seed=1, status=1).stderr
     monkeypatch.setattr(dask_pool, "code_digest", lambda: "another version")
     assert "has other versions" in lab.run("--scheduler", address, seed=1, status=1).stderr
 
