@@ -5,7 +5,7 @@ datasets: [ag_news, amazon_counterfactual_en, customer_reviews, snips, trec6, tw
 methods: [FewLabel]
 metrics: [balanced-accuracy, accuracy, brier]
 labels: [2, 8]
-repeats: 1
+repeats: 2
 seed: 0
 reproduce: false
 families:

@@ -23,7 +23,7 @@ from ssac.datasets.source import Source
 from ssac.datasets.store import Store
 from ssac.encoding.first_table import read_inputs
 from ssac.reports.grid import frame_grid
-from ssac.workflows.label import fit, next_rows
+from ssac.workflows.label import next_rows
 
 REVIEWS = ("ACEInhibitors", "ADHD", "AtypicalA", "BB", "CalciumC", "ProtonP")
 STAGES = {"abstract": "label_abstract_screening", "article": "label_included"}
@@ -36,7 +36,8 @@ def ssac(path: Path) -> Ranker:
     """What `ssac label --positive` does with the raw file, which is read only once here."""
     source = Source(path, ignore=tuple(STAGES.values()))
     inputs = read_inputs(source.read(), source)
-    return lambda y: next_rows(fit(inputs, y, sought=1), y, sought=1)
+    classifier = FewLabelClassifier(kinds=inputs.schema.kinds, positive=1)
+    return lambda y: next_rows(classifier.fit(inputs.X, y), y, sought=1)
 
 
 def texts(path: Path) -> pd.DataFrame:

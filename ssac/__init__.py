@@ -12,6 +12,7 @@ _NAMES = {
     "LabeledKFold": "ssac.learning.splitter",
     "MultiViewClassifier": "ssac.learning.multi_view",
     "ReducedFeatureClassifier": "ssac.missing.reduced_feature",
+    "load": "ssac.learning.few_label.model_file",
 }
 _PACKAGES = ("attributes", "classifiers", "constrained", "datasets", "learning", "missing", "stats")
 

@@ -27,7 +27,7 @@ def show_summary(
     from ssac.reports.summary import first_rows
 
     reading = (f"  {line}" for line in (*summary.columns, *summary.guesses))
-    for line in [summary.title, *reading, "", *summary.findings, ""]:
+    for line in [*summary.notices, summary.title, *reading, "", *summary.findings, ""]:
         click.echo(printable(line))
     width = max(44, shutil.get_terminal_size((110, 24)).columns - 36)
     for grid in (first_rows(grid, most_rows) for grid in summary.tables):

@@ -10,9 +10,18 @@ from ssac.datasets.source import Source
 
 
 @click.command("label")
-@click.option("--target", required=True, metavar="COLUMN", help="The column of labels. A blank or ? is no label.")
+@click.option("--target", metavar="COLUMN", help="The column of labels. A blank or ? is no label.")
 @output_options()
 @labels_option
+@click.option(
+    "--classes",
+    multiple=True,
+    metavar="CLASSES",
+    help="Names to predict text from, even with no label: a,b,c, or NAME=DESCRIPTION, or a file. Repeatable.",
+)
+@click.option(
+    "--text-model", default="auto", metavar="MODEL", help="words, a folder or a name. [default: all-MiniLM-L6-v2]"
+)
 @click.option("--positive", metavar="CLASS", help="Screening: suggest first the rows likeliest to be of this class.")
 @click.option("--keywords", multiple=True, metavar="TEXT", help="Phrases that order the rows until one is found: a,b.")
 @click.option("--save-model", type=FILE, metavar="MODEL", help="Save the model, for `ssac predict`.")
@@ -22,10 +31,12 @@ from ssac.datasets.source import Source
 @source_options()
 def command(
     source: Source,
-    target: str,
+    target: str | None,
     out: Path,
     force: bool,
     labels_file: Path | None,
+    classes: tuple[str, ...],
+    text_model: str,
     positive: str | None,
     keywords: tuple[str, ...],
     save_model: Path | None,
@@ -37,12 +48,14 @@ def command(
     OUT holds FILE's rows, in order, plus predicted, confidence, p_CLASS for each class, and label_next, the order
     in which to label more. Fill those in, and run it again on OUT.
     """
+    if target is None and not classes:
+        raise click.UsageError("Missing option '--target'.")
     with progress() as step:
         from ssac.workflows.label import label
         from ssac.workflows.outputs import Outputs
 
         outputs = Outputs(out, [report, save_model, clusters], force, [source.path, labels_file])
-        result = label(source, target, labels_file, positive, keywords, step)
+        result = label(source, target or "label", labels_file, positive, keywords, classes, text_model, step)
         if source.turned_columns:
             outputs.spare(source.path)
         if labels_file and not result.labels.holds_whole_file:

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.errors import SsacError
-from ssac.core.matrices import dense
 from ssac.core.types import Ints
 from ssac.datasets.catalogue import Entry
 from ssac.datasets.dataset import Dataset, as_frame, from_labels
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, column_kinds, read_table
 from ssac.datasets.tables.streams import inner_name
-from ssac.encoding.first_table import Inputs, read_inputs
+from ssac.encoding.first_table import read_inputs
 from ssac.encoding.frames import Columns
 from ssac.encoding.target import read_labels
 from ssac.encoding.words import Words, thesis_counts
@@ -40,17 +39,12 @@ def parse_file(source: Source, target: str | None) -> Dataset:
     classes = _labels(labels.table, labels.column, labels.codes, labels.classes)
     dataset = from_labels(inner_name(source.path).stem, X, classes, schema.attributes, len(schema.terms))
     lines, guesses = inputs.roles.account()
-    frame = _text_frame(inputs) if schema.text else None
+    frame = None
+    if inputs.roles.of_kind("text", "vector"):
+        frame = read_inputs(
+            labels.table, source, {labels.column: "the target"}, classes=labels.classes, as_frame=True
+        ).X
     return replace(dataset, notes=[*lines, *map(str, guesses)], frame=frame).shuffled()
-
-
-def _text_frame(inputs: Inputs) -> pd.DataFrame:
-    """The columns that are learnt from, with text as text and levels as categoricals."""
-    table, roles = inputs.roles.table, inputs.roles
-    texts = {table.names[j]: table.trimmed(j).to_pylist() for j in roles.of_kind("text")}
-    nominal = {table.names[j]: pd.Categorical.from_codes(*table.codes(j)) for j in roles.of_kind("nominal")}
-    numbers = pd.DataFrame(dense(inputs.numbers), columns=inputs.schema.numeric)
-    return pd.concat([pd.DataFrame(texts), numbers, pd.DataFrame(nominal)], axis=1)
 
 
 def _table(entry: Entry, paths: list[Path]) -> Dataset:

@@ -30,12 +30,15 @@ class Estimator(BaseEstimator):
         cls._allowed = {**getattr(super(cls, cls), "_allowed", {}), **cls._allowed}
 
     def _fit_matrix(self, X: Any, y: Any) -> Matrix:
-        """Check the parameters and that `y` is in the order of `X`, and encode `X`."""
+        self._check_fit(X, y)
+        return fit_matrix(self, X)
+
+    def _check_fit(self, X: Any, y: Any) -> None:
+        """Check the parameters, and that `y` is in the order of `X`."""
         for name, allowed in self._allowed.items():
             if not allowed.accepts(value := getattr(self, name)):
                 raise SsacError(f"{type(self).__name__}: {name} must be {allowed.description}, not {value!r}.")
         check_row_order(X, y)
-        return fit_matrix(self, X)
 
     def _fit_labels(self, y: Any, n_rows: int, allow_one_class: bool = False) -> Ints:
         """Note `classes_`, and return each row's index among them: -1 where it has no label."""
@@ -72,29 +75,12 @@ class Transformer(TransformerMixin, Estimator):
         return twin.set_output(transform=self._container) if self._container else twin
 
 
-class Classifier(ClassifierMixin, Estimator, ABC):
-    """Learns from class codes and answers in log scores. Needs an `unlabeled` parameter."""
+class ScoringClassifier(ClassifierMixin, Estimator, ABC):
+    """Answers in log scores. Needs an `unlabeled` parameter."""
 
     @abstractmethod
-    def _fit(self, X: Matrix, y: Ints) -> None:
-        """Learn from the encoded matrix and the indices into `classes_`, -1 for no label."""
-
-    @abstractmethod
-    def _log_scores(self, X: Matrix) -> Floats:
-        """Finite log probabilities, rows by classes, up to a constant for each row."""
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
-        matrix = self._fit_matrix(X, y)
-        codes = self._fit_labels(y, matrix.shape[0])
-        if not len(self.classes_):
-            raise SsacError("No row has a label. Label at least one row of each class.")
-        self._fit(matrix, codes)
-        return self
-
     def log_scores(self, X: Any) -> Floats:
         """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
-        return self._log_scores(new_matrix(self, X))
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
@@ -126,3 +112,28 @@ class Classifier(ClassifierMixin, Estimator, ABC):
         if not weights[labelled].any():
             raise SsacError("Every labelled row has a sample_weight of zero, so there is nothing to score.")
         return float(accuracy_score(classes[codes[labelled]], predicted[labelled], sample_weight=weights[labelled]))
+
+
+class Classifier(ScoringClassifier):
+    """Learns from one matrix and class codes."""
+
+    @abstractmethod
+    def _fit(self, X: Matrix, y: Ints) -> None:
+        """Learn from the encoded matrix and the indices into `classes_`, -1 for no label."""
+
+    @abstractmethod
+    def _log_scores(self, X: Matrix) -> Floats:
+        """Finite log probabilities, rows by classes, up to a constant for each row."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
+        matrix = self._fit_matrix(X, y)
+        codes = self._fit_labels(y, matrix.shape[0])
+        if not len(self.classes_):
+            raise SsacError("No row has a label. Label at least one row of each class.")
+        self._fit(matrix, codes)
+        return self
+
+    def log_scores(self, X: Any) -> Floats:
+        """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
+        return self._log_scores(new_matrix(self, X))

@@ -1,4 +1,4 @@
-"""The matrix that a learner gets from a user's table."""
+"""What a learner gets from a user's table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from ssac.core.types import Bools, Matrix
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses.classes import follows_label
-from ssac.encoding.roles import Roles
+from ssac.encoding.roles import LEARNT, Roles
 from ssac.encoding.schema import Schema
 from ssac.encoding.words import Words
 
@@ -24,9 +24,7 @@ _FOLLOWS_LABEL = "filled only where the label is"
 @dataclass
 class Inputs:
     X: Any
-    """Raw values: an array, a frame with categorical columns, or a sparse array that starts with word counts."""
-    numbers: Matrix
-    """The numeric columns alone."""
+    """Raw values, as the schema's `frame` or `matrix`."""
     schema: Schema
     roles: Roles
 
@@ -37,8 +35,12 @@ def read_inputs(
     reserved: Mapping[int, str] | None = None,
     labelled: Bools | None = None,
     classes: Sequence[str] = (),
+    as_frame: bool = False,
 ) -> Inputs:
-    """Encode every column that can be learnt from. `labelled` marks the rows that have a label or a seed."""
+    """Encode every column that can be learnt from. `labelled` marks the rows that have a label or a seed.
+
+    Unless it is wanted `as_frame`, text becomes counts of words, and each number of a vector a column.
+    """
     roles, schema = Roles.of(table, source, reserved, classes), Schema()
     table, codes = roles.table, {}
     numbers = _numbers(roles, schema, labelled)
@@ -47,12 +49,21 @@ def read_inputs(
             roles.set_aside([j], _FOLLOWS_LABEL)
         elif roles.kinds[j] == "nominal":
             codes[table.names[j]], schema.nominal[table.names[j]] = table.codes(j)
-    counts = _counts(roles, schema)
-    if not schema.columns:
+    vectors = {table.names[j]: table.vectors(j) for j in roles.of_kind("vector")}
+    counts = None if as_frame else _counts(roles, schema)
+    if not roles.of_kind(*LEARNT):
         found = "; ".join(roles.describe())
         raise SsacError(f"{table.path}: no column can be learnt from. {found}. Try --numeric, --nominal or --text.")
     schema.is_sparse = counts is not None or sparse.issparse(numbers)
-    return Inputs(schema.assemble(counts, numbers, codes), numbers, schema, roles)
+    if as_frame:
+        js = roles.of_kind("text")
+        schema.text, schema.vectors = [table.names[j] for j in js], list(vectors)
+        return Inputs(schema.frame(list(map(table.trimmed, js)), list(vectors.values()), numbers, codes), schema, roles)
+    if vectors:
+        schema.numeric += [f"{name}[{k}]" for name, rows in vectors.items() for k in range(rows.shape[1])]
+        parts = [numbers, *vectors.values()]
+        numbers = sparse.hstack(parts, format="csr") if sparse.issparse(numbers) else np.hstack(parts)
+    return Inputs(schema.matrix(counts, numbers, codes), schema, roles)
 
 
 def _numbers(roles: Roles, schema: Schema, labelled: Bools | None) -> Matrix:

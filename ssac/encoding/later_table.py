@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense
-from ssac.core.types import Bools, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
@@ -17,34 +19,40 @@ from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.gaps import hide_codes
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.encoding.matching import LEAST_OVERLAP, describe_overlap, match_columns
+from ssac.encoding.mixed import MixedEncoder
 from ssac.encoding.scale import MANY_ROWS, Scale
 from ssac.encoding.schema import Schema
 from ssac.encoding.words import Words
 
+_TEXTS_TRIED = 1000
+
 
 class LaterTable:
-    """`X` is the model's input. `notes` and `guesses` tell how it was made."""
+    """`X` is the model's input, as the schema's frame. `notes` and `guesses` tell how it was made."""
 
-    def __init__(self, table: Table, source: Source, schema: Schema, scale: Scale) -> None:
+    def __init__(
+        self, table: Table, source: Source, schema: Schema, scale: Scale, encoder: MixedEncoder, reads_meaning: bool
+    ) -> None:
         self.table, self.schema, self.scale = source.with_spellings(table), schema, scale
         self.names = np.array(schema.numeric, object)
         self.matches, guesses = match_columns(table, schema, scale.sizes, source.left_out(table))
         self.notes, self.guesses = describe_overlap(table, self.matches), [*table.guesses, *guesses]
         self._trusted = set(find_all(table, source.numeric))
-        texts = [table.trimmed(j) for name in schema.text for j in self.matches[name]]
-        self._counts = Words.of(texts, table.n_rows).count(schema.terms) if schema.text else None
+        blank = pa.chunked_array([pa.repeat("", table.n_rows)])
+        self._texts = [table.trimmed(js[0]) if (js := self.matches[name]) else blank for name in schema.text]
+        self._vectors = [self._read_vectors(name, n) for name, n in zip(schema.vectors, encoder.widths, strict=True)]
         self._codes = {name: self._read_codes(name, levels) for name, levels in schema.nominal.items()}
         self.numbers = self._read_numbers()
-        self._refuse_if_few_known()
+        self._refuse_if_few_known(encoder, reads_meaning)
         self._in_other_units = self._compare_scales()
-        self.X = schema.assemble(self._counts, self.numbers, self._codes)
+        self.X = schema.frame(self._texts, self._vectors, self.numbers, self._codes)
 
     def refuse_other_units(self, changes_answers: Callable[[Any], bool]) -> None:
         """Asks about the columns that may be in other units, if an input without them gives other answers."""
         if not self._in_other_units.any():
             return
         without = np.where(self._in_other_units, np.nan, self.numbers)
-        if changes_answers(self.schema.assemble(self._counts, without, self._codes)):
+        if changes_answers(self.schema.frame(self._texts, self._vectors, without, self._codes)):
             odd = self.names[self._in_other_units].tolist()
             raise SsacError(
                 f"{self.table.path}: most values of {some(odd)} lie far outside the model's range, and decide the "
@@ -78,9 +86,16 @@ class LaterTable:
         self.guesses += hide_codes(self.table, [js[0] if js else None for js in groups], numbers, self._trusted, ranges)
         return numbers
 
-    def _refuse_if_few_known(self) -> None:
-        n_texts = sum(bool(self.matches[name]) for name in self.schema.text)
-        n_known = n_texts if self._counts is not None and self._counts.nnz else 0
+    def _read_vectors(self, name: str, width: int) -> Floats:
+        vectors = self.table.vectors(self.matches[name][0]) if self.matches[name] else np.empty((0, 0))
+        return vectors if vectors.size else np.full((self.table.n_rows, width), np.nan)
+
+    def _refuse_if_few_known(self, encoder: MixedEncoder, reads_meaning: bool) -> None:
+        """A pretrained model knows words that the first table lacked."""
+        texts = [cells.filter(pc.not_equal(cells, ""))[:_TEXTS_TRIED] for cells in self._texts]
+        terms = [term for text in encoder.texts for term in text.terms]
+        n_known = sum(bool(len(t) and (reads_meaning or Words.of([t], len(t)).count(terms).nnz)) for t in texts)
+        n_known += sum(not np.isnan(vectors).all() for vectors in self._vectors)
         n_known += sum(bool((column >= 0).any()) for column in self._codes.values())
         n_known += len(self.names) if sparse.issparse(self.numbers) else (~np.isnan(self.numbers)).any(axis=0).sum()
         # One new row may well have many gaps.

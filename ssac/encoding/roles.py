@@ -14,7 +14,7 @@ from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
 from ssac.datasets.tables.guesses.results import copied_results, earlier_results
 
-LEARNT = ("numeric", "nominal", "text")
+LEARNT = ("numeric", "nominal", "text", "vector")
 
 
 @dataclass
@@ -71,8 +71,10 @@ class Roles:
 
     def account(self) -> tuple[list[str], list[Guess]]:
         """How the table was taken, and what was assumed on the way."""
-        lines = [*self.describe(), "To change these: --numeric, --nominal, --text or --ignore COLUMNS", *self.notes]
-        return lines, list(dict.fromkeys([*self.guesses, *level_guesses(self.table, self.of_kind("nominal"))]))
+        lines = [*self.describe(), "To change these, name columns with --numeric, --nominal, --text or --ignore."]
+        return lines + self.notes, list(
+            dict.fromkeys([*self.guesses, *level_guesses(self.table, self.of_kind("nominal"))])
+        )
 
     def row_names(self, rows: Iterable[int]) -> list[str]:
         given = next((j for j, kind in self.given.items() if kind == "identifier"), None)

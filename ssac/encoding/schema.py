@@ -1,26 +1,27 @@
 """The columns that a learner was given, which the first table fixes and later ones must follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from ssac.core.indicators import sparse_one_hot
 from ssac.core.matrices import dense
-from ssac.core.types import Ints, Matrix
+from ssac.core.types import Floats, Ints, Matrix
 
 
 @dataclass
 class Schema:
-    """The matrix holds the counts of `terms`, then the numeric columns, then the nominal ones."""
+    """`frame` keeps text and vectors as they are. `matrix` holds the counts of `terms`, and then the plain columns."""
 
     numeric: list[str] = field(default_factory=list)
     nominal: dict[str, list[str]] = field(default_factory=dict)
     """The levels of each column."""
     text: list[str] = field(default_factory=list)
+    vectors: list[str] = field(default_factory=list)
     terms: list[str] = field(default_factory=list)
     is_sparse: bool = False
     """In a sparse matrix, a nominal column becomes a column of 0 and 1 for each level."""
@@ -29,7 +30,7 @@ class Schema:
 
     @property
     def columns(self) -> list[str]:
-        return [*self.text, *self.numeric, *self.nominal]
+        return [*self.text, *self.vectors, *self.numeric, *self.nominal]
 
     @property
     def attributes(self) -> list[str]:
@@ -38,11 +39,24 @@ class Schema:
         return [*self.terms, *self.numeric, *(levels if self.is_sparse else self.nominal)]
 
     @property
-    def count_columns(self) -> Any:
-        """For the parameter of that name. Without free text, the learner judges what the numbers are."""
-        return np.arange(len(self.terms)) if self.terms else "auto"
+    def kinds(self) -> dict[str, str]:
+        """For the parameter of that name."""
+        return dict.fromkeys(self.text, "text") | dict.fromkeys(self.vectors, "vector")
 
-    def assemble(self, counts: Matrix | None, numbers: Matrix, codes: Mapping[str, Ints]) -> Any:
+    def frame(
+        self, texts: Sequence[pa.ChunkedArray], vectors: Sequence[Floats], numbers: Matrix, codes: Mapping[str, Ints]
+    ) -> Any:
+        """A frame of the `columns`, or a sparse array if those are plain and sparse."""
+        cells = [*texts, *(pa.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1]) for rows in vectors)]
+        others = pd.DataFrame(dict(zip(self.kinds, map(pd.arrays.ArrowExtensionArray, cells), strict=True)))
+        if self.is_sparse:
+            plain = self.matrix(None, numbers, codes)
+            return pd.concat([others, sparse_frame(plain, self.attributes)], axis=1) if cells else plain
+        nominal = pd.DataFrame({name: pd.Categorical.from_codes(codes[name], at) for name, at in self.nominal.items()})
+        parts = others, pd.DataFrame(dense(numbers), columns=self.numeric, copy=False), nominal
+        return pd.concat([part for part in parts if part.shape[1]], axis=1)
+
+    def matrix(self, counts: Matrix | None, numbers: Matrix, codes: Mapping[str, Ints]) -> Any:
         """An array, a frame if some columns are nominal, or a sparse array."""
         if self.is_sparse:
             indicators = [sparse_one_hot(codes[name], len(levels)) for name, levels in self.nominal.items()]
@@ -56,3 +70,10 @@ class Schema:
             for j, (name, levels) in enumerate(self.nominal.items(), start=len(self.numeric))
         }
         return pd.concat([pd.DataFrame(dense(numbers), copy=False), pd.DataFrame(nominal)], axis=1)
+
+
+def sparse_frame(matrix: Matrix, names: Sequence[Any] | pd.Index) -> pd.DataFrame:
+    """pandas' own conversion takes an absent cell for NaN."""
+    by_column = sparse.csc_array(matrix)
+    columns = (pd.arrays.SparseArray(by_column[:, [j]].toarray()[:, 0], fill_value=0) for j in range(len(names)))
+    return pd.DataFrame(dict(zip(names, columns, strict=True)))

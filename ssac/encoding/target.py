@@ -11,7 +11,7 @@ from ssac.core.wording import counted, some
 from ssac.datasets.source import Names, Source, split_names
 from ssac.datasets.tables import Table, column_kinds
 from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.classes import guess_classes
+from ssac.datasets.tables.guesses.classes import guess_classes, slip_between
 from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
@@ -38,10 +38,10 @@ class Labels:
         return some([f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True)], 12)
 
 
-def read_labels(source: Source, target: str | None, labels_file: Path | None = None) -> Labels:
+def read_labels(source: Source, target: str | None, labels_file: Path | None = None, may_add: bool = False) -> Labels:
     """A file with the samples in columns is transposed if the ids or the target show that it must be.
 
-    With no `target`, the last column is taken.
+    With no `target`, the last column is taken. With `may_add`, an absent one is added, unless its name is a slip.
     """
     table, notes, is_whole = source.read(), list[str](), False
     if target is None:
@@ -51,6 +51,13 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
         table, notes, is_whole = _joined(source, table, _read_second_file(source, labels_file), target)
     elif source.transpose is None and names_in_first_column(table, [target]):
         table = source.turned(table).assuming(transposition(f"{target!r} names a row"))
+    if (
+        may_add
+        and not table.has(target)
+        and not any(slip_between(level_key(target), level_key(n)) for n in table.names)
+    ):
+        table = table.with_columns({target: [""] * table.n_rows})
+        notes.append(f"The column {target!r} is added, for your labels.")
     table = source.with_spellings(table)
     j = table.find(target)
     if table.names[j].casefold() in NAMES:

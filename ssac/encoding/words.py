@@ -14,14 +14,14 @@ from ssac.core.types import Bools, Ints, Matrix
 
 MAX_WORDS = 100_000
 MAX_PAIRS = 100_000
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # Without spaces to go by, each character is a word.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # Without spaces to go by, each character is a word.
 
 
-def plain(text: pa.Array) -> pa.Array:
+def plain(text: pa.Array, by_character: bool = True) -> pa.Array:
     """Lower case without accents, and with spaces for all that is no part of a word."""
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"[\x{300}-\x{36f}]", "")
     text = pc.replace_substring_regex(pc.utf8_lower(text), r"[^\pL\pN\pM]+", " ")
-    return pc.replace_substring_regex(text, f"[{_UNSPACED}]", r" \0 ")
+    return pc.replace_substring_regex(text, f"[{UNSPACED}]", r" \0 ") if by_character else text
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,13 @@ class Words:
     n_rows: int
 
     @classmethod
-    def of(cls, columns: Sequence[pa.ChunkedArray], n_rows: int) -> Self:
+    def of(cls, columns: Sequence[pa.ChunkedArray], n_rows: int, by_character: bool = True) -> Self:
+        """Unless `by_character`, a script without spaces is cut at its punctuation only."""
         text = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
         by_cell = pc.ascii_split_whitespace(text.cast(pa.large_string()))
         pieces = pc.list_flatten(by_cell).dictionary_encode().combine_chunks()
         # The slow work is done once for each distinct piece, such as "(ACE-inhibitors),".
-        spellings, words_of_piece = _cut(pieces.dictionary)
+        spellings, words_of_piece = _cut(pieces.dictionary, by_character)
         words = words_of_piece.take(pieces.indices)
         cells = np.repeat(np.arange(len(text), dtype=np.int32), pc.list_value_length(by_cell).to_numpy())
         return cls(spellings, words.flatten().to_numpy(), np.repeat(cells, np.diff(words.offsets)), n_rows)
@@ -49,10 +50,10 @@ class Words:
         """The commonest words and pairs that two rows or more hold, and their counts. "The" counts only in pairs."""
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-        words = self.spellings.filter(_commonest(np.bincount(self.sequence), MAX_WORDS))
+        words = self.spellings.filter(commonest(np.bincount(self.sequence), MAX_WORDS))
         words = words.filter(_positions(words, list(ENGLISH_STOP_WORDS)) < 0)
         pairs, frequencies = np.unique(self._pairs, return_counts=True)
-        first, second = np.divmod(pairs[_commonest(frequencies, MAX_PAIRS) & (pairs >= 0)], len(self.spellings))
+        first, second = np.divmod(pairs[commonest(frequencies, MAX_PAIRS) & (pairs >= 0)], len(self.spellings))
         space = pa.scalar(" ", self.spellings.type)
         pairs = pc.binary_join_element_wise(self.spellings.take(first), self.spellings.take(second), space)
         terms = pa.concat_arrays([words.sort(), pairs.sort()])
@@ -69,12 +70,23 @@ class Words:
         wanted = np.where(np.minimum(first, second) < 0, -2, first * len(self.spellings) + second)
         pairs = np.append(is_pair, -1).astype(np.int32)[_positions(self._pairs, wanted)]
         words = _positions(self.spellings, terms)[self.sequence]
-        # One sort of row and term, packed in one number, gives the matrix in order.
-        rows = (self.cells % self.n_rows).astype(np.int64) << 32
-        places = np.concatenate([(rows | words)[words >= 0], (rows[1:] | pairs)[pairs >= 0]])
+        rows = self._row_keys
+        return self._tally(np.concatenate([(rows | words)[words >= 0], (rows[1:] | pairs)[pairs >= 0]]), len(terms))
+
+    @cached_property
+    def counts(self) -> Matrix:
+        """Rows by `spellings`: every word, however rare."""
+        return self._tally(self._row_keys | self.sequence, len(self.spellings))
+
+    @property
+    def _row_keys(self) -> Ints:
+        return (self.cells % self.n_rows).astype(np.int64) << 32
+
+    def _tally(self, places: Ints, n_terms: int) -> Matrix:
+        """One sort of row and term, packed in one number, gives the matrix in order."""
         places, counts = np.unique(places, return_counts=True)
         starts = places.searchsorted(np.arange(self.n_rows + 1) << 32).astype(np.int32)
-        return sparse.csr_array((counts.astype(float), places.astype(np.int32), starts), (self.n_rows, len(terms)))
+        return sparse.csr_array((counts.astype(float), places.astype(np.int32), starts), (self.n_rows, n_terms))
 
     @cached_property
     def _pairs(self) -> Ints:
@@ -95,9 +107,9 @@ def thesis_counts(documents: Iterable[str]) -> tuple[list[str], Matrix]:
     return terms[kept].tolist(), counts[:, kept]
 
 
-def _cut(pieces: pa.Array) -> tuple[pa.Array, pa.ListArray]:
+def _cut(pieces: pa.Array, by_character: bool) -> tuple[pa.Array, pa.ListArray]:
     """The distinct words of the pieces, and each piece as a list of them. A single letter is no word."""
-    parts = pc.ascii_split_whitespace(plain(pieces))
+    parts = pc.ascii_split_whitespace(plain(pieces, by_character))
     words = parts.flatten()
     is_word = pc.greater(pc.binary_length(words), 1)
     encoded = words.filter(is_word).dictionary_encode()
@@ -105,7 +117,7 @@ def _cut(pieces: pa.Array) -> tuple[pa.Array, pa.ListArray]:
     return encoded.dictionary, pa.ListArray.from_arrays(n_before[parts.offsets], encoded.indices)
 
 
-def _commonest(counts: Ints, most: int) -> Bools:
+def commonest(counts: Ints, most: int) -> Bools:
     """Up to `most` of those above 1. All that tie for the last place go, so that order never matters."""
     return counts > max(1, np.partition(counts, -most - 1)[-most - 1] if len(counts) > most else 1)
 

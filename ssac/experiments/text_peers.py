@@ -113,7 +113,7 @@ class SetFit(TextPeer):
 
 def _texts(X: Any) -> list[str]:
     """Each row's text columns, joined."""
-    columns = X.select_dtypes(["object", "string"]) if isinstance(X, pd.DataFrame) else None
+    columns = X.loc[:, list(map(pd.api.types.is_string_dtype, X.dtypes))] if isinstance(X, pd.DataFrame) else None
     if columns is None or columns.empty:
         raise SsacError("It reads raw text, and was given none. Use it on a data set with a text column.")
     return [" ".join(filter(None, cells)) for cells in columns.fillna("").to_numpy().tolist()]

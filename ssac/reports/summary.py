@@ -22,6 +22,8 @@ class Summary:
     tables: list[Grid] = field(default_factory=list)
     pictures: Callable[[], list[Picture]] = list
     """Drawn only for the page."""
+    notices: list[str] = field(default_factory=list)
+    """What went otherwise than it should, which is said first."""
 
     def add_pictures(self, draw: Callable[[], list[Picture]]) -> None:
         earlier = self.pictures

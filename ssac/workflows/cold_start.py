@@ -11,7 +11,8 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints
 from ssac.core.wording import counted
 from ssac.encoding.first_table import Inputs
-from ssac.encoding.words import plain
+from ssac.encoding.tfidf import tfidf
+from ssac.encoding.words import Words, plain
 from ssac.learning.few_label import suggest_rows
 
 N_SUGGESTED = 20
@@ -20,7 +21,7 @@ _SHORTEST_STEM = 4
 
 
 def first_rows(
-    inputs: Inputs, codes: Ints, keywords: Sequence[str], screening: bool, sought: int | None
+    inputs: Inputs, codes: Ints, keywords: Sequence[str], screening: bool, sought: int | None, text_model: str
 ) -> tuple[Ints, str]:
     """The rows, and a sentence on how they were chosen. `sought` is the class screened for, if a row has it."""
     free = np.flatnonzero(codes < 0)
@@ -29,21 +30,20 @@ def first_rows(
         return free[np.argsort(-scores, kind="stable")[:n_found]], f"The keywords match {counted(n_found, 'row')}."
     remark = "The keywords match no unlabelled row." if keywords else ""
     if inputs.schema.text and not keywords:
-        remark = 'To steer them, add --keywords "a phrase, another".'
+        remark = 'To steer them, add --keywords "a phrase, another". To predict from names alone, add --classes a,b.'
     if screening and inputs.schema.text:
         # A search is made to find the includes, so they lie nearer to its centre than the other records do.
         scores = _likeness(inputs, np.ones(len(codes), bool) if sought is None else codes == sought)
         model = "the most typical" if sought is None else "those most like the labelled ones"
         return free[np.argsort(-scores[free], kind="stable")], f"The rows suggested are {model}. {remark}"
     y = np.where(codes < 0, np.nan, 0)
-    rows = suggest_rows(inputs.X, y, N_SUGGESTED, count_columns=inputs.schema.count_columns)
+    rows = suggest_rows(inputs.X, y, N_SUGGESTED, kinds=inputs.schema.kinds, text_model=text_model)
     return rows, f"The rows suggested stand for the largest groups that have no label. {remark}".strip()
 
 
 def _likeness(inputs: Inputs, models: Bools) -> Floats:
-    from sklearn.feature_extraction.text import TfidfTransformer
-
-    weights = TfidfTransformer(sublinear_tf=True).fit_transform(inputs.X[:, : len(inputs.schema.terms)])
+    table = inputs.roles.table
+    weights = tfidf(Words.of([table.trimmed(j) for j in inputs.roles.of_kind("text")], table.n_rows).common_terms()[1])
     return weights @ (models @ weights)
 
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 CLUSTERS_A_CLASS = 5
 _N_NEXT = 10
-_NOVELTY_ROWS = 20_000
 _MOST_DRAWN = 40
 
 
@@ -51,47 +50,58 @@ def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[s
     summary.add_pictures(draw)
 
 
-def add_explanations(
-    summary: Summary, classifier: FewLabelClassifier, classes: Sequence[str], schema: Schema, X: Any
-) -> None:
-    names, drivers = schema.attributes, classifier.drivers(CLUSTERS_A_CLASS)
+def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: Schema, X: Any) -> None:
+    shares = {name: share for name, share in classifier.importances_.items() if share >= 0.005}
+    if len(classifier.importances_) > 1 and shares:
+        summary.findings.append(f"The answers rest on: {', '.join(f'{name} {p:.0%}' for name, p in shares.items())}.")
+    drivers = classifier.drivers(CLUSTERS_A_CLASS)
     grid = Grid(
         "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
     )
     for number, driver in sorted(_numbered(drivers), key=lambda pair: pair[0]):  # A cut table shows every class.
-        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, names, schema)]
-        grid.rows.append([classes[driver.label], str(number), some(members, 10)])
-    summary.tables.append(grid)
-
-    def draw() -> list[Picture]:
-        from ssac.reports.attributes import related_attributes
-
-        in_turn = chain.from_iterable(zip_longest(*(driver.columns for driver in drivers)))
-        top = [j for j in dict.fromkeys(in_turn) if j is not None][:_MOST_DRAWN]
-        return related_attributes(X, top if len(names) > _MOST_DRAWN else list(range(len(names))), names)
-
-    summary.add_pictures(draw)
+        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, schema, X)]
+        grid.rows.append([str(driver.label), str(number), some(members, 10)])
+    if drivers:
+        summary.tables.append(grid)
+    summary.add_pictures(lambda: _related_columns(classifier, drivers, schema, X))
 
 
-def cluster_members(classifier: FewLabelClassifier, classes: Sequence[str], schema: Schema) -> Table:
+def _related_columns(classifier: FewLabelClassifier, drivers: list[Driver], schema: Schema, X: Any) -> list[Picture]:
+    """Of the plain columns: all of them, or those that tell most."""
+    from ssac.reports.attributes import related_attributes
+
+    plain = [j for j, kind in enumerate(classifier.kinds_) if kind in ("numeric", "nominal")]
+    in_turn = chain.from_iterable(zip_longest(*(driver.columns for driver in drivers)))
+    top = plain
+    if len(plain) > _MOST_DRAWN:
+        top = [j for j in dict.fromkeys(in_turn) if j is not None and classifier.kinds_[j] != "text"][:_MOST_DRAWN]
+    names = [_column_names(schema, X)[j] for j in top]
+    return related_attributes(getattr(X, "iloc", X)[:, top], list(range(len(top))), names) if top[1:] else []
+
+
+def _column_names(schema: Schema, X: Any) -> Sequence[str]:
+    return X.columns.astype(str) if hasattr(X, "columns") else schema.attributes
+
+
+def cluster_members(classifier: FewLabelClassifier, schema: Schema, X: Any) -> Table:
     """A row for each attribute of the clusters that the summary shows."""
-    names = schema.attributes
     rows = [
-        (classes[driver.label], number, round(driver.weight, 4), name, "high" if high else "low")
+        (str(driver.label), number, round(driver.weight, 4), name, "high" if high else "low")
         for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
-        for name, high in _members(driver, names, schema)
+        for name, high in _members(driver, schema, X)
     ]
     header = ("class", "cluster", "weight", "attribute", "direction")
     return Table.of({name: [row[place] for row in rows] for place, name in enumerate(header)})
 
 
-def _members(driver: Driver, names: Sequence[str], schema: Schema) -> Iterator[tuple[str, bool]]:
-    for j, sign, level in zip(driver.columns, driver.signs, driver.levels, strict=True):
-        yield names[j] if level is None else f"{names[j]} = {schema.nominal[names[j]][level]}", sign > 0
+def _members(driver: Driver, schema: Schema, X: Any) -> Iterator[tuple[str, bool]]:
+    names = driver.names if hasattr(X, "columns") else np.take(schema.attributes, driver.columns).tolist()
+    for name, sign, level in zip(names, driver.signs, driver.levels, strict=True):
+        yield name if level is None else f"{name} = {level}", sign > 0
 
 
 def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:
-    seen = Counter[int]()
+    seen = Counter[Any]()
     for driver in drivers:
         seen[driver.label] += 1
         yield seen[driver.label], driver
@@ -119,12 +129,9 @@ def add_next(
     )
 
 
-def add_novelty(
-    summary: Summary, classifier: FewLabelClassifier, X: Any, rows: Ints, name_rows: Callable[[Ints], list[str]]
-) -> None:
-    """Points out those of `rows` that fit no class. In a long table, a sample shows how many do."""
-    every = len(rows) // _NOVELTY_ROWS + 1
-    if len(rows) and (novel := rows[::every][classifier.is_novel(getattr(X, "iloc", X)[rows[::every]])]).size:
-        number = "About " * (every > 1) + counted(every * len(novel), "row")
-        names = some(name_rows(novel[:8])) + " and others" * (every * len(novel) > 8)
+def add_novelty(summary: Summary, novel: Ints, name_rows: Callable[[Ints], list[str]], every: int = 1) -> None:
+    """Points out the rows that fit no class. They may have been sought among one row in `every`."""
+    if len(novel):
+        number = f"{'About ' if every > 1 else ''}{counted(every * len(novel), 'row')}"
+        names = f"{some(name_rows(novel[:8]))}{' and others' if every * len(novel) > 8 else ''}"
         summary.findings.append(f"{number} may be of a class that has no label yet: {names}")

@@ -54,6 +54,7 @@ def impute(source: Source, columns: Sequence[str] = (), step: Callable[[str], No
     table = source.turned(saved) if source.transpose else saved
     roles = Roles.of(table, source)
     roles.set_aside(roles.of_kind("text"), "free text")
+    roles.set_aside(roles.of_kind("vector"), "vector")
     js, wanted = roles.of_kind("numeric", "nominal"), _wanted(roles, columns)
     table, names = roles.table, [table.names[j] for j in js]
     X = table.frame(js, roles.kinds)

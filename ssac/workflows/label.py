@@ -1,6 +1,8 @@
 """`ssac label`: predicts the blank labels of a table, and says which rows to label next."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,14 +18,14 @@ from ssac.datasets.tables.guesses.classes import guess_positive
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.results import named_as_results
 from ssac.encoding.first_table import Inputs, read_inputs
-from ssac.encoding.scale import Scale
 from ssac.encoding.target import Labels, read_labels
-from ssac.learning.few_label import FewLabelClassifier
-from ssac.learning.few_label.screening import adapt_to_screening
+from ssac.learning.few_label import FewLabelClassifier, WordsOnlyWarning
+from ssac.learning.few_label.class_names import describe_classes
+from ssac.learning.few_label.model_file import ModelFile
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
+from ssac.workflows.class_names import read_class_names, with_named_classes
 from ssac.workflows.cold_start import N_SUGGESTED, first_rows
-from ssac.workflows.model_file import Header, Model
 from ssac.workflows.results import result_columns, result_rows, with_results
 
 
@@ -39,12 +41,11 @@ class Labelled:
 
     def model(self) -> bytes:
         assert self.classifier
-        header = Header(self.labels.name, self.labels.classes, self.inputs.schema)
-        return Model(header, Scale.of(self.inputs.numbers), self.classifier).to_bytes()
+        return ModelFile(self.classifier, self.inputs.schema, self.labels.name).to_bytes()
 
     def clusters(self) -> Table:
         assert self.classifier
-        return findings.cluster_members(self.classifier, self.labels.classes, self.inputs.schema)
+        return findings.cluster_members(self.classifier, self.inputs.schema, self.inputs.X)
 
 
 def label(
@@ -53,49 +54,85 @@ def label(
     labels_file: Path | None = None,
     positive: str | None = None,
     keywords: Sequence[str] = (),
+    classes: Sequence[str] = (),
+    text_model: str = "auto",
     step: Callable[[str], None] = lambda name: None,
 ) -> Labelled:
     step(f"Reading {source.path}")
-    labels = read_labels(source, target, labels_file)
+    described = read_class_names(classes)
+    labels = read_labels(source, target, labels_file, may_add=bool(described))
+    labels, descriptions = with_named_classes(labels, described) if described else (labels, None)
     positive, guesses = guess_positive(labels.table, labels.classes) if positive is None else (positive, [])
     table, sought = labels.table.assuming(*guesses), _find_class(labels, positive, keywords)
     step(f"Encoding {counted(table.n_rows, 'row')}")
-    given = source.kinds(table)
+    given, labelled = source.kinds(table), labels.codes >= 0
     reserved = {j: "named as a result" for j in named_as_results(table, labels.classes) if j not in given}
-    inputs = read_inputs(table, source, reserved | {labels.column: "the target"}, labels.codes >= 0, labels.classes)
-    summary = findings.start_summary(inputs.roles, f", {np.count_nonzero(labels.codes >= 0):,} with a label")
+    inputs = read_inputs(
+        table, source, reserved | {labels.column: "the target"}, labelled, labels.classes, as_frame=True
+    )
+    summary = findings.start_summary(inputs.roles, f", {np.count_nonzero(labelled):,} with a label")
     summary.findings += labels.notes
     step("Learning")
-    if len(labels.classes) < 2 or (positive and sought is None):
-        classifier, probabilities = None, np.full((table.n_rows, len(labels.classes)), np.nan)
-        cause = f"no row is labelled {positive!r} yet" if positive and sought is None else "it takes two classes"
-        summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
-        order, basis = first_rows(inputs, labels.codes, keywords, screening=bool(positive), sought=sought)
-        summary.findings.append(basis)
-    else:
-        classifier = fit(inputs, labels.codes, sought)
-        probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
-        findings.add_predictions(summary, probabilities, labels.classes, labels.codes)
-        if sought is None:  # In screening, a row on any other subject is simply an exclude.
-            free = np.flatnonzero(labels.codes < 0)
-            findings.add_novelty(summary, classifier, inputs.X, free, inputs.roles.row_names)
-        findings.add_explanations(summary, classifier, labels.classes, inputs.schema, inputs.X)
-        if keywords:
-            summary.findings.append("The keywords were not needed: the labels now give the order.")
+    classifier = None
+    with _noting_words_only(summary):
+        if len(labels.classes) < 2 or (positive and sought is None):
+            probabilities = np.full((table.n_rows, len(labels.classes)), np.nan)
+            cause = f"no row is labelled {positive!r} yet" if positive and sought is None else "it takes two classes"
+            summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
+            order, basis = first_rows(inputs, labels.codes, keywords, bool(positive), sought, text_model)
+            summary.findings.append(basis)
+        else:
+            classifier = _fit(inputs, labels, descriptions, sought, text_model)
+            probabilities, order = classifier.label_distributions_, next_rows(classifier, labels.codes, sought)
+            _describe(summary, classifier, inputs, labels, is_screening=sought is not None)
+            if keywords:
+                summary.findings.append("The keywords were not needed: the labels now give the order.")
     findings.add_next(summary, inputs.roles, order, probabilities, labels, sought)
     if len(order):
-        again = "with the output as --labels" if source.turned_columns else "on the output"
+        is_apart = source.turned_columns or table.dialect.extension == ".npy"
+        again = "with the output as --labels" if is_apart else "on the output"
         summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again {again}.")
     results = result_columns(labels.classes, probabilities, order)
     table = with_results(result_rows(table, source, labels.name), labels.classes, results, summary)
     return Labelled(table, summary, labels, inputs, classifier)
 
 
-def fit(inputs: Inputs, codes: Ints, sought: int | None) -> FewLabelClassifier:
-    classifier = FewLabelClassifier(count_columns=inputs.schema.count_columns).fit(inputs.X, codes)
-    if sought is not None and inputs.schema.text:
-        adapt_to_screening(classifier, inputs.X, codes, sought)
+@contextmanager
+def _noting_words_only(summary: Summary) -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", WordsOnlyWarning)
+        yield
+    summary.notices += dict.fromkeys(str(warning.message) for warning in caught)
+
+
+def _fit(
+    inputs: Inputs, labels: Labels, descriptions: list[str] | None, sought: int | None, text_model: str
+) -> FewLabelClassifier:
+    """On the classes' positions, which keeps them in the order of the labels. They get their names back afterwards."""
+    classifier = FewLabelClassifier(kinds=inputs.schema.kinds, text_model=text_model, positive=sought)
+    if descriptions:
+        named = describe_classes(dict(zip(labels.classes, descriptions, strict=True)))
+        classifier.set_params(classes=dict(enumerate(named.values())))
+    classifier.fit(inputs.X, labels.codes)
+    classifier.classes_ = np.array(labels.classes, object)
     return classifier
+
+
+def _describe(
+    summary: Summary, classifier: FewLabelClassifier, inputs: Inputs, labels: Labels, is_screening: bool
+) -> None:
+    if inputs.schema.text:
+        n_terms = sum(len(text.terms) for text in classifier.encoder_.texts)
+        model = f", and vectors from {classifier.text_model_}" if classifier.text_identity_ else ""
+        summary.columns.append(f"The text gives {n_terms:,} words and word pairs{model}.")
+    if classifier.n_estimated_:
+        summary.columns.append(
+            f"To save time, {classifier.n_estimated_:,} rows' vectors are estimated from their words."
+        )
+    findings.add_predictions(summary, classifier.label_distributions_, labels.classes, labels.codes)
+    if not is_screening:  # There a row on any other subject is simply an exclude.
+        findings.add_novelty(summary, np.flatnonzero(classifier.is_novel_ & (labels.codes < 0)), inputs.roles.row_names)
+    findings.add_explanations(summary, classifier, inputs.schema, inputs.X)
 
 
 def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -> Ints:

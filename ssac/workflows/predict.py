@@ -14,26 +14,31 @@ from ssac.datasets.tables.guesses.orientation import names_in_first_column, tran
 from ssac.datasets.tables.guesses.results import OUTSIDE_RANGE
 from ssac.encoding.later_table import LaterTable
 from ssac.encoding.roles import row_names
+from ssac.learning.few_label.model_file import read_model_file
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
-from ssac.workflows.model_file import load_model
 from ssac.workflows.results import result_columns, result_rows, with_results
+
+_NOVELTY_ROWS = 20_000  # In a longer table, a sample shows how many rows fit no class.
 
 
 def predict(model_file: Path, source: Source, step: Callable[[str], None] = lambda name: None) -> tuple[Table, Summary]:
     step(f"Reading {source.path}")
-    model, table = load_model(model_file), source.read()
-    header = model.header
-    if source.transpose is None and names_in_first_column(table, header.schema.columns):
+    model, table = read_model_file(model_file), source.read()
+    classifier, classes = model.classifier, list(map(str, model.classifier.classes_.tolist()))
+    if source.transpose is None and names_in_first_column(table, model.schema.columns):
         table = source.turned(table).assuming(transposition("its rows bear the names of the model's columns"))
     step(f"Predicting {counted(table.n_rows, 'row')}")
-    rows = LaterTable(table, source, header.schema, model.scale)
-    X, outside = rows.X, model.scale.outside(rows.numbers)
-    probabilities = model.classifier.predict_proba(X)
-    rows.refuse_other_units(lambda other: (model.classifier.predict(other) != probabilities.argmax(axis=1)).any())
+    rows = LaterTable(
+        table, source, model.schema, classifier.scale_, classifier.encoder_, bool(classifier.text_identity_)
+    )
+    X, outside = model.arrange(rows.X), classifier.scale_.outside(rows.numbers)
+    probabilities = classifier.predict_proba(X)
+    answers = classifier.classes_[probabilities.argmax(axis=1)]
+    rows.refuse_other_units(lambda other: (classifier.predict(model.arrange(other)) != answers).any())
     summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
-    findings.add_predictions(summary, probabilities, header.classes)
-    results = result_columns(header.classes, probabilities)
+    findings.add_predictions(summary, probabilities, classes)
+    results = result_columns(classes, probabilities)
     name_rows = partial(_row_names, table.without(j for js in rows.matches.values() for j in js), source.id)
     if len(marked := np.flatnonzero(outside.any(axis=1))):
         results[OUTSIDE_RANGE] = np.full(table.n_rows, "", object)
@@ -42,9 +47,11 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
             f"Values far outside the model's range are used as they are, and named in the column {OUTSIDE_RANGE}, "
             f"in {counted(len(marked), 'row')}: {some(name_rows(marked[:8]))}"
         )
-    findings.add_novelty(summary, model.classifier, X, np.arange(table.n_rows), name_rows)
-    findings.add_explanations(summary, model.classifier, header.classes, header.schema, X)
-    return with_results(result_rows(table, source, header.target), header.classes, results, summary), summary
+    every = table.n_rows // _NOVELTY_ROWS + 1
+    novel = np.flatnonzero(classifier.is_novel(getattr(X, "iloc", X)[::every]))
+    findings.add_novelty(summary, every * novel, name_rows, every)
+    findings.add_explanations(summary, classifier, model.schema, X)
+    return with_results(result_rows(table, source, model.target), classes, results, summary), summary
 
 
 def _row_names(unused: Table, id_column: str | None, rows: Ints) -> list[str]:

@@ -138,16 +138,12 @@ def test_tables_without_text_are_labelled_too(lab):
     assert "It reads raw text, and was given none" in output
 
 
-def test_without_its_text_model_a_learner_fails_and_gets_no_score(texts, monkeypatch):
-    def unavailable(name):
-        raise pretrained.TextModelUnavailable(f"No {name}.")
-
-    monkeypatch.setattr(pretrained, "open_text_model", unavailable)
-    task = Labelling(load_file("texts.csv", "kind", text=["note"]))
-    trial = task.prepare(LabellingSettings(), DRAW)
-    assert task.score(trial, spy(monkeypatch), 0)
-    with pytest.raises(SsacError, match="No other"):
-        task.score(trial, spy(monkeypatch, params={"text_model": "other"}), 0)
+def test_without_its_text_model_a_learner_fails_and_gets_no_score(lab, texts):
+    missing = {"name": "Missing", "estimator": "FewLabel", "params": {"text_model": "./no-such-folder"}}
+    output = run(lab, datasets=[texts], methods=["FewLabel", missing, "FewLabelWords"], labels=[2], status=1)
+    assert "FewLabel failed 2 fits" in output
+    assert "Missing failed 2 fits" in output
+    assert "FewLabelWords failed" not in output
 
 
 def test_rows_that_self_training_left_unlabelled_are_predicted():

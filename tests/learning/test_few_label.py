@@ -16,8 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from ssac import FewLabelClassifier
 from ssac.core.errors import SsacError
 from ssac.learning.few_label import from_arrays, suggest_rows, to_arrays
-from ssac.learning.few_label.regression import INTERCEPT_VARIANCE, GaussianProcess, RowFeatures
-from ssac.learning.few_label.scaling import Scaling
+from ssac.learning.few_label.regression import INTERCEPT_VARIANCE, GaussianProcess
 
 
 def hide(classes, each=3, seed=0):
@@ -91,7 +90,7 @@ def test_order_and_class_names_change_nothing(make):
     assert other[:, ::-1] == pytest.approx(fitted(X, y).predict_proba(X), abs=1e-5)
 
 
-def test_units_of_columns_and_depth_of_profiles_change_nothing():
+def test_units_of_columns_change_nothing_and_depth_of_profiles_no_class():
     rng = np.random.default_rng(0)
     X, classes = load_wine(return_X_y=True)
     changed = (X + 3) * 10.0 ** rng.integers(-6, 6, 13) * rng.choice([-1, 1], 13)
@@ -99,7 +98,7 @@ def test_units_of_columns_and_depth_of_profiles_change_nothing():
     assert fitted(changed, y).predict_proba(changed) == pytest.approx(fitted(X, y).predict_proba(X), abs=1e-5)
     X, classes = genes()
     model = fitted(X, hide(classes))
-    assert model.predict_proba(X * rng.uniform(0.2, 5, (len(X), 1))) == pytest.approx(model.predict_proba(X))
+    assert (model.predict(X * rng.uniform(0.2, 5, (len(X), 1))) == model.predict(X)).all()
 
 
 @pytest.mark.parametrize("make", [words, genes, ballots])
@@ -107,19 +106,6 @@ def test_sparse_and_dense_input_agree(make):
     X, classes = make()
     X, y = sparse.csr_array(X), hide(classes)
     assert fitted(X.toarray(), y).predict_proba(X) == pytest.approx(fitted(X, y).predict_proba(X.toarray()))
-
-
-def kinds(X):
-    scaling = Scaling.of(X, np.zeros(X.shape[1], dtype=int))
-    return [len(block.columns) for block in (scaling.counts, scaling.profiles, scaling.measures)]
-
-
-def test_the_data_decide_the_kind_of_each_column():
-    rng = np.random.default_rng(0)
-    assert kinds(words()[0]) == [600, 0, 0]
-    assert kinds(genes()[0]) == [0, 800, 0]
-    assert kinds(genes()[0] * 10 ** rng.uniform(-4, 4, 800)) == [0, 0, 800]
-    assert kinds(np.column_stack([np.eye(150)[np.arange(600) % 150], rng.normal(5e4, 1e4, 600)])) == [150, 0, 1]
 
 
 def test_one_mistyped_row_does_not_flatten_its_columns():
@@ -210,14 +196,14 @@ def test_tables_with_little_in_them_are_harmless(X):
 
 def test_the_process_and_its_left_out_fits_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
-    rows, smooth, y = rng.normal(size=(7, 4)), rng.normal(size=(7, 2)), np.arange(7) % 3
-    process = GaussianProcess.of(RowFeatures(rows, smooth), y, 3, attribute_variance=1)
-    design, new = np.hstack([rows, smooth]), rng.normal(size=(5, 6))
-    oracle = GaussianProcessRegressor(DotProduct(INTERCEPT_VARIANCE**0.5), alpha=process.noise_variance, optimizer=None)
-    weights, label_weights = process.weights(1), process.label_weights(RowFeatures(new[:, :4], new[:, 4:]))
-    scores = new @ np.vstack([weights.on_rows, weights.on_smooth]) + weights.intercept
-    assert scores == pytest.approx(oracle.fit(design, process.targets).predict(new))
-    without_first = oracle.fit(design[1:], process.targets[1:]).predict(new)
+    design, new, targets = rng.normal(size=(7, 6)), rng.normal(size=(5, 6)), np.eye(3)[np.arange(7) % 3] - 1 / 3
+    process = GaussianProcess.of(np.hsplit(design, [4]), targets, np.array([1.0, 4.0]), 0.3)
+    scores, label_weights = process.scores().of(np.hsplit(new, [4])), process.label_weights(np.hsplit(new, [4]))
+    deviations = np.repeat([1, 2], [4, 2])
+    design, new = design * deviations, new * deviations
+    oracle = GaussianProcessRegressor(DotProduct(INTERCEPT_VARIANCE**0.5), alpha=0.3, optimizer=None)
+    assert scores == pytest.approx(oracle.fit(design, targets).predict(new))
+    without_first = oracle.fit(design[1:], targets[1:]).predict(new)
     assert scores - np.outer(label_weights[:, 0], process.loo_residuals[0]) == pytest.approx(without_first)
 
 
@@ -310,30 +296,15 @@ def test_a_model_survives_as_plain_arrays(make):
         loaded.suggest()
 
 
-def test_the_stored_names_are_those_of_version_1():
-    parts = {
-        "scaling.counts.": "columns weights breadth",
-        "scaling.profiles.": "columns centre weights",
-        "scaling.measures.": "columns levels centre weights",
-        "scaling.": "measure_weight",
-        "layout.clusters.": "members labels loadings",
-        "layout.": "axes origin graph.anchors graph.positions",
-        "": "on_rows on_links novelty.reach novelty.centre novelty.axes novelty.fence leanings",
-    }
-    expected = [f"predictor.{part}{name}" for part, names in parts.items() for name in names.split()]
-    X, classes = survey()
-    assert list(to_arrays(fitted(X, hide(classes)))) == ["about", *expected]
-
-
 def test_damaged_or_newer_arrays_are_refused():
     X, classes = survey()
     arrays = to_arrays(fitted(X, hide(classes)))
     for name in arrays:
         with pytest.raises(SsacError, match="damaged"):
             from_arrays({key: value for key, value in arrays.items() if key != name})
-    weights = arrays["predictor.on_rows"]
+    weights = arrays["predictor.weights.0.0"]
     for damaged in (weights[1:], weights * np.nan, weights.astype(str)):
         with pytest.raises(SsacError, match="damaged"):
-            from_arrays(arrays | {"predictor.on_rows": damaged})
-    with pytest.raises(SsacError, match="version 2"):
-        from_arrays(arrays | {"about": np.array('{"version": 2}')})
+            from_arrays(arrays | {"predictor.weights.0.0": damaged})
+    with pytest.raises(SsacError, match="version 3"):
+        from_arrays(arrays | {"about": np.array('{"version": 3}')})

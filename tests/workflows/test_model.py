@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ssac.core.errors import SsacError
-from ssac.workflows.model_file import load_model
+from ssac.learning.few_label.model_file import read_model_file
 
 FIXTURES = Path(__file__).with_name("version-1")
 
@@ -46,15 +46,15 @@ def test_the_same_input_gives_the_same_file(ssac, model):
 
 
 def test_a_newer_model_asks_for_an_upgrade(ssac, model):
-    rewrite(model, "model.json", header_with(version=2))
-    assert "version 2, newer than 1. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
+    rewrite(model, "model.json", header_with(version=3))
+    assert "version 3, newer than 2. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
 
 
-@pytest.mark.parametrize("changes", [{"classes": ["one"]}, {"classes": 2}, {"encoding": {}}, {"version": "1"}])
+@pytest.mark.parametrize("changes", [{"version": 1}, {"encoding": 2}, {"encoding": {}}, {"version": "1"}])
 def test_a_header_that_does_not_fit_is_damage(model, changes):
     rewrite(model, "model.json", header_with(**changes))
     with pytest.raises(SsacError, match="damaged"):
-        load_model(model)
+        read_model_file(model)
 
 
 def test_a_cut_or_changed_file_is_refused_or_unharmed(model):
@@ -62,10 +62,10 @@ def test_a_cut_or_changed_file_is_refused_or_unharmed(model):
     for place in rng.choice(len(whole), 60):
         model.write_bytes(whole[:place])
         with pytest.raises(SsacError):
-            load_model(model)
+            read_model_file(model)
         model.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
         try:
-            loaded = load_model(model)
+            loaded = read_model_file(model)
         except SsacError:
             continue
         assert loaded.to_bytes() == whole
@@ -77,9 +77,9 @@ def test_pickled_objects_are_not_loaded(model):
             return Path.touch, (Path("ran"),)
 
     np.save(pickled := io.BytesIO(), np.array([Toucher()]), allow_pickle=True)
-    rewrite(model, "scale/lows.npy", lambda _: pickled.getvalue())
+    rewrite(model, "classifier/scale.lows.npy", lambda _: pickled.getvalue())
     with pytest.raises(SsacError, match="damaged"):
-        load_model(model)
+        read_model_file(model)
     assert not Path("ran").exists()
 
 

@@ -120,12 +120,12 @@ def _sample(y: Ints, size: int, draw: Draw) -> Ints:
 
 
 def _require_text_model(model: Any) -> None:
-    """ssac's learner goes on with words if its text model can't be had, and here that would mislabel a column."""
+    """ssac's learner goes on with words if its text model can't be had, unless the model is named."""
     from ssac.encoding import pretrained
     from ssac.encoding.estimator import Estimator
 
     if isinstance(model, Estimator) and (name := getattr(model, "text_model", pretrained.WORDS)) != pretrained.WORDS:
-        pretrained.open_text_model(name or pretrained.DEFAULT)
+        model.set_params(text_model=pretrained.DEFAULT if name == "auto" else name)
 
 
 TASK = Labelling

@@ -1,7 +1,7 @@
 """The recommended learner for a table with very few labels."""
 
-from ssac.learning.few_label.classifier import FewLabelClassifier, suggest_rows
+from ssac.learning.few_label.classifier import FewLabelClassifier, WordsOnlyWarning, suggest_rows
 from ssac.learning.few_label.drivers import Driver
 from ssac.learning.few_label.state import from_arrays, to_arrays
 
-__all__ = ["Driver", "FewLabelClassifier", "from_arrays", "suggest_rows", "to_arrays"]
+__all__ = ["Driver", "FewLabelClassifier", "WordsOnlyWarning", "from_arrays", "suggest_rows", "to_arrays"]

@@ -103,10 +103,15 @@ class MeasureScaler(Indicators):
         return values
 
 
+def typical_sizes(values: Floats) -> Floats:
+    """Of each row: the square of its cells' mean root, which a few large cells hardly move."""
+    return column_means(np.sqrt(np.abs(values)).T) ** 2
+
+
 def _relative(values: Floats) -> Floats:
     """Linear below the row's typical size and logarithmic above, so that depth or brightness drops out."""
     sizes = np.abs(values)
-    sizes *= reciprocal(column_means(np.sqrt(sizes).T) ** 2)[:, None] / 2
+    sizes *= reciprocal(typical_sizes(values))[:, None] / 2
     sizes += 1
     return np.copysign(np.log(sizes, out=sizes), values, out=sizes)
 

@@ -1,59 +1,100 @@
 """The estimator."""
 
+import os
+import warnings
 from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.attributes.sketch import sketch_clusters
-from ssac.core.errors import SsacError
+from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.indicators import one_hot
 from ssac.core.labels import UNLABELED
+from ssac.core.matrices import select_columns
 from ssac.core.parameters import Allowed, one_of, whole
-from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
-from ssac.encoding.estimator import Classifier
-from ssac.encoding.frames import new_matrix
-from ssac.learning.few_label.drivers import Driver, class_drivers
-from ssac.learning.few_label.features import Representation
-from ssac.learning.few_label.model import fit_labels, fit_process
+from ssac.core.types import Bools, Floats, Ints, Seed
+from ssac.encoding.estimator import ScoringClassifier
+from ssac.encoding.mixed import MixedEncoder, MixedRows, add_vectors
+from ssac.encoding.pretrained import DEFAULT, WORDS, TextModel, TextModelUnavailable, open_text_model
+from ssac.encoding.scale import Scale
+from ssac.encoding.sentences import tone_axes
+from ssac.learning.few_label.class_names import describe_classes, refuse_unseen_names, with_named_classes
+from ssac.learning.few_label.drivers import Driver, class_drivers, column_clusters
+from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.posterior import Posterior
+from ssac.learning.few_label.representation import Representation, ViewLearner, features_of
+from ssac.learning.few_label.screening import adapt_to_screening
+from ssac.learning.few_label.training import fit_process, fit_scores
+from ssac.learning.few_label.views import Parts
 
 CHUNK_ROWS, CHUNK_CELLS = 8192, 2_000_000  # New rows are scaled this many at a time, which bounds the memory.
 
 
-class FewLabelClassifier(Classifier):
+class WordsOnlyWarning(UserWarning):
+    """The text model could not be had or can't read the script, so text is read without it."""
+
+
+class FewLabelClassifier(ScoringClassifier):
     """Learns from a few labelled rows and many unlabelled ones.
 
-    Give it raw counts or measurements: it picks a scale for each kind of column. It clusters the attributes,
-    scores every row on the clusters, and joins rows with like scores in a graph. The labels then weigh the
-    graph, the clusters and the single attributes in one regression.
+    Give it a frame with text, vectors, measurements and levels, or raw counts. It reads each block of columns in the
+    ways that could suit it, clusters the attributes, and joins like rows in a graph. The labels then weigh these
+    views in one regression.
 
     Parameters
     ----------
     count_columns : "auto" or array-like of int or bool, default="auto"
-        The columns that count words or like events. "auto" takes the numeric columns of a wide table that
-        is mostly zeros. Name them when counts stand beside ordinary columns.
+        The columns that count words or like events. "auto" judges by how many columns are mostly zeros.
     unlabeled : object, default=-1
         Marks a row with no label, as None and NaN always do.
     random_state : int, RandomState or None, default=0
         Seeds the first attribute clusters and the anchors of the graph.
+    kinds : mapping, default=None
+        The kind of some of a frame's columns, by name: "text", "vector", "numeric", "nominal", or "identifier" to
+        leave one out. The others are judged as `ssac label` judges a file's.
+    text_model : str or path, default="auto"
+        The pretrained model that reads text: "words" for none, a folder, or a name. "auto" is all-MiniLM-L6-v2,
+        or words with a warning if that can't be had.
+    classes : list or mapping, default=None
+        The names of the classes, or a description of each. With text, they predict with no label at all.
+    positive : object, default=None
+        The class that is sought when screening. Text is then read as words alone.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes that have a label.
+        The classes that have a label, or a name in `classes`.
     transduction_ : ndarray of shape (n_samples,)
         The class of each fitted row. Given labels are kept.
     label_distributions_ : ndarray of shape (n_samples, n_classes)
         The probabilities of each fitted row: 0 and 1 where its label was given.
+    is_novel_ : ndarray of shape (n_samples,)
+        `is_novel` of the fitted rows.
     clusters_ : ndarray of shape (n_features,)
         The cluster of each attribute, or -1 if it varies too little to be in one.
+    kinds_ : list of str
+        The kind that each column was taken as.
+    importances_ : dict
+        For each way of reading the table, such as "measurements", its share of the variance of the scores.
+    text_model_ : str
+        The name of the pretrained model that was used, or "words".
+    text_identity_ : str or None
+        A hash or revision of that model. No other is used to predict.
+    n_estimated_ : int
+        The fitted rows whose pretrained vectors were estimated from their words, to bound the cost.
+    encoder_ : MixedEncoder
+        The words and character n-grams of each text.
+    scale_ : Scale
+        The ranges of the numeric columns, against which `ssac predict` checks new files.
     predictor_ : Predictor
-        The scales, clusters, graph and weights.
+        The views and their weights.
     posterior_ : Posterior
         The labelled rows and a sample of the rest, for `suggest` and `stability`.
     columns_ : Columns
@@ -81,14 +122,61 @@ class FewLabelClassifier(Classifier):
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {
-        "count_columns": one_of("auto") | Allowed("a list of positions", lambda value: np.ndim(value) == 1)
+        "count_columns": one_of("auto") | Allowed("a list of positions", lambda value: np.ndim(value) == 1),
+        "kinds": one_of(None) | Allowed("a mapping of names to kinds", lambda value: isinstance(value, Mapping)),
+        "text_model": Allowed("a name or a folder", lambda value: isinstance(value, str | os.PathLike)),
+        "classes": one_of(None)
+        | Allowed("a list or mapping", lambda value: isinstance(value, Mapping) or np.ndim(value) == 1),
     }
     _cluster = staticmethod(sketch_clusters)
 
-    def __init__(self, count_columns: Any = "auto", unlabeled: Any = -1, random_state: Seed = 0) -> None:
+    def __init__(
+        self,
+        count_columns: Any = "auto",
+        unlabeled: Any = -1,
+        random_state: Seed = 0,
+        *,
+        kinds: Mapping[Any, str] | None = None,
+        text_model: str | os.PathLike[str] = "auto",
+        classes: Any = None,
+        positive: Any = None,
+    ) -> None:
         self.count_columns = count_columns
         self.unlabeled = unlabeled
         self.random_state = random_state
+        self.kinds = kinds
+        self.text_model = text_model
+        self.classes = classes
+        self.positive = positive
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one."""
+        descriptions = describe_classes(self.classes)
+        rows = self._fit_rows(X, y, words_alone=self.positive is not None and not descriptions)
+        codes = self._fit_classes(y, rows, descriptions)
+        table, model = self._represent(rows, codes >= 0)
+        names = None
+        if descriptions and rows.texts:
+            names = self.encoder_.read_names([descriptions[label] for label in self.classes_.tolist()], model)
+            if not model:
+                refuse_unseen_names(names, descriptions, self.classes_, codes)
+        scores, process, scale = fit_scores(table, codes, len(self.classes_), names)
+        self.predictor_, self.posterior_ = (
+            Predictor.of(table, scores, codes),
+            Posterior.of(table, codes, process, scale),
+        )
+        if self.positive is not None and rows.texts:
+            adapt_to_screening(self.predictor_, table.parts, codes, self.classes_.tolist().index(self.positive))
+        probabilities = softmax(self.predictor_.log_scores(table.parts), axis=1)
+        probabilities[codes >= 0] = one_hot(codes[codes >= 0], len(self.classes_))
+        self.label_distributions_, self.transduction_ = probabilities, self.classes_[probabilities.argmax(axis=1)]
+        self.is_novel_ = self.predictor_.is_novel(table.parts)
+        self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
+        return self
+
+    def log_scores(self, X: Any) -> Floats:
+        """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
+        return self._by_chunks(X, lambda parts: self.predictor_.log_scores(parts))
 
     def suggest(self, n: int = 10) -> Ints:
         """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first."""
@@ -96,49 +184,112 @@ class FewLabelClassifier(Classifier):
 
     def is_novel(self, X: Any) -> Bools:
         """Whether each row fits no labelled class: no label reaches it, or no fitted row is like it."""
-        return self._by_chunks(new_matrix(self, X), self.predictor_.novelty.flags)
+        return self._by_chunks(X, lambda parts: self.predictor_.is_novel(parts))
 
     def stability(self, X: Any) -> Floats:
         """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
-        posterior, scores = self._posterior(), self.predictor_.log_scores
-        return self._by_chunks(
-            new_matrix(self, X), lambda rows, links: posterior.stability(rows, links, scores(rows, links))
-        )
+        posterior, predictor = self._posterior(), self.predictor_
+
+        def answer(parts: Parts) -> Floats:
+            features = [rows[:] for rows in features_of(predictor.views, parts)]  # Multiplies out the n-grams.
+            return posterior.stability(features, predictor.log_scores(parts))
+
+        return self._by_chunks(X, answer)
 
     def drivers(self, n: int = 5) -> list[Driver]:
         """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
         check_is_fitted(self)
-        known = self.predictor_.embedding.clusters, self.predictor_.scaling, self.columns_
+        names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         return [
             driver
-            for label, covariances in zip(self.classes_.tolist(), self.predictor_.class_covariances.T, strict=True)
-            for driver in islice(class_drivers(label, covariances, *known), _checked(n))
+            for code, label in enumerate(self.classes_.tolist())
+            for driver in islice(
+                class_drivers(code, label, self.predictor_, self.encoder_, self.columns_, names), _checked(n)
+            )
         ]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file, which `ssac.load` and `ssac predict` read. It holds no row of the table, and no code."""
+        from ssac.learning.few_label.model_file import ModelFile  # That module makes classifiers.
+
+        check_is_fitted(self)
+        ModelFile.of(self).write(Path(path))
 
     @property
     def clusters_(self) -> Ints:
-        clusters, labels = self.predictor_.embedding.clusters, np.full(self.n_features_in_, -1)
-        order = np.argsort(np.abs(clusters.loadings))  # A nominal column goes with its strongest level.
-        labels[self.predictor_.scaling.sources[clusters.members[order]]] = clusters.labels[order]
-        return labels
+        return column_clusters(self.predictor_, self.encoder_)
 
-    def _represent(self, X: Matrix) -> Representation:
-        random = check_random_state(self.random_state)
-        return Representation.of(X, self.columns_.n_levels, self.count_columns, self._cluster, random)
+    @property
+    def kinds_(self) -> list[str]:
+        return list(self.encoder_.kinds)
 
-    def _fit(self, X: Matrix, y: Ints) -> None:
-        self.predictor_, self.posterior_, probabilities = fit_labels(self._represent(X), y, len(self.classes_))
-        probabilities[y >= 0] = one_hot(y[y >= 0], len(self.classes_))
-        self.label_distributions_ = probabilities
-        self.transduction_ = self.classes_[probabilities.argmax(axis=1)]
+    @property
+    def importances_(self) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for view, share in zip(self.predictor_.views, self.predictor_.importances.tolist(), strict=True):
+            found[view.name] = found.get(view.name, 0) + share
+        return dict(sorted(found.items(), key=lambda item: -item[1]))
 
-    def _log_scores(self, X: Matrix) -> Floats:
-        return self._by_chunks(X, self.predictor_.log_scores)
+    def _fit_rows(self, X: Any, y: Any, words_alone: bool) -> MixedRows:
+        self._check_fit(X, y)
+        self.encoder_, rows = MixedEncoder.fit(self, X, self.kinds or {}, words_alone)
+        return rows
 
-    def _by_chunks(self, X: Matrix, answer: Callable[[Matrix, Matrix], np.ndarray]) -> np.ndarray:
-        step = CHUNK_ROWS if sparse.issparse(X) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // X.shape[1])
-        chunks = [X] if X.shape[0] <= step else (X[at : at + step] for at in range(0, X.shape[0], step))
-        return np.concatenate([answer(*self.predictor_.transform(chunk)) for chunk in chunks])
+    def _fit_classes(self, y: Any, rows: MixedRows, descriptions: Mapping[Any, str]) -> Ints:
+        n_rows = rows.matrix.shape[0]
+        if descriptions and y is None:
+            y = np.full(n_rows, np.nan)
+        codes = self._fit_labels(y, n_rows, allow_one_class=bool(descriptions))
+        if descriptions:
+            self.classes_, codes = with_named_classes(self.classes_, codes, descriptions, has_text=bool(rows.texts))
+        if not len(self.classes_):
+            raise SsacError("No row has a label. Label at least one row of each class, or for text name the classes.")
+        if self.positive is not None and self.positive not in (classes := self.classes_.tolist()):
+            raise SsacError(
+                f"positive={self.positive!r} is no class. {did_you_mean(str(self.positive), map(str, classes))}"
+            )
+        return codes
+
+    def _represent(self, rows: MixedRows, labelled: Bools) -> tuple[Representation, TextModel | None]:
+        model = self._open_text_model() if any(text.ngrams for text in rows.texts) else None
+        if model:
+            add_vectors(rows, model, labelled)
+        if model and not any(text.legibility for text in rows.texts):
+            cause = f"{model.name} can't read this script. A multilingual text model would do better."
+            warnings.warn(f"Text is read as words alone: {cause}", WordsOnlyWarning, 3)
+            model = None
+        self.text_model_ = model.name if model else WORDS
+        self.text_identity_: str | None = model.identity if model else None
+        self.n_estimated_ = 0 if rows.estimated is None else int(rows.estimated.sum())
+        seed = (
+            self.random_state
+            if isinstance(self.random_state, int)
+            else check_random_state(self.random_state).randint(2**31)
+        )
+        tones = tone_axes(model) if model else None
+        return ViewLearner(rows, self.count_columns, self._cluster, tones, len(self.classes_), seed).learn(), model
+
+    def _open_text_model(self) -> TextModel | None:
+        if self.text_model != "auto":
+            return None if self.text_model == WORDS else open_text_model(self.text_model)
+        try:
+            return open_text_model(DEFAULT)
+        except TextModelUnavailable as error:
+            warnings.warn(f"Text is read as words alone, which is less accurate. {error}", WordsOnlyWarning, 4)
+            return None
+
+    def _by_chunks(self, X: Any, answer: Callable[[Parts], np.ndarray]) -> np.ndarray:
+        if not hasattr(self, "predictor_"):
+            check_is_fitted(self, "predictor_")
+        frame, matrix = self.encoder_.check(self, X)
+        model = open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
+        step = CHUNK_ROWS if sparse.issparse(matrix) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // matrix.shape[1])
+        answers, n_levels = [], self.columns_.n_levels
+        for rows in (slice(start, start + step) for start in range(0, matrix.shape[0], step)):
+            chunk = matrix[rows] if matrix.shape[0] > step else matrix
+            encoded = self.encoder_.apply(None if frame is None else frame.iloc[rows], chunk, n_levels, model)
+            answers.append(answer(self.predictor_.parts(encoded)))
+        return np.concatenate(answers)
 
     def _posterior(self) -> Posterior:
         check_is_fitted(self)
@@ -147,27 +298,18 @@ class FewLabelClassifier(Classifier):
         return self.posterior_
 
 
-def suggest_rows(
-    X: Any,
-    y: Any = None,
-    n: int = 10,
-    *,
-    count_columns: Any = "auto",
-    unlabeled: Any = UNLABELED,
-    random_state: Seed = 0,
-) -> Ints:
+def suggest_rows(X: Any, y: Any = None, n: int = 10, **parameters: Any) -> Ints:
     """The `n` rows most worth labelling while no class, or only one, has a label.
 
-    They stand for the largest groups of rows that no label reaches yet. The parameters are those of
+    They stand for the largest groups of rows that no label reaches yet. The `parameters` are those of
     `FewLabelClassifier`, whose `suggest` takes over once two classes have a label.
     """
-    model = FewLabelClassifier(count_columns, unlabeled, random_state)
-    matrix = model._fit_matrix(X, y)
-    known = np.zeros(matrix.shape[0], dtype=bool)
-    if y is not None:
-        known = model._fit_labels(y, len(known), allow_one_class=True) >= 0
-    table, codes = model._represent(matrix), np.where(known, 0, UNLABELED)
-    return Posterior.of(table, codes, fit_process(table, codes, 1)).suggest(np.zeros((len(known), 1)), _checked(n))
+    model = FewLabelClassifier(**parameters)
+    rows = model._fit_rows(X, y, words_alone=False)
+    n_rows = rows.matrix.shape[0]
+    known = model._fit_labels(np.full(n_rows, np.nan) if y is None else y, n_rows, allow_one_class=True) >= 0
+    table, codes = model._represent(rows, known)[0], np.where(known, 0, UNLABELED)
+    return Posterior.of(table, codes, fit_process(table, codes, 1)).suggest(np.zeros((n_rows, 1)), _checked(n))
 
 
 def _checked(n: int) -> int:

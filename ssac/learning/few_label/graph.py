@@ -25,21 +25,28 @@ class AnchorGraph:
     positions: Floats
 
     @classmethod
-    def of(cls, points: Floats, random: np.random.RandomState) -> tuple[Self, Matrix]:
-        """The graph of `points`, whose mean squared length is about 1, and their links to it."""
-        graph = cls(_anchors(_on_sphere(points), random), np.zeros((0, 0)))
+    def among(cls, points: Floats, n_anchors: int, random: np.random.RandomState) -> Self:
+        """Anchors among `points`, whose mean squared length is about 1, with no positions yet."""
+        return cls(_anchors(_on_sphere(points), n_anchors, random), np.zeros((0, 0)))
+
+    @classmethod
+    def spectral(cls, points: Floats, detail: float, random: np.random.RandomState) -> tuple[Self, Matrix]:
+        """With positions from the slowest modes of a random walk. `detail` multiplies anchors, modes and steps."""
+        graph = cls.among(points, int(MOST_ANCHORS * detail), random)
         links = graph.links(points)
         degrees = links.sum(axis=0)
         scale = reciprocal(np.sqrt(degrees))
         walk = (links.T @ links).toarray() * np.outer(scale, scale)
         walk -= np.sqrt(np.outer(degrees, degrees)) / degrees.sum()  # The constant mode parts no rows.
-        values, vectors = leading_eigenpairs(walk, MOST_MODES)
-        graph.positions = unit_rows(vectors / (1 + STOP_CHANCE - values))
+        values, vectors = leading_eigenpairs(walk, int(MOST_MODES * detail))
+        graph.positions = unit_rows(vectors / (1 + STOP_CHANCE / detail - values))
         return graph, links
 
-    def links(self, points: Floats) -> Matrix:
+    def links(self, points: Floats, n_neighbours: int | None = None) -> Matrix:
         """Rows by anchors: weights that sum to one, and fall to zero at the first anchor left out."""
-        count = min(NEIGHBOURS + 1, len(self.anchors))
+        # A graph has more anchors to tell more classes apart, and fewer links then cross between them.
+        n_neighbours = n_neighbours or round(NEIGHBOURS / np.sqrt(max(1, len(self.anchors) / MOST_ANCHORS)))
+        count = min(n_neighbours + 1, len(self.anchors))
         nearest, cosines = _nearest(_on_sphere(points), self.anchors, count)
         distances = np.sqrt(np.maximum(1 - cosines, 0) + TINY)
         weights = np.sqrt(distances[:, -1:] - distances + 1e-4) - 1e-2 + TINY
@@ -55,10 +62,10 @@ def _on_sphere(points: Floats) -> Floats:
     return lifted
 
 
-def _anchors(points: Floats, random: np.random.RandomState) -> Floats:
+def _anchors(points: Floats, most: int, random: np.random.RandomState) -> Floats:
     """Distinct points drawn at random, each moved to the mean of those nearest to it."""
-    drawn = points[random.permutation(len(points))[: 2 * MOST_ANCHORS]]
-    drawn = drawn[~np.triu(drawn @ drawn.T > 1 - TINY, 1).any(axis=0)][:MOST_ANCHORS]
+    drawn = points[random.permutation(len(points))[: 2 * most]]
+    drawn = drawn[~np.triu(drawn @ drawn.T > 1 - TINY, 1).any(axis=0)][:most]
     nearest = _nearest(points, drawn, 1)[0].ravel()
     return unit_rows(sparse_one_hot(nearest, nearest.max() + 1).T @ points)
 

@@ -1,62 +1,58 @@
-"""Fits the labels, and keeps what new rows need."""
+"""What new rows need."""
 
 from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Self
 
+import numpy as np
 from scipy.special import softmax
 
-from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.drivers import class_covariances
-from ssac.learning.few_label.features import MOST_SAMPLED, Embedding, Representation, evenly
+from ssac.core.matrices import reciprocal
+from ssac.core.types import Bools, Floats, Ints
+from ssac.encoding.mixed import MixedRows
 from ssac.learning.few_label.novelty import NoveltyDetector
-from ssac.learning.few_label.posterior import Posterior
-from ssac.learning.few_label.regression import MOST_LABELS, GaussianProcess, logistic_weights
-from ssac.learning.few_label.scaling import Scaling
+from ssac.learning.few_label.representation import Representation
+from ssac.learning.few_label.self_training import LinearScores
+from ssac.learning.few_label.views import Parts, View
 
 
 @dataclass
 class Predictor:
-    """A class's log score is linear in a scaled row and in its links to the anchors."""
+    """A class's log score is linear in the parts of each view."""
 
-    scaling: Scaling
-    embedding: Embedding
-    on_rows: Floats
-    on_links: Floats
+    views: list[View]
+    weights: list[list[Floats]]
+    intercept: Floats
+    importances: Floats
+    """Each view's share of the variance of the scores."""
+    covariances: list[Floats]
+    """For each view, how its clustered attributes vary with each class's probability."""
+    main_view: int
+    """The most important one with a graph, which tells novel rows."""
     novelty: NoveltyDetector
-    class_covariances: Floats
 
-    def transform(self, X: Matrix) -> tuple[Matrix, Matrix]:
-        """The scaled rows, and their links."""
-        rows = self.scaling.apply(X)
-        return rows, self.embedding.links(rows)
+    @classmethod
+    def of(cls, table: Representation, scores: LinearScores, y: Ints) -> Self:
+        remaining, sample = iter(scores.weights), table.parts_of(table.sample, lazily=True)
+        weights = [view.fold(list(islice(remaining, len(view.variances)))) for view in table.views]
+        by_view = [
+            LinearScores(own, 0 * scores.intercept).of(parts) for own, parts in zip(weights, sample, strict=True)
+        ]
+        total = np.sum(by_view, axis=0)
+        importances = np.array([np.vdot(own - own.mean(axis=0), total) for own in by_view]).clip(min=0)
+        probabilities = softmax(total + scores.intercept, axis=1)
+        covariances = [view.covariances(parts, probabilities) for view, parts in zip(table.views, sample, strict=True)]
+        main = max((k for k, parts in enumerate(sample) if len(parts) > 1), key=lambda k: importances[k])
+        labelled_links = table.parts[main][1][table.order[y[table.order] >= 0]]
+        novelty = NoveltyDetector.of(sample[main][0], sample[main][1], labelled_links, table.views[main])
+        importances *= reciprocal(importances.sum())
+        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty)
 
-    def log_scores(self, rows: Matrix, links: Matrix) -> Floats:
-        return rows @ self.on_rows + links @ self.on_links
+    def parts(self, rows: MixedRows) -> Parts:
+        return [view.parts(rows) for view in self.views]
 
+    def log_scores(self, parts: Parts) -> Floats:
+        return LinearScores(list(chain(*self.weights)), self.intercept).of(list(chain(*parts)))
 
-def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProcess:
-    """On the labelled rows, or an even sample of them if they are too many."""
-    rows = evenly(table.order[y[table.order] >= 0], MOST_LABELS)
-    return GaussianProcess.of(table.features(rows), y[rows], n_classes, table.feature_map.attribute_variance)
-
-
-def fit_labels(table: Representation, y: Ints, n_classes: int) -> tuple[Predictor, Posterior, Floats]:
-    """Also returns each row's probabilities."""
-    process = fit_process(table, y, n_classes)
-    logit_scale = process.logit_scale()
-    known = table.order[y[table.order] >= 0]
-    if len(known) > MOST_LABELS and n_classes > 1:
-        weights = logistic_weights(table.features(known), y[known], process)
-    else:
-        weights = process.weights(logit_scale)
-    on_rows, on_links = table.feature_map.fold(weights)
-    probabilities = softmax(table.rows @ on_rows + table.links @ on_links, axis=1)
-
-    embedding, sampled = table.feature_map.embedding, evenly(table.order, MOST_SAMPLED)
-    sample = table.rows[sampled]
-    novelty = NoveltyDetector.of(sample, table.links[sampled], table.links[known], embedding)
-    covariances = class_covariances(sample, embedding.clusters, probabilities[sampled])
-    return (
-        Predictor(table.scaling, embedding, on_rows, on_links, novelty, covariances),
-        Posterior.of(table, y, process, logit_scale * len(process.targets) / len(known)),
-        probabilities,
-    )
+    def is_novel(self, parts: Parts) -> Bools:
+        return self.novelty.flags(parts[self.main_view][0], parts[self.main_view][1])

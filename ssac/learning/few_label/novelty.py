@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.matrices import TINY, reciprocal, squared_lengths, unit_rows
+from ssac.core.matrices import TINY, reciprocal, squared_lengths
 from ssac.core.types import Bools, Floats, Matrix
-from ssac.learning.few_label.features import Embedding
+from ssac.learning.few_label.views import View
 
 WALK_STEPS = 5  # Few, since long walks reach every row alike.
 # A row is out of reach if walks from the labels visit it this much less than the average row.
@@ -31,10 +31,9 @@ class NoveltyDetector:
     fence: float
 
     @classmethod
-    def of(cls, sample: Matrix, links: Matrix, labelled_links: Matrix, embedding: Embedding) -> Self:
-        count = min(MOST_AXES, embedding.axes.shape[1] // 2, sample.shape[0] // ROWS_PER_AXIS)
-        axes = np.zeros((sample.shape[1], 0 if sparse.issparse(sample) else count))
-        axes[embedding.clusters.members] = unit_rows(embedding.axes[:, : axes.shape[1]].T).T
+    def of(cls, sample: Matrix, links: Matrix, labelled_links: Matrix, view: View) -> Self:
+        most = 0 if sparse.issparse(sample) else min(MOST_AXES, sample.shape[0] // ROWS_PER_AXIS)
+        axes = view.main_axes(sample.shape[1], most)
         centre = sample.mean(axis=0)
         low, high = np.quantile(_outlier_scores(sample, centre, axes), [0.25, 0.75])
         return cls(_reach(links, labelled_links), centre, axes, high + FENCE_RANGES * (high - low) + FENCE_MARGIN)
@@ -55,6 +54,8 @@ def _outlier_scores(rows: Matrix, centre: Floats, axes: Floats) -> Floats:
 
 def _reach(links: Matrix, labelled_links: Matrix) -> Floats:
     """Visits to each anchor by short walks from the labels, as a ratio to those from all rows."""
+    if not labelled_links.shape[0]:
+        return np.ones(links.shape[1])
     per_row, back = reciprocal(links.sum(axis=0)), links.T
     visits = labelled_links.sum(axis=0) / min(labelled_links.shape[0], MANY_LABELS)
     for _ in range(WALK_STEPS):

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from ssac.core.types import Bools, Floats, Ints, Matrix
-from ssac.learning.few_label.features import FeatureMap, Representation, evenly
-from ssac.learning.few_label.regression import GaussianProcess, RowFeatures
+from ssac.learning.few_label.regression import GaussianProcess
+from ssac.learning.few_label.representation import Representation, evenly
 
 # Planning holds a covariance of the candidates, and updates all of it for each row planned.
 MOST_CANDIDATES, MOST_PLANNED = 1000, 100
@@ -19,11 +19,10 @@ LEAST_UNCERTAINTY = 1e-6  # Where every row is certain, as with one class, all t
 class Posterior:
     """The fitted process, and a sample of the unlabelled rows. It holds rows of the table, so it is never saved."""
 
-    feature_map: FeatureMap
     process: GaussianProcess
     unlabelled: Ints
     candidates: Ints
-    candidate_features: RowFeatures
+    candidate_features: list[Matrix]
     # Turns a change in the process's scores into one in the predictor's.
     score_scale: float
 
@@ -31,7 +30,7 @@ class Posterior:
     def of(cls, table: Representation, y: Ints, process: GaussianProcess, score_scale: float = 1.0) -> Self:
         candidates = evenly(table.order[y[table.order] < 0], MOST_CANDIDATES)
         unlabelled = np.flatnonzero(y < 0)
-        return cls(table.feature_map, process, unlabelled, candidates, table.features(candidates), score_scale)
+        return cls(process, unlabelled, candidates, table.features(candidates), score_scale)
 
     def suggest(self, probabilities: Floats, n: int) -> Ints:
         """The planned rows, and after them the most uncertain, by Gini impurity."""
@@ -42,15 +41,15 @@ class Posterior:
         rest = self.unlabelled[~np.isin(self.unlabelled, planned)]
         return np.concatenate([planned, rest[np.argsort(-uncertainty[rest], kind="stable")]])[:n]
 
-    def stability(self, rows: Matrix, links: Matrix, log_scores: Floats) -> Floats:
+    def stability(self, features: list[Matrix], log_scores: Floats) -> Floats:
         """For each row, the share of the leave-one-out fits that give it the same class."""
-        weights = self.score_scale * self.process.label_weights(self.feature_map.apply(rows, links))
+        weights = self.score_scale * self.process.label_weights(features)
         answers = log_scores.argmax(axis=1)
         kept: list[Bools] = [
             (log_scores - np.outer(weight, residual)).argmax(axis=1) == answers
             for weight, residual in zip(weights.T, self.process.loo_residuals, strict=True)
         ]
-        return np.mean(kept, axis=0)
+        return np.mean(kept, axis=0) if kept else np.ones(len(answers))
 
     def _plan(self, uncertainty: Floats, n: int) -> Ints:
         """Greedy variance reduction: rows whose labels, in turn, most narrow the scores of the uncertain rows.

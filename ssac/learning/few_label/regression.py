@@ -1,84 +1,46 @@
 """From labels to weights: a Gaussian process while labels are few, logistic regression once many."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.special import log_softmax, softmax
 
-from ssac.core.indicators import one_hot
 from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.self_training import LinearScores
 
-MOST_LABELS = 600  # The process costs the cube of its labels.
 INTERCEPT_VARIANCE = 1000.0  # So wide a prior leaves the intercept free.
-# The prior variances of the smooth features and of the noise in the labels: the default, then the others tried.
-SMOOTH_VARIANCES = (1.0, 0.15, 4.0)
-NOISE_VARIANCES = (0.5, 0.1, 2.0)
-# Another setting must beat the default by this much log marginal likelihood, on this many labels a class.
-LEAST_LOG_BAYES_FACTOR, FEWEST_TO_CHOOSE = 1.5, 4
-# For words, the smooth variance falls as one over the labels a class. It is the default at this many, and at most
-# this multiple of it.
-WORD_LABELS, MOST_WORD_FACTOR = 5, 2
 LOGIT_SCALE_DEVIATION = 0.5  # Of the log-normal prior on the factor from scores to log odds.
 # Log odds span about four times the range of an indicator, so their prior variance is 16 times as large.
 LOGIT_VARIANCE = 16.0
 
 
 @dataclass
-class RowFeatures:
-    """Rows as the regression sees them: their scaled attributes, and their smooth features."""
-
-    rows: Matrix
-    smooth: Floats
-
-
-@dataclass
-class LinearWeights:
-    """A linear score for each class."""
-
-    on_rows: Floats
-    on_smooth: Floats
-    intercept: Floats
-
-
-@dataclass
 class GaussianProcess:
     """Gaussian-process regression on class indicators, which has leave-one-out fits in closed form."""
 
-    labelled: RowFeatures
+    labelled: list[Matrix]
     targets: Floats
-    attribute_variance: float
-    smooth_variance: float
+    variances: Floats
     noise_variance: float
     precision: Floats
 
     @classmethod
-    def of(cls, labelled: RowFeatures, y: Ints, n_classes: int, attribute_variance: float) -> Self:
-        targets = one_hot(y, n_classes) - 1 / n_classes
-        fixed = attribute_variance * dense(labelled.rows @ labelled.rows.T) + INTERCEPT_VARIANCE
-        smooth, identity = labelled.smooth @ labelled.smooth.T, np.eye(len(y))
+    def of(cls, labelled: list[Matrix], targets: Floats, variances: Floats, noise_variance: float) -> Self:
+        """Each of the `labelled` rows' features has a linear kernel, with its own variance."""
+        process = cls(labelled, targets, variances, noise_variance, np.zeros((0, 0)))
+        covariance: Floats = process.kernel(labelled, labelled) + noise_variance * np.eye(len(targets))
+        process.precision = np.asarray(np.linalg.inv(covariance), float)
+        return process
 
-        # Once labels are many, single words can say all that their topics do, and find the odd rows too.
-        is_text = sparse.issparse(labelled.rows)
-        factor = min(MOST_WORD_FACTOR, WORD_LABELS * n_classes / max(len(y), 1)) if is_text else 1
-        settings = list(product(factor * np.array(SMOOTH_VARIANCES), NOISE_VARIANCES))
-        best = 0
-        if n_classes > 1 and len(y) >= FEWEST_TO_CHOOSE * n_classes:
-            fits = [_log_marginal_likelihood(fixed + a * smooth + b * identity, targets) for a, b in settings]
-            fits[0] += LEAST_LOG_BAYES_FACTOR
-            best = fits.index(max(fits))
-        smooth_variance, noise_variance = settings[best]
-        precision = np.linalg.inv(fixed + smooth_variance * smooth + noise_variance * identity)
-        return cls(labelled, targets, attribute_variance, smooth_variance, noise_variance, precision)
+    def kernel(self, these: Sequence[Matrix], those: Sequence[Matrix]) -> Floats:
+        pairs = zip(self.variances, these, those, strict=True)
+        return sum((variance * dense(a @ b.T) for variance, a, b in pairs), np.array(INTERCEPT_VARIANCE))
 
-    def kernel(self, these: RowFeatures, those: RowFeatures) -> Floats:
-        by_rows = self.attribute_variance * dense(these.rows @ those.rows.T)
-        return by_rows + self.smooth_variance * these.smooth @ those.smooth.T + INTERCEPT_VARIANCE
-
-    def label_weights(self, features: RowFeatures) -> Floats:
+    def label_weights(self, features: Sequence[Matrix]) -> Floats:
         """Rows by labels: each row's score is this mix of the labels' targets."""
         return self.kernel(features, self.labelled) @ self.precision
 
@@ -87,50 +49,49 @@ class GaussianProcess:
         """Labels by classes: by how much a fit without each label misses it."""
         return self.precision @ self.targets / np.diag(self.precision)[:, None]
 
-    def weights(self, logit_scale: float) -> LinearWeights:
-        dual = logit_scale * self.precision @ self.targets
-        return LinearWeights(
-            self.attribute_variance * (self.labelled.rows.T @ dual),
-            self.smooth_variance * self.labelled.smooth.T @ dual,
-            INTERCEPT_VARIANCE * dual.sum(axis=0),
-        )
+    def scores(self) -> LinearScores:
+        dual = self.precision @ self.targets
+        weights = [variance * (rows.T @ dual) for variance, rows in zip(self.variances, self.labelled, strict=True)]
+        return LinearScores(weights, INTERCEPT_VARIANCE * dual.sum(axis=0))
 
-    def logit_scale(self) -> float:
-        """The inverse temperature that turns scores into log probabilities: its prior, moved by leave-one-out fits."""
-        given = self.targets > self.targets.min(axis=1, keepdims=True)
+    def logit_scale(self, indicators: Floats) -> float:
+        """The inverse temperature that turns scores into log probabilities: its prior, moved by leave-one-out fits.
+
+        `indicators` are the targets before any prior mean was taken off.
+        """
+        given = indicators > indicators.min(axis=1, keepdims=True)
         fair = given[:, given.sum(axis=0) > 1].any(axis=1)  # A class's only label is always missed.
         steps = np.linspace(-2.5, 2.5, 21)
-        candidates = _prior_logit_scale(self) * np.exp(steps)
-        left_out = candidates[:, None, None] * (self.targets - self.loo_residuals)[fair]
+        candidates = self._prior_logit_scale() * np.exp(steps)
+        left_out = candidates[:, None, None] * (indicators - self.loo_residuals)[fair]
         fits = log_softmax(left_out, axis=2)[:, given[fair]].sum(axis=1)
         return float(np.exp(softmax(fits - (steps / LOGIT_SCALE_DEVIATION) ** 2 / 2) @ np.log(candidates)))
 
+    @property
+    def amplitude(self) -> float:
+        """The factor on the whole covariance that fits the labels best: small where the features explain them."""
+        n_labels, n_classes = self.targets.shape
+        misfit = np.vdot(self.targets, self.precision @ self.targets) / max((n_labels - 1) * (n_classes - 1), 1)
+        return max(float(misfit), 1e-3 / n_classes)
 
-def logistic_weights(labelled: RowFeatures, y: Ints, process: GaussianProcess) -> LinearWeights:
+    def _prior_logit_scale(self) -> float:
+        """The constants are fitted to benchmarks."""
+        n_classes = self.targets.shape[1]
+        return float(1.4 * (n_classes / 2) ** 0.85 / np.sqrt(self.amplitude * n_classes))
+
+
+def logistic_scores(labelled: Sequence[Matrix], y: Ints, process: GaussianProcess) -> LinearScores:
     """The same features under the same prior, at a cost that is linear in the labels."""
     from sklearn.linear_model import LogisticRegression  # Slow to import, and seldom needed.
 
-    on_rows, on_smooth = np.sqrt(process.attribute_variance), np.sqrt(process.smooth_variance)
-    parts = [labelled.rows * on_rows, labelled.smooth * on_smooth]
-    design = sparse.hstack(parts, format="csr") if sparse.issparse(labelled.rows) else np.hstack(parts)
+    scales = np.sqrt(process.variances)
+    parts = [rows * scale for rows, scale in zip(labelled, scales, strict=True)]
+    is_sparse = any(map(sparse.issparse, parts))
+    design = sparse.hstack(list(map(sparse.csr_array, parts)), format="csr") if is_sparse else np.hstack(parts)
     model = LogisticRegression(C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200)
     model.fit(design, y)
-    coef = np.column_stack([model.coef_, model.intercept_]).T
-    if coef.shape[1] == 1:
-        coef = np.hstack([-coef, coef]) / 2
-    width = labelled.rows.shape[1]
-    return LinearWeights(on_rows * coef[:width], on_smooth * coef[width:-1], coef[-1])
-
-
-def _log_marginal_likelihood(covariance: Floats, targets: Floats) -> float:
-    """Of one class's targets, at the amplitude that fits best."""
-    factor = linalg.cholesky(covariance, lower=True, check_finite=False)
-    misfit = np.square(linalg.solve_triangular(factor, targets, lower=True, check_finite=False)).sum()
-    return float(-np.log(np.diag(factor)).sum() - (len(targets) - 1) / 2 * np.log(misfit))
-
-
-def _prior_logit_scale(process: GaussianProcess) -> float:
-    """Higher where the features explain the labels with ease. The constants are fitted to benchmarks."""
-    labels, classes = process.targets.shape
-    misfit = (process.targets * (process.precision @ process.targets)).sum() / max(labels - 1, 1)
-    return float(1.4 * (classes / 2) ** 0.85 / np.sqrt(max(misfit * classes / max(classes - 1, 1), 1e-3)))
+    fitted = np.column_stack([model.coef_, model.intercept_]).T
+    coef = np.zeros((len(fitted), process.targets.shape[1]))
+    coef[:, model.classes_] = np.hstack([-fitted, fitted]) / 2 if fitted.shape[1] == 1 else fitted
+    weights = np.split(coef[:-1], np.cumsum([rows.shape[1] for rows in parts])[:-1])
+    return LinearScores([scale * part for scale, part in zip(scales, weights, strict=True)], coef[-1])

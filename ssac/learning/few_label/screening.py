@@ -1,11 +1,13 @@
 """Screening: one class is sought, and the others are only its background."""
 
+from itertools import chain
+
 import numpy as np
-from scipy.special import softmax
 
 from ssac.core.matrices import reciprocal
 from ssac.core.types import Bools, Floats, Ints, Matrix
-from ssac.learning.few_label.classifier import FewLabelClassifier
+from ssac.learning.few_label.model import Predictor
+from ssac.learning.few_label.views import Parts
 
 # The weight of the classifier's own odds beside the SVM's, and the labels at which it has halved.
 OWN_WEIGHT, HALVING_LABELS = 0.5, 200
@@ -17,25 +19,19 @@ FEWEST_UNLABELLED = 10  # The scores are standardised over these rows.
 WIDEST_SPREAD = 1.5
 
 
-def adapt_to_screening(model: FewLabelClassifier, X: Matrix, y: Ints, sought: int) -> None:
-    """Adapt a model, fitted to word counts `X` and class codes `y`, to finding the rows of one class.
+def adapt_to_screening(predictor: Predictor, parts: Parts, y: Ints, sought: int) -> None:
+    """Adapt a predictor, whose first view is of words, to finding the rows of one class. `parts` are the fitted rows'.
 
     The includes of a review share a subject and its excludes do not, so being unlike the excludes read so far
     says little. The class's log odds become a blend of linear scores: an SVM that stresses the includes, and the
     model's own odds, which give way to word odds as labels grow. They keep their scale, unless it is too sure.
     """
-    predictor, free = model.predictor_, y < 0
-    if free.sum() < FEWEST_UNLABELLED:
+    free, rows, is_sought = y < 0, parts[0][0], np.arange(len(predictor.intercept)) == sought
+    if free.sum() < FEWEST_UNLABELLED or not rows.shape[1] or len(set(y[~free] == sought)) < 2:
         return
-    rows, is_sought = predictor.scaling.apply(X), np.arange(len(model.classes_)) == sought
-    scores = np.log(model.label_distributions_[free] + np.finfo(float).tiny)
+    scores = predictor.log_scores(parts)[free]
     contrast = np.where(is_sought, 1, -1 / (len(is_sought) - 1))
-    directions = np.column_stack(
-        [
-            _svm_weights(rows[~free], y[~free] == sought),
-            _word_odds(rows, y == sought, len(predictor.scaling.counts.columns)),
-        ]
-    )
+    directions = np.column_stack([_svm_weights(rows[~free], y[~free] == sought), _word_odds(rows, y == sought)])
     components = np.column_stack([scores @ contrast, (rows @ directions)[free]])
     word_share = 1 / (1 + (HALVING_LABELS / np.sum(~free)) ** 2)
     weights = np.array([OWN_WEIGHT * (1 - word_share), 1, word_share]) * reciprocal(components.std(axis=0))
@@ -45,10 +41,10 @@ def adapt_to_screening(model: FewLabelClassifier, X: Matrix, y: Ints, sought: in
     offset = shrink * components[:, 0].mean() - (components @ weights).mean()
     weights[0] -= 1  # From here on, the change to the class's score.
 
-    predictor.on_rows[:, sought] += weights[0] * predictor.on_rows @ contrast + directions @ weights[1:]
-    predictor.on_links[:, sought] += weights[0] * predictor.on_links @ contrast + offset  # A row's links sum to one.
-    model.label_distributions_[free] = softmax(scores + np.outer(components @ weights + offset, is_sought), axis=1)
-    model.transduction_ = model.classes_[model.label_distributions_.argmax(axis=1)]
+    for on_part in [*chain(*predictor.weights), predictor.intercept]:
+        on_part[..., sought] += weights[0] * on_part @ contrast
+    predictor.weights[0][0][:, sought] += directions @ weights[1:]
+    predictor.intercept[sought] += offset
 
 
 def _svm_weights(rows: Matrix, is_sought: Bools) -> Floats:
@@ -59,7 +55,7 @@ def _svm_weights(rows: Matrix, is_sought: Bools) -> Floats:
     return LinearSVC(C=SVM_COST, dual=False, random_state=0).fit(rows, is_sought, shares / shares.mean()).coef_[0]
 
 
-def _word_odds(rows: Matrix, is_sought: Bools, n_words: int) -> Floats:
-    """Naive Bayes for the sought rows against all others, labelled or not. Other columns get no weight."""
-    sought, others = (np.abs(members @ rows)[:n_words] + SMOOTHING for members in (is_sought, ~is_sought))
-    return np.pad(np.log(sought / sought.sum() * others.sum() / others), (0, rows.shape[1] - n_words))
+def _word_odds(rows: Matrix, is_sought: Bools) -> Floats:
+    """Naive Bayes for the sought rows against all others, labelled or not."""
+    sought, others = (members @ rows + SMOOTHING for members in (is_sought, ~is_sought))
+    return np.log(sought / sought.sum() * others.sum() / others)

@@ -2,60 +2,87 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import Field, fields, is_dataclass
-from typing import Any
+from dataclasses import fields
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import numpy as np
+import pandas as pd
 
 from ssac.attributes.sketch import SketchClusters
 from ssac.core.errors import SsacError
 from ssac.encoding.frames import Columns
+from ssac.encoding.mixed import MixedEncoder, TextEncoder
+from ssac.encoding.ngrams import NgramEncoder
+from ssac.encoding.pretrained import WORDS
+from ssac.encoding.scale import Scale
 from ssac.learning.few_label.blocks import CountScaler, MeasureScaler, ProfileScaler
 from ssac.learning.few_label.classifier import FewLabelClassifier
-from ssac.learning.few_label.features import Embedding
 from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.novelty import NoveltyDetector
 from ssac.learning.few_label.scaling import Scaling
+from ssac.learning.few_label.table_view import COLUMNS, Embedding, LevelView, TableView
+from ssac.learning.few_label.vector_view import Meaning, PrincipalAxes, Smoother, TextView, VectorView
+from ssac.learning.few_label.views import View
 
-VERSION = 1
+VERSION = 2
+Arrays = Mapping[str, np.ndarray]
 # The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
-_KEYS: dict[type, tuple[str, ...]] = {
-    Predictor: ("scaling", "layout", "on_rows", "on_links", "novelty", "leanings"),
-    Scaling: ("counts", "profiles", "measures", "measure_weight"),
-    CountScaler: ("columns", "weights", "breadth"),
-    ProfileScaler: ("columns", "centre", "weights"),
-    MeasureScaler: ("columns", "levels", "centre", "weights"),
-    Embedding: ("clusters", "axes", "origin", "graph"),
-    SketchClusters: ("members", "labels", "loadings"),
-    AnchorGraph: ("anchors", "positions"),
-    NoveltyDetector: ("reach", "centre", "axes", "fence"),
+_KEYS: dict[type, str] = {
+    Predictor: "views weights intercept importances covariances main_view novelty",
+    TableView: "source scaling layout attribute_variance smooth_variance of_members of_anchors",
+    LevelView: "columns centre weight",
+    VectorView: "source smoother",
+    TextView: "source words topics meaning smoother",
+    Scaling: "counts profiles measures measure_weight",
+    CountScaler: "columns weights breadth",
+    ProfileScaler: "columns centre weights",
+    MeasureScaler: "columns levels centre weights",
+    Embedding: "clusters axes origin graph",
+    SketchClusters: "members labels loadings",
+    AnchorGraph: "anchors positions",
+    NoveltyDetector: "reach centre axes fence",
+    Smoother: "principal graph",
+    PrincipalAxes: "centre axes deviations",
+    Meaning: "centre form tones legibility",
+    MixedEncoder: "kinds texts widths",
+    TextEncoder: "columns terms ngrams",
+    NgramEncoder: "hashes idf",
+    Scale: "lows highs sizes row_sizes",
 }
+_VIEWS: dict[str, type] = {"table": TableView, "level": LevelView, "vector": VectorView, "text": TextView}
 
 
 def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
     """What the predictions, `is_novel` and `drivers` need. No row of the table is among it."""
+    names = model.columns_.names
     about = {
         "version": VERSION,
         "classes": model.classes_.tolist(),
         "columns": model.n_features_in_,
-        "names": list(getattr(model, "feature_names_in_", [])),
+        "names": None if names is None else names.tolist(),
         "levels": list(model.columns_.levels.items()),
+        "text_model": model.text_model_,
+        "text_identity": model.text_identity_,
     }
     return {
-        "about": np.array(json.dumps(about, default=_refuse)),
+        "about": _as_json(about),
         **dict(_flatten(Predictor, "predictor", model.predictor_)),
+        **dict(_flatten(MixedEncoder, "encoder", model.encoder_)),
+        **dict(_flatten(Scale, "scale", model.scale_)),
     }
 
 
-def from_arrays(arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
-    """Undo `to_arrays`."""
+def from_arrays(arrays: Arrays) -> FewLabelClassifier:
+    """Undo `to_arrays`, of this or any earlier release."""
     try:
-        about = json.loads(str(arrays["about"]))
-        if about["version"] != VERSION:
+        stored = arrays["about"]
+        about = json.loads(str(stored) if stored.dtype.kind == "U" else stored.tobytes())
+        if about["version"] not in range(1, VERSION + 1):
             raise SsacError(f"The model has format version {about['version']}. Upgrade ssac to read it.")
         model = _assemble(about, arrays)
-        _try_out(model)
+        try_out(model)
     except SsacError:
         raise
     except (ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError) as error:
@@ -63,45 +90,95 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
     return model
 
 
-def _refuse(value: Any) -> None:
-    raise SsacError(f"Cannot store the class or level {value!r}. Turn it into text or a number, and fit again.")
+def _as_json(value: Any) -> np.ndarray:
+    def refuse(value: Any) -> None:
+        raise SsacError(f"Cannot store the class or level {value!r}. Turn it into text or a number, and fit again.")
+
+    return np.frombuffer(json.dumps(value, default=refuse).encode(), np.uint8)
 
 
-def _assemble(about: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> FewLabelClassifier:
-    model = FewLabelClassifier()
+def _assemble(about: dict[str, Any], arrays: Arrays) -> FewLabelClassifier:
+    model = FewLabelClassifier(text_model=about.get("text_model", WORDS))
+    model.text_model_, model.text_identity_, model.n_estimated_ = str(model.text_model), about.get("text_identity"), 0
     is_text = any(isinstance(label, str) for label in about["classes"])
     model.classes_ = np.array(about["classes"], dtype=object if is_text else None)
-    model.n_features_in_ = about["columns"]
-    model.columns_ = Columns(about["columns"], dict(about["levels"]))
-    if about["names"]:
-        model.feature_names_in_ = np.array(about["names"], dtype=object)
-    model.predictor_ = _rebuild(Predictor, "predictor", arrays)
+    name_columns(model, Columns(about["columns"], dict(about["levels"])), about["names"])
+    if about["version"] == 1:
+        model.predictor_, model.scale_ = _predictor_of_version_1(arrays), Scale(*np.empty((4, 0)))
+        model.encoder_ = MixedEncoder(["nominal" if n else "numeric" for n in model.columns_.n_levels])
+    else:
+        model.predictor_, model.scale_ = _rebuild(Predictor, "predictor", arrays), _rebuild(Scale, "scale", arrays)
+        model.encoder_ = _rebuild(MixedEncoder, "encoder", arrays)
     return model
 
 
-def _try_out(model: FewLabelClassifier) -> None:
-    """Arrays that do not fit together fail on any row."""
-    rows, links = model.predictor_.transform(np.zeros((1, model.n_features_in_)))
-    model.predictor_.novelty.flags(rows, links)
-    model.predictor_.log_scores(rows, links).reshape(len(model.classes_))
+def name_columns(model: FewLabelClassifier, columns: Columns, names: list[Any] | None) -> None:
+    """Notes what `fit` notes of a table's columns."""
+    model.columns_, model.n_features_in_ = columns, columns.count
+    if names:
+        columns.names = pd.Index(names)
+        if all(isinstance(name, str) for name in names):
+            model.feature_names_in_ = np.array(names, dtype=object)
+
+
+def _predictor_of_version_1(arrays: Arrays) -> Predictor:
+    """It had one view, and no smooth features, which only a fit needs."""
+    scaling, embedding = _rebuild(Scaling, "predictor.scaling", arrays), _rebuild(Embedding, "predictor.layout", arrays)
+    on_rows, on_links, covariances = (
+        _rebuild(None, f"predictor.{k}", arrays) for k in ("on_rows", "on_links", "leanings")
+    )
+    view = TableView(COLUMNS, scaling, embedding, 0, 0, np.zeros((0, 0)), np.zeros((0, 0)))
+    novelty = _rebuild(NoveltyDetector, "predictor.novelty", arrays)
+    return Predictor([view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty)
+
+
+def try_out(model: FewLabelClassifier) -> None:
+    """Arrays that do not fit together fail on any row. The text model is not opened for it."""
+    predictor, encoder = model.predictor_, model.encoder_
+    rows = encoder.blank_row(model.columns_.n_levels)
+    for view in predictor.views:
+        if isinstance(view, TextView) and view.meaning:
+            rows.texts[view.source].vectors = np.ones((1, 3, len(view.meaning.centre)), np.float32)
+    parts = predictor.parts(rows)
+    predictor.is_novel(parts)
+    predictor.log_scores(parts).reshape(len(model.classes_))
     model.drivers()
 
 
-def _parts(kind: Any, name: str) -> list[tuple[Field[Any], str]]:
-    return [(field, f"{name}.{key}") for field, key in zip(fields(kind), _KEYS[kind], strict=True)]
-
-
 def _flatten(kind: Any, name: str, value: Any) -> Iterator[tuple[str, np.ndarray]]:
-    if not is_dataclass(kind):
+    if isinstance(kind, UnionType):  # With None.
+        yield f"{name}.present", np.array(value is not None)
+        yield from _flatten(get_args(kind)[0], name, value) if value is not None else ()
+    elif kind in (list[str], list[int]):
+        yield name, _as_json(value)
+    elif get_origin(kind) is list:
+        yield f"{name}.length", np.array(len(value))
+        for place, item in enumerate(value):
+            yield from _flatten(get_args(kind)[0], f"{name}.{place}", item)
+    elif kind is View:
+        yield f"{name}.kind", np.array(next(key for key, own in _VIEWS.items() if own is type(value)))
+        yield from _flatten(type(value), name, value)
+    elif kind in _KEYS:
+        for field, key in zip(fields(kind), _KEYS[kind].split(), strict=True):
+            yield from _flatten(field.type, f"{name}.{key}", getattr(value, field.name))
+    else:
         yield name, np.asarray(value)
-        return
-    for field, key in _parts(kind, name):
-        yield from _flatten(field.type, key, getattr(value, field.name))
 
 
-def _rebuild(kind: Any, name: str, arrays: Mapping[str, np.ndarray]) -> Any:
+def _rebuild(kind: Any, name: str, arrays: Arrays) -> Any:
+    if isinstance(kind, UnionType):
+        return _rebuild(get_args(kind)[0], name, arrays) if arrays[f"{name}.present"] else None
+    if kind in (list[str], list[int]):
+        return list(map(get_args(kind)[0], json.loads(arrays[name].tobytes())))
+    if get_origin(kind) is list:
+        return [_rebuild(get_args(kind)[0], f"{name}.{place}", arrays) for place in range(arrays[f"{name}.length"])]
+    if kind is View:
+        return _rebuild(_VIEWS[str(arrays[f"{name}.kind"])], name, arrays)
     if kind in _KEYS:
-        return kind(*(_rebuild(field.type, key, arrays) for field, key in _parts(kind, name)))
-    if not np.isfinite(array := arrays[name]).all():
+        parts = zip(fields(kind), _KEYS[kind].split(), strict=True)
+        return kind(*(_rebuild(field.type, f"{name}.{key}", arrays) for field, key in parts))
+    array = arrays[name]
+    # A column with no value has no range.
+    if not np.isfinite(array).all() and not name.startswith("scale."):
         raise ValueError(f"{name} is not finite")
-    return float(array) if kind is float else array
+    return kind(array) if kind in (float, int) else array

@@ -150,14 +150,12 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count | (highs >= 1e15))
     may_be_lists = (table.decimal == ",") & (lows >= 1) & (highs < 21)
     proven = (n_values > _FEW_VALUES) & ~unread.any(axis=1) & ~may_be_codes & ~may_be_lists
-    proven &= [
-        not (whole and _has_telling_name(table.names[j])) for j, whole in zip(js, is_whole.tolist(), strict=True)
-    ]
+    proven &= [not (whole and has_telling_name(table.names[j])) for j, whole in zip(js, is_whole.tolist(), strict=True)]
     proven &= [not _DATE_NAME.search(table.names[j]) for j in js]
     return list(compress(js, proven)), list(compress(js, possible & ~proven))
 
 
-def _has_telling_name(name: str) -> bool:
+def has_telling_name(name: str) -> bool:
     return any(pattern.search(name) for pattern in (_ID_NAME, _SERIAL_NAME, _LONG_ID_NAME, _POSTAL_NAME))
 
 

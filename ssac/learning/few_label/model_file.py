@@ -1,0 +1,171 @@
+"""The model file: a zip archive of one JSON header and plain NumPy arrays, so that loading runs no code."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ssac.core.errors import SsacError
+from ssac.core.files import atomic_path
+from ssac.encoding.frames import Columns
+from ssac.encoding.mixed import MixedEncoder, TextEncoder
+from ssac.encoding.scale import Scale
+from ssac.encoding.schema import Schema, sparse_frame
+from ssac.learning.few_label.classifier import FewLabelClassifier
+from ssac.learning.few_label.state import from_arrays, name_columns, to_arrays, try_out
+from ssac.learning.few_label.table_view import WORDS_AND_COLUMNS
+
+FORMAT, VERSION = "ssac model", 2
+MAX_BYTES = 2**30
+_HEADER = "model.json"
+# The fields of the schema that are stored, under their own names. They are part of the format.
+_SCHEMA_KEYS = ("numeric", "nominal", "text", "vectors", "is_sparse", "pools_repeats")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError)
+
+
+@dataclass
+class ModelFile:
+    """A classifier, and the columns of a file that it needs."""
+
+    classifier: FewLabelClassifier
+    schema: Schema
+    target: str = ""
+
+    @classmethod
+    def of(cls, classifier: FewLabelClassifier) -> Self:
+        """The columns of an array are V1, V2 and so on, as in a file with no header."""
+        names, levels, of_kind = _names(classifier), classifier.columns_.levels, classifier.encoder_.of_kind
+        numeric, text, vectors = ([names[j] for j in of_kind(kind)] for kind in ("numeric", "text", "vector"))
+        nominal = {names[j]: list(map(str, levels[j])) for j in of_kind("nominal")}
+        return cls(
+            classifier, Schema(numeric, nominal, text, vectors, is_sparse=len(classifier.scale_.sizes) < len(numeric))
+        )
+
+    def arrange(self, X: Any) -> Any:
+        """What the schema assembles, with the columns, order and levels that the classifier was fitted on."""
+        columns = self.classifier.columns_
+        if not isinstance(X, pd.DataFrame):
+            return X if columns.names is None else sparse_frame(X, columns.names)
+        if columns.names is None:
+            return X.to_numpy()
+        X = X.reindex(columns=_names(self.classifier))
+        for j, levels in columns.levels.items():
+            X.isetitem(j, pd.Categorical.from_codes(X.iloc[:, j].cat.codes, levels))
+        return X.set_axis(columns.names, axis=1)
+
+    def to_bytes(self) -> bytes:
+        encoding = {key: getattr(self.schema, key) for key in _SCHEMA_KEYS}
+        header = {"format": FORMAT, "version": VERSION, "target": self.target, "encoding": encoding}
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            # A ZipInfo has a fixed date, so one model always gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
+            for name, array in to_arrays(self.classifier).items():
+                np.save(member := io.BytesIO(), array, allow_pickle=False)
+                # Most words have no weight, and so pack well.
+                archive.writestr(zipfile.ZipInfo(f"classifier/{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED, 1)
+            size = sum(member.file_size for member in archive.infolist())
+        if size > MAX_BYTES:
+            raise SsacError(
+                f"The model is larger than the limit of {MAX_BYTES // 2**30} GB. Use fewer columns of text."
+            )
+        return packed.getvalue()
+
+    def write(self, path: Path) -> None:
+        content = self.to_bytes()
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(content)
+
+
+def _names(classifier: FewLabelClassifier) -> list[str]:
+    names = getattr(classifier, "feature_names_in_", None)
+    if names is None and classifier.kinds_ == ["text"]:
+        return ["text"]
+    return [f"V{j + 1}" for j in range(classifier.n_features_in_)] if names is None else names.tolist()
+
+
+def load(path: str | os.PathLike[str]) -> FewLabelClassifier:
+    """The classifier in a file that `FewLabelClassifier.save` or `ssac label --save-model` wrote. No code is run."""
+    return read_model_file(Path(path)).classifier
+
+
+class _Refusal(Exception):
+    """The file is whole, but not one to load."""
+
+
+def read_model_file(path: Path) -> ModelFile:
+    with path.open("rb") as file:
+        try:
+            if file.read(2) != b"PK":
+                raise _Refusal("it is not an ssac model. Name the file that `ssac label --save-model` wrote.")
+            with zipfile.ZipFile(file) as archive:
+                return _read(archive)
+        except _Refusal as refusal:
+            raise SsacError(f"{path}: {refusal}") from None
+        except (*_DAMAGE, OSError):
+            raise SsacError(f"{path}: the model is damaged. Copy it again, or fit and save it anew.") from None
+
+
+def _read(archive: zipfile.ZipFile) -> ModelFile:
+    from pydantic import TypeAdapter
+
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise _Refusal(f"it unpacks to more than the limit of {MAX_BYTES // 2**30} GB for a model.")
+    if _HEADER not in archive.namelist():
+        raise _Refusal("it is an archive, but no ssac model. The model comes first, and the table second.")
+    header = json.loads(archive.read(_HEADER))
+    if header["format"] != FORMAT or header["version"] < 1:
+        raise ValueError(header)
+    if header["version"] > VERSION:
+        raise _Refusal(f"the model has format version {header['version']}, newer than {VERSION}. Upgrade ssac.")
+    schema = TypeAdapter(Schema).validate_python(header["encoding"])
+    model = ModelFile(from_arrays(_arrays(archive, "classifier/")), schema, str(header["target"]))
+    if header["version"] == 1:
+        _migrate_version_1(model, TypeAdapter(list[str]).validate_python(header["classes"]), _arrays(archive, "scale/"))
+    if not _fits_together(model):
+        raise ValueError(header)
+    return model
+
+
+def _arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, np.ndarray]:
+    names = [name for name in archive.namelist() if name.startswith(folder)]
+    return {
+        name[len(folder) : -len(".npy")]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names
+    }
+
+
+def _migrate_version_1(model: ModelFile, classes: list[str], scale: dict[str, np.ndarray]) -> None:
+    """Its classifier knew neither names nor words: the command counted those, and set them before the columns."""
+    classifier, schema = model.classifier, model.schema
+    classifier.classes_ = np.array(classes, object).reshape(classifier.classes_.shape)
+    classifier.scale_ = Scale(*(scale[key].astype(float) for key in ("lows", "highs", "sizes", "row_sizes")))
+    if schema.is_sparse and not schema.text:
+        return
+    kinds = ["text"] * len(schema.text) + ["numeric"] * len(schema.numeric) + ["nominal"] * len(schema.nominal)
+    levels: dict[int, list[Any]] = dict(enumerate(schema.nominal.values(), len(kinds) - len(schema.nominal)))
+    name_columns(classifier, Columns(len(kinds), levels), schema.columns)
+    classifier.encoder_ = MixedEncoder(kinds)
+    if schema.text:
+        classifier.encoder_.texts.append(TextEncoder(np.arange(len(schema.text)), schema.terms))
+        view: Any = classifier.predictor_.views[0]
+        view.source = WORDS_AND_COLUMNS
+        model.schema = replace(schema, terms=[], is_sparse=False)
+    try_out(classifier)
+
+
+def _fits_together(model: ModelFile) -> bool:
+    schema, classifier = model.schema, model.classifier
+    shapes = [array.shape for array in vars(classifier.scale_).values()]
+    n_plain = len(classifier.encoder_.of_kind("numeric")) + len(classifier.encoder_.of_kind("nominal"))
+    return (
+        n_plain == len(schema.attributes)
+        and [len(schema.text), len(schema.vectors)] == [classifier.kinds_.count(kind) for kind in ("text", "vector")]
+        and shapes in ([(0,)] * 4, [(len(schema.numeric),)] * 3 + [(2,)])
+    )

@@ -1,0 +1,141 @@
+"""All that is learnt of a table before any label is read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ssac.attributes.sketch import most_varied
+from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.mixed import MixedRows
+from ssac.encoding.ngrams import SparseProduct
+from ssac.learning.few_label.blocks import CountScaler
+from ssac.learning.few_label.readings import column_readings
+from ssac.learning.few_label.scaling import Scaling
+from ssac.learning.few_label.table_view import COLUMNS, ClusterMethod, LevelView, TableView
+from ssac.learning.few_label.vector_view import Smoother, TextView, VectorView
+from ssac.learning.few_label.views import Parts, View
+
+MOST_SAMPLED = 3000  # Clusters and graphs are learnt on this many rows, which bounds their cost.
+LEVEL_SHARE = 0.03  # Of its profile's. A row's level is more often its depth or brightness than its class.
+# A text's own view has a better graph than its words give, so beside it the prior variances of theirs shrink so.
+WORD_FACTOR, WORD_GRAPH_FACTOR = 0.25, 0.05
+# A graph grows finer with the classes that it must tell apart: by one part for each of these, up to a cost limit.
+CLASSES_A_DETAIL, MOST_DETAIL = 4, 4.0
+
+
+@dataclass
+class Representation:
+    """Views, in readings that the labels weigh against each other, and each view's parts for the fitted rows."""
+
+    views: list[View] = field(default_factory=list)
+    parts: Parts = field(default_factory=list)
+    readings: list[int] = field(default_factory=list)
+    """The reading of each view."""
+    shares: list[float] = field(default_factory=list)
+    """For each reading, the prior weight of the chance that the classes show in it."""
+    order: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    """An order of the rows that rests on what they hold, not on where rows or columns stand."""
+    sample: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+
+    def parts_of(self, rows: Ints, lazily: bool = False) -> Parts:
+        """`lazily` leaves n-grams as a product, which can only be multiplied by weights."""
+        return [
+            [part.take(rows) if lazily and isinstance(part, SparseProduct) else part[rows] for part in parts]
+            for parts in self.parts
+        ]
+
+    def features(self, rows: Ints, lazily: bool = False) -> list[Matrix]:
+        return features_of(self.views, self.parts_of(rows, lazily))
+
+    def by_feature(self, of_views: Sequence[Any]) -> np.ndarray:
+        """A value for each view, repeated for each of its features."""
+        return np.repeat(of_views, [len(view.variances) for view in self.views])
+
+
+def features_of(views: Sequence[View], parts: Parts) -> list[Matrix]:
+    return [features for view, own in zip(views, parts, strict=True) for features in view.features(own)]
+
+
+@dataclass
+class ViewLearner:
+    rows: MixedRows
+    count_columns: Any
+    cluster: ClusterMethod
+    tones: Floats | None
+    n_classes: int
+    seed: int
+    table: Representation = field(default_factory=Representation)
+
+    def learn(self) -> Representation:
+        table = self.table
+        for share, views in self._readings():
+            for view, parts in views:
+                table.views.append(view)
+                table.parts.append(parts)
+                table.readings.append(len(table.shares))
+            table.shares.append(share)
+        return table
+
+    def _readings(self) -> Iterator[tuple[float, list[tuple[View, list[Matrix]]]]]:
+        rows = self.rows
+        for source in range(len(rows.texts)):
+            yield 1, self._text(source)
+        for source, vectors in enumerate(rows.vectors):
+            view = VectorView(source, Smoother.fit(vectors[self._sample(vectors)], self._random()))
+            yield 1, [(view, view.parts(rows))]
+        for scaling, share in column_readings(rows, self.count_columns):
+            yield share, [self._table(COLUMNS, rows.matrix, scaling)]
+            if len(scaling.profiles.columns):
+                level = LevelView.fit(scaling.profiles.columns, rows.matrix[self.table.sample])
+                yield LEVEL_SHARE * share, [(level, level.parts(rows))]
+
+    def _sample(self, content: Matrix) -> Ints:
+        """Rows at even steps, in an order that the first view's `content` sets. Estimated vectors are passed over."""
+        table, estimated = self.table, self.rows.estimated
+        if not len(table.order):
+            table.order = _content_order(content)
+            exact = table.order if estimated is None else table.order[~estimated[table.order]]
+            table.sample = evenly(exact if len(exact) >= MOST_SAMPLED // 10 else table.order, MOST_SAMPLED)
+        return table.sample
+
+    def _random(self) -> np.random.RandomState:
+        """Afresh for each view, so that no view depends on which others there are."""
+        return np.random.RandomState(self.seed)
+
+    def _table(self, source: int, X: Matrix, scaling: Scaling) -> tuple[TableView, list[Matrix]]:
+        scaled, detail = scaling.apply(X), float(np.clip(self.n_classes / CLASSES_A_DETAIL, 1, MOST_DETAIL))
+        view = TableView.fit(source, scaling, scaled[self._sample(scaled)], self.cluster, detail, self._random())
+        return view, view.with_links(scaled)
+
+    def _text(self, source: int) -> list[tuple[View, list[Matrix]]]:
+        text = self.rows.texts[source]
+        if text.vectors is not None:
+            self._sample(text.vectors[:, 0])
+        every_term = np.arange(text.counts.shape[1])
+        words, parts = self._table(source, text.counts, Scaling.fit(text.counts, every_term, counts=every_term))
+        if text.ngrams is None:
+            return [(words, parts)]
+        words = replace(
+            words, attribute_variance=WORD_FACTOR * words.attribute_variance, smooth_variance=WORD_GRAPH_FACTOR
+        )
+        common = CountScaler.fit(text.counts, most_varied(parts[0][self.table.sample], np.ones(len(every_term))))
+        view = TextView.fit(source, common, text, self.table.sample, self.tones, self._random())
+        return [(words, parts), (view, view.parts_of(text))]
+
+
+def _content_order(rows: Matrix) -> Ints:
+    if sparse.issparse(rows):
+        skew = np.bincount(rows.indices, rows.data * np.abs(rows.data), rows.shape[1])
+    else:
+        skew = np.einsum("ij,ij,ij->j", rows, rows, rows, dtype=float)
+        if np.isnan(skew).any():
+            return _content_order(np.nan_to_num(rows))
+    return np.argsort(rows @ skew)
+
+
+def evenly(order: Ints, most: int) -> Ints:
+    """Up to `most` entries, at even steps."""
+    return order[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(np.intp)]

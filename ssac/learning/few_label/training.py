@@ -1,0 +1,124 @@
+"""From labels and the names of classes to a score for each class."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from ssac.core.indicators import one_hot
+from ssac.core.matrices import dense
+from ssac.core.types import Floats, Ints, Matrix
+from ssac.encoding.mixed import TextRows
+from ssac.encoding.ngrams import SparseProduct
+from ssac.learning.few_label.evidence import weigh
+from ssac.learning.few_label.regression import GaussianProcess, logistic_scores
+from ssac.learning.few_label.representation import Representation, evenly
+from ssac.learning.few_label.self_training import LinearScores, self_train, to_unit_deviation
+from ssac.learning.few_label.table_view import TableView
+from ssac.learning.few_label.vector_view import SmoothedView, TextView
+
+# The process costs the cube of its labels. It takes this many, or as many a class up to the last figure.
+MOST_LABELS, LABELS_A_CLASS, MOST_OF_ALL = 600, 20, 2000
+MOST_WEIGHING = 256  # Labels that set the variances, each step of which costs their cube.
+# For words, the smooth variance falls as one over the labels a class. It is the default at this many, and at most
+# this multiple of it.
+WORD_LABELS, MOST_WORD_FACTOR = 5, 2
+# The figures below were tuned on seven sets of texts.
+# Self-training's share of the scores, from labels and from names, and the labels a class at which the first halves.
+SELF_SHARE, NAME_SELF_SHARE, HALVING_LABELS = 0.7, 0.8, 25
+NAME_SLOPE, NAME_SLOPE_DEVIATION, LEAST_NAME_SLOPE = 0.7, 0.35, 0.05  # The prior on the factor of the names' scores.
+NAME_LOGITS = 0.55  # The deviation of log scores from names alone, over the log of twice the number of classes.
+
+
+def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProcess:
+    """On the labelled rows, or an even sample of them if they are too many."""
+    most = min(max(MOST_LABELS, LABELS_A_CLASS * n_classes), MOST_OF_ALL)
+    rows = evenly(table.order[y[table.order] >= 0], most)
+    labelled, targets = table.features(rows), one_hot(y[rows], n_classes) - 1 / n_classes
+    priors = np.array(list(_prior_variances(table, len(rows) / n_classes)))
+    few = evenly(np.arange(len(rows)), MOST_WEIGHING)
+    weighing = labelled if len(few) == len(rows) else [features[few] for features in labelled]
+    kernels = np.array([prior * dense(part @ part.T) for prior, part in zip(priors, weighing, strict=True)])
+    factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
+    return GaussianProcess.of(labelled, targets, priors * factors, noise)
+
+
+def _prior_variances(table: Representation, labels_a_class: float) -> Iterator[float]:
+    for view, parts in zip(table.views, table.parts, strict=True):
+        variances = view.variances
+        if isinstance(view, TableView) and sparse.issparse(parts[0]):
+            # Once labels are many, single words can say all that their topics do, and find the odd rows too.
+            variances[1] *= min(MOST_WORD_FACTOR, WORD_LABELS / max(labels_a_class, 1))
+        yield from variances
+
+
+def fit_scores(
+    table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None
+) -> tuple[LinearScores, GaussianProcess, float]:
+    """Log scores on the features. Also the process, and the factor that turns a change in its scores into theirs."""
+    process, known = fit_process(table, y, n_classes), table.order[y[table.order] >= 0]
+    indicators, counts = process.targets, np.bincount(y[known], minlength=n_classes)
+    if len(known) > len(indicators) and np.count_nonzero(counts) > 1:
+        # N-grams take ten times the memory of the words, and add little to so many labels.
+        labelled = [
+            sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)
+        ]
+        scores = logistic_scores(labelled, y[known], process)
+        scores.intercept[counts == 0] = -np.log(len(known))
+        return scores, process, process.logit_scale(indicators) * len(indicators) / len(known)
+    if not any(isinstance(view, SmoothedView) for view in table.views) and not names:
+        scale = process.logit_scale(indicators)
+        return process.scores().times(scale), process, scale
+
+    sample, labels_a_class = table.features(table.sample, lazily=True), len(known) / n_classes
+    prior = _scores_of_names(table, names, sample, process.variances) if names else None
+    if prior:
+        prior = prior.times(_slope(process, prior.of(process.labelled)))
+        process.targets = indicators - prior.of(process.labelled)
+    scores, scale = process.scores(), process.logit_scale(indicators) if len(known) > 1 else 1.0
+    if prior:
+        scores = scores.plus(prior)
+        # The process learns never to expect a class that has no label.
+        scores.intercept -= scores.of(sample).mean(axis=0) / (1 + counts.min())
+        of_names = NAME_LOGITS * np.log(2 * n_classes) * to_unit_deviation(scores.of(sample))
+        scale += (of_names - scale) / (1 + labels_a_class)
+    if len(known):
+        share = SELF_SHARE * _share_of_vectors(table, process) / (1 + (labels_a_class / HALVING_LABELS) ** 2)
+        scores = self_train(scores, sample, process.variances, y[table.sample], counts, share)
+    return scores.times(scale), process, scale
+
+
+def _share_of_vectors(table: Representation, process: GaussianProcess) -> float:
+    """How much of the weight the labels left with text and vectors. On other columns, self-training does not pay."""
+    priors = np.array([variance for view in table.views for variance in view.variances])
+    readings = table.by_feature(table.readings)
+    factors = np.divide(process.variances, priors, out=np.zeros(len(priors)), where=priors > 0)
+    weights = np.bincount(readings, factors) / np.bincount(readings)
+    smoothed = {k for k, view in zip(table.readings, table.views, strict=True) if isinstance(view, SmoothedView)}
+    return float(weights[list(smoothed)].sum() / weights.sum())
+
+
+def _scores_of_names(
+    table: Representation, names: list[TextRows], sample: list[Matrix], variances: Floats
+) -> LinearScores:
+    """Of unit deviation: each row's likeness to each name, in meaning and in spelling, and then self-trained."""
+    n_classes = len(names[0].cells)
+    scores = LinearScores([np.zeros((features.shape[1], n_classes)) for features in sample], np.zeros(n_classes))
+    for k, view in enumerate(table.views):
+        if isinstance(view, TextView):
+            first = sum(len(other.variances) for other in table.views[:k])
+            for place, weights in view.name_weights(names[view.source]).items():
+                scores.weights[first + place] = weights
+    scores.intercept -= scores.of(sample).mean(axis=0)  # Some names are nearer to every text, which says nothing.
+    scores = scores.times(to_unit_deviation(scores.of(sample)))
+    return self_train(scores, sample, variances, np.full(len(table.sample), -1), np.zeros(n_classes), NAME_SELF_SHARE)
+
+
+def _slope(process: GaussianProcess, prior: Floats) -> float:
+    """The factor on the names' scores at the labelled rows: its prior, moved by generalised least squares."""
+    n_classes = process.targets.shape[1]
+    unit = np.sqrt(n_classes - 1) / n_classes  # The deviation of the targets.
+    prior = unit * (prior - prior.mean(axis=1, keepdims=True))
+    weighted, precision = process.precision @ prior / process.amplitude, NAME_SLOPE_DEVIATION**-2
+    slope = (np.vdot(weighted, process.targets) + precision * NAME_SLOPE) / (np.vdot(weighted, prior) + precision)
+    return float(unit * max(slope, LEAST_NAME_SLOPE))

@@ -1,0 +1,46 @@
+"""A view is one way to read some of the columns. The labels decide how much each counts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssac.core.types import Floats, Matrix
+from ssac.encoding.mixed import MixedRows
+
+Parts = list[list[Matrix]]
+"""Of each view in turn."""
+
+
+class View(ABC):
+    """Learnt without labels. A class's score is linear in the parts of every view."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What it reads the columns as."""
+
+    @abstractmethod
+    def parts(self, rows: MixedRows) -> list[Matrix]:
+        """The scaled rows, their links to the anchors of a graph, and whatever else the view has."""
+
+    @property
+    @abstractmethod
+    def variances(self) -> list[float]:
+        """The prior variance of the weights on each of `features`, if this were the only view."""
+
+    @abstractmethod
+    def features(self, parts: Sequence[Matrix]) -> list[Matrix]:
+        """What the regression sees. Each is linear in the parts."""
+
+    @abstractmethod
+    def fold(self, weights: Sequence[Floats]) -> list[Floats]:
+        """Turns weights on the features into weights on the parts."""
+
+    def covariances(self, parts: Sequence[Matrix], probabilities: Floats) -> Floats:
+        """Members by classes: how each clustered attribute, if there are any, varies with each class's probability."""
+        return np.zeros((0, probabilities.shape[1]))
+
+    def main_axes(self, width: int, most: int) -> Floats:
+        """Columns of unit length: the directions in which the scaled rows, of this width, vary most."""
+        return np.eye(width, min(most, width))
