@@ -18,6 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from ssac import FewLabelClassifier
 from ssac.core.types import Ints
 from ssac.datasets.source import Source
 from ssac.datasets.store import Store

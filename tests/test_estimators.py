@@ -69,7 +69,7 @@ def test_scikit_learn_checks(estimator, check, monkeypatch):
 
 
 def test_every_name_of_the_package_is_covered():
-    public = {getattr(ssac, name) for name in ssac.__all__} - {ssac.LabeledKFold}
+    public = {getattr(ssac, name) for name in ssac.__all__} - {ssac.LabeledKFold, ssac.load}
     assert public <= {type(estimator) for estimator in ESTIMATORS}
 
 

@@ -81,59 +81,69 @@ class ViewLearner:
 
     def _readings(self) -> Iterator[tuple[float, list[tuple[View, list[Matrix]]]]]:
         rows = self.rows
-        for source in range(len(rows.texts)):
-            yield 1, self._text(source)
+        words = [_scaled(_as_words(text.counts), text.counts) for text in rows.texts]
+        columns = [
+            (_scaled(scaling, rows.matrix), share) for scaling, share in column_readings(rows, self.count_columns)
+        ]
+        meanings = [s if t.vectors is None else t.vectors[:, 0] for t, (_, s) in zip(rows.texts, words, strict=True)]
+        self._draw_sample([*meanings, *rows.vectors, *(scaled for (_, scaled), _ in columns)])
+        for source, (scaling, scaled) in enumerate(words):
+            yield 1, self._text(source, *self._table(source, scaling, scaled))
         for source, vectors in enumerate(rows.vectors):
-            view = VectorView(source, Smoother.fit(vectors[self._sample(vectors)], self._random()))
+            view = VectorView(source, Smoother.fit(vectors[self.table.sample], self._random()))
             yield 1, [(view, view.parts(rows))]
-        for scaling, share in column_readings(rows, self.count_columns):
-            yield share, [self._table(COLUMNS, rows.matrix, scaling)]
+        for (scaling, scaled), share in columns:
+            yield share, [self._table(COLUMNS, scaling, scaled)]
             if len(scaling.profiles.columns):
                 level = LevelView.fit(scaling.profiles.columns, rows.matrix[self.table.sample])
                 yield LEVEL_SHARE * share, [(level, level.parts(rows))]
 
-    def _sample(self, content: Matrix) -> Ints:
-        """Rows at even steps, in an order that the first view's `content` sets. Estimated vectors are passed over."""
+    def _draw_sample(self, blocks: list[Matrix]) -> None:
+        """Rows at even steps, in an order that all `blocks` set. Estimated vectors are passed over."""
         table, estimated = self.table, self.rows.estimated
-        if not len(table.order):
-            table.order = _content_order(content)
-            exact = table.order if estimated is None else table.order[~estimated[table.order]]
-            table.sample = evenly(exact if len(exact) >= MOST_SAMPLED // 10 else table.order, MOST_SAMPLED)
-        return table.sample
+        table.order = np.argsort(np.sum([_sort_key(block) for block in blocks], axis=0))
+        exact = table.order if estimated is None else table.order[~estimated[table.order]]
+        table.sample = evenly(exact if len(exact) >= MOST_SAMPLED // 10 else table.order, MOST_SAMPLED)
 
     def _random(self) -> np.random.RandomState:
         """Afresh for each view, so that no view depends on which others there are."""
         return np.random.RandomState(self.seed)
 
-    def _table(self, source: int, X: Matrix, scaling: Scaling) -> tuple[TableView, list[Matrix]]:
-        scaled, detail = scaling.apply(X), float(np.clip(self.n_classes / CLASSES_A_DETAIL, 1, MOST_DETAIL))
-        view = TableView.fit(source, scaling, scaled[self._sample(scaled)], self.cluster, detail, self._random())
+    def _table(self, source: int, scaling: Scaling, scaled: Matrix) -> tuple[TableView, list[Matrix]]:
+        detail = float(np.clip(self.n_classes / CLASSES_A_DETAIL, 1, MOST_DETAIL))
+        view = TableView.fit(source, scaling, scaled[self.table.sample], self.cluster, detail, self._random())
         return view, view.with_links(scaled)
 
-    def _text(self, source: int) -> list[tuple[View, list[Matrix]]]:
+    def _text(self, source: int, words: TableView, parts: list[Matrix]) -> list[tuple[View, list[Matrix]]]:
         text = self.rows.texts[source]
-        if text.vectors is not None:
-            self._sample(text.vectors[:, 0])
-        every_term = np.arange(text.counts.shape[1])
-        words, parts = self._table(source, text.counts, Scaling.fit(text.counts, every_term, counts=every_term))
         if text.ngrams is None:
             return [(words, parts)]
         words = replace(
             words, attribute_variance=WORD_FACTOR * words.attribute_variance, smooth_variance=WORD_GRAPH_FACTOR
         )
-        common = CountScaler.fit(text.counts, most_varied(parts[0][self.table.sample], np.ones(len(every_term))))
+        common = CountScaler.fit(text.counts, most_varied(parts[0][self.table.sample], np.ones(text.counts.shape[1])))
         view = TextView.fit(source, common, text, self.table.sample, self.tones, self._random())
         return [(words, parts), (view, view.parts_of(text))]
 
 
-def _content_order(rows: Matrix) -> Ints:
+def _as_words(counts: Matrix) -> Scaling:
+    every_term = np.arange(counts.shape[1])
+    return Scaling.fit(counts, every_term, counts=every_term)
+
+
+def _scaled(scaling: Scaling, X: Matrix) -> tuple[Scaling, Matrix]:
+    return scaling, scaling.apply(X)
+
+
+def _sort_key(rows: Matrix) -> Floats:
+    """A number for each row, which the order and the signs of the columns do not change."""
     if sparse.issparse(rows):
         skew = np.bincount(rows.indices, rows.data * np.abs(rows.data), rows.shape[1])
     else:
         skew = np.einsum("ij,ij,ij->j", rows, rows, rows, dtype=float)
         if np.isnan(skew).any():
-            return _content_order(np.nan_to_num(rows))
-    return np.argsort(rows @ skew)
+            return _sort_key(np.nan_to_num(rows))
+    return np.asarray(rows @ skew, float)
 
 
 def evenly(order: Ints, most: int) -> Ints:
