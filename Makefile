@@ -24,7 +24,7 @@ reproduce-tables: .venv/.installed
 # SetFit and the multilingual model need PyTorch, which gets an environment of its own.
 CONFIGS ?= text-languages text-setfit
 torch-tables: .venv-torch/.installed
-	.venv-torch/bin/ssac run $(CONFIGS) --out results $(FLAGS)
+	.venv-torch/bin/ssac run $(CONFIGS) --out results/text $(FLAGS)
 
 # Regenerates the tables elsewhere, and fails if a committed row has drifted.
 check-tables: .venv/.installed

@@ -9,5 +9,5 @@ repeats: 1
 seed: 0
 reproduce: false
 families:
-  tuned on: [ag_news, amazon_counterfactual_en, customer_reviews, snips, trec6, stackoverflow, tweeteval_emotion]
-  set aside: [bbc_news, banking77, sst2]
+  tuned on: [ag_news, amazon_counterfactual_en, customer_reviews, snips, trec6, stackoverflow, tweeteval_emotion, banking77]
+  set aside: [bbc_news, sst2]

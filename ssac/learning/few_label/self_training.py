@@ -73,6 +73,9 @@ def self_train(
         soft[y >= 0] = given
         coefficients = linalg.cho_solve(factor, design.T @ soft, check_finite=False)
         fitted = design @ coefficients
+        # Every class's scores get one deviation. Else those of a large, tight class would swallow its neighbours.
+        coefficients *= (even := reciprocal(fitted.std(axis=0)))
+        fitted *= even
         gain = share * to_unit_deviation(fitted)
         scores = (1 - share) * first + gain * fitted
         scores *= (shrink := to_unit_deviation(scores))
