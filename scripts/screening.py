@@ -36,7 +36,7 @@ Ranker = Callable[[Ints], Ints]
 def ssac(path: Path) -> Ranker:
     """What `ssac label --positive` does with the raw file, which is read only once here."""
     source = Source(path, ignore=tuple(STAGES.values()))
-    inputs = read_inputs(source.read(), source)
+    inputs = read_inputs(source.read(), source, as_frame=True)
     classifier = FewLabelClassifier(kinds=inputs.schema.kinds, positive=1)
     return lambda y: next_rows(classifier.fit(inputs.X, y), y, sought=1)
 

@@ -17,6 +17,7 @@ from ssac.datasets.catalogue import entries, expand, family, printed_name
 from ssac.datasets.download import is_intact
 from ssac.datasets.source import Source
 from ssac.datasets.store import DataUnavailable, Store, file_checksum, load_file
+from ssac.encoding.first_table import read_inputs
 from ssac.workflows.label import label
 
 SHAPES = {
@@ -172,12 +173,16 @@ def test_own_file_is_encoded_as_the_commands_encode_it(saved):
         for i in range(30)
     ]
     path = saved("\n".join(["customer,age,title,arm,y", *rows]))
-    dataset, inputs = load_file(path), label(Source(path), "y").inputs
+    dataset, source = load_file(path), Source(path, ignore=("y",))
+    inputs = read_inputs(source.read(), source)
     names = inputs.schema.attributes
     assert sorted(dataset.feature_names[: dataset.n_words]) == sorted(inputs.schema.terms)
     assert sorted(dataset.feature_names[dataset.n_words :]) == ["age", "arm = a", "arm = b"]
-    ours = inputs.X.toarray()[np.random.RandomState(0).permutation(30)]
+    ours = inputs.X.toarray()[order := np.random.RandomState(0).permutation(30)]
     np.testing.assert_array_equal(dataset.X.toarray(), ours[:, [names.index(n) for n in dataset.feature_names]])
+    pd.testing.assert_frame_equal(
+        dataset.frame, label(Source(path), "y").inputs.X.iloc[order].reset_index(drop=True), check_categorical=False
+    )
     assert any("the last column, y, holds the classes" in note for note in dataset.notes)
     assert "customer" in load_file(path, "y", numeric=["customer"]).feature_names
 

@@ -204,11 +204,16 @@ def test_ten_decisions_that_part_cleanly_do_not_make_it_sure(ssac, real_data):
     review = pd.read_csv(real_data / "text/cohen/ADHD.csv.gz")
     included = review.label_abstract_screening == 1
     decided = [*review.index[included][:2], *review.index[~included][:8]]
-    decisions = included.map({True: "include", False: "exclude"})[decided]
-    review[["title", "abstract"]].assign(decision=decisions).to_csv("in.csv", index=False)
+    decisions = included.map({True: "include", False: "exclude"})
+    review[["title", "abstract"]].assign(decision=decisions[decided]).to_csv("in.csv", index=False)
     ssac(SCREEN)
-    found = pd.read_csv("out.csv").drop(decided).query("predicted == 'include'")
-    assert found.confidence.mean() < included[found.index].mean() + 0.35 < 1
+    found = pd.read_csv("out.csv").drop(decided)
+    right = found.predicted == decisions[found.index]
+    assert found.confidence.mean() == pytest.approx(right.mean(), abs=0.05)
+    # Two in ten decisions are includes, against one in ten rows, so the odds of an include are set at that ratio.
+    chance = found.confidence[found.predicted == "include"]
+    odds = chance / (1 - chance + 1e-9) * (included.mean() / (1 - included.mean())) / (2 / 8)
+    assert (odds / (1 + odds)).mean() == pytest.approx(right[chance.index].mean(), abs=0.2)
 
 
 def test_a_users_columns_with_the_names_of_results_all_survive(ssac, measurements):
