@@ -102,7 +102,9 @@ def _noting_words_only(summary: Summary) -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", WordsOnlyWarning)
         yield
-    summary.notices += dict.fromkeys(str(warning.message) for warning in caught)
+    summary.notices += dict.fromkeys(str(one.message) for one in caught if one.category is WordsOnlyWarning)
+    for other in (one for one in caught if one.category is not WordsOnlyWarning):
+        warnings.warn_explicit(other.message, other.category, other.filename, other.lineno)
 
 
 def _fit(

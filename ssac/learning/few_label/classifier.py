@@ -209,7 +209,7 @@ class FewLabelClassifier(ScoringClassifier):
         ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a model file, which `ssac.load` and `ssac predict` read. It holds no row of the table, and no code."""
+        """Write a model file, which `ssac.load` and `ssac predict` read. It holds no code."""
         from ssac.learning.few_label.model_file import ModelFile  # That module makes classifiers.
 
         check_is_fitted(self)
@@ -254,10 +254,11 @@ class FewLabelClassifier(ScoringClassifier):
         model = self._open_text_model() if any(text.ngrams for text in rows.texts) else None
         if model:
             add_vectors(rows, model, labelled)
-        if model and not any(text.legibility for text in rows.texts):
+        if model and not all(legible := [text.legibility for text in rows.texts]):
+            what = "Some text" if any(legible) else "Text"
             cause = f"{model.name} can't read this script. A multilingual text model would do better."
-            warnings.warn(f"Text is read as words alone: {cause}", WordsOnlyWarning, 3)
-            model = None
+            warnings.warn(f"{what} is read as words alone: {cause}", WordsOnlyWarning, 3)
+            model = model if any(legible) else None
         self.text_model_ = model.name if model else WORDS
         self.text_identity_: str | None = model.identity if model else None
         self.n_estimated_ = 0 if rows.estimated is None else int(rows.estimated.sum())

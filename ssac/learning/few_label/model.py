@@ -13,14 +13,14 @@ from ssac.encoding.mixed import MixedRows
 from ssac.learning.few_label.novelty import NoveltyDetector
 from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.self_training import LinearScores
-from ssac.learning.few_label.views import Parts, View
+from ssac.learning.few_label.views import BlockView, Parts
 
 
 @dataclass
 class Predictor:
     """A class's log score is linear in the parts of each view."""
 
-    views: list[View]
+    views: list[BlockView]
     weights: list[list[Floats]]
     intercept: Floats
     importances: Floats

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ssac.core.matrices import TINY, reciprocal, squared_lengths
 from ssac.core.types import Bools, Floats, Matrix
-from ssac.learning.few_label.views import View
+from ssac.learning.few_label.views import BlockView
 
 WALK_STEPS = 5  # Few, since long walks reach every row alike.
 # A row is out of reach if walks from the labels visit it this much less than the average row.
@@ -31,7 +31,7 @@ class NoveltyDetector:
     fence: float
 
     @classmethod
-    def of(cls, sample: Matrix, links: Matrix, labelled_links: Matrix, view: View) -> Self:
+    def of(cls, sample: Matrix, links: Matrix, labelled_links: Matrix, view: BlockView) -> Self:
         most = 0 if sparse.issparse(sample) else min(MOST_AXES, sample.shape[0] // ROWS_PER_AXIS)
         axes = view.main_axes(sample.shape[1], most)
         centre = sample.mean(axis=0)

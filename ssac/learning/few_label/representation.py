@@ -16,7 +16,7 @@ from ssac.learning.few_label.readings import column_readings
 from ssac.learning.few_label.scaling import Scaling
 from ssac.learning.few_label.table_view import COLUMNS, ClusterMethod, LevelView, TableView
 from ssac.learning.few_label.vector_view import Smoother, TextView, VectorView
-from ssac.learning.few_label.views import Parts, View
+from ssac.learning.few_label.views import BlockView, Parts
 
 MOST_SAMPLED = 3000  # Clusters and graphs are learnt on this many rows, which bounds their cost.
 LEVEL_SHARE = 0.03  # Of its profile's. A row's level is more often its depth or brightness than its class.
@@ -30,7 +30,7 @@ CLASSES_A_DETAIL, MOST_DETAIL = 4, 4.0
 class Representation:
     """Views, in readings that the labels weigh against each other, and each view's parts for the fitted rows."""
 
-    views: list[View] = field(default_factory=list)
+    views: list[BlockView] = field(default_factory=list)
     parts: Parts = field(default_factory=list)
     readings: list[int] = field(default_factory=list)
     """The reading of each view."""
@@ -55,7 +55,7 @@ class Representation:
         return np.repeat(of_views, [len(view.variances) for view in self.views])
 
 
-def features_of(views: Sequence[View], parts: Parts) -> list[Matrix]:
+def features_of(views: Sequence[BlockView], parts: Parts) -> list[Matrix]:
     return [features for view, own in zip(views, parts, strict=True) for features in view.features(own)]
 
 
@@ -79,7 +79,7 @@ class ViewLearner:
             table.shares.append(share)
         return table
 
-    def _readings(self) -> Iterator[tuple[float, list[tuple[View, list[Matrix]]]]]:
+    def _readings(self) -> Iterator[tuple[float, list[tuple[BlockView, list[Matrix]]]]]:
         rows = self.rows
         words = [_scaled(_as_words(text.counts), text.counts) for text in rows.texts]
         columns = [
@@ -114,7 +114,7 @@ class ViewLearner:
         view = TableView.fit(source, scaling, scaled[self.table.sample], self.cluster, detail, self._random())
         return view, view.with_links(scaled)
 
-    def _text(self, source: int, words: TableView, parts: list[Matrix]) -> list[tuple[View, list[Matrix]]]:
+    def _text(self, source: int, words: TableView, parts: list[Matrix]) -> list[tuple[BlockView, list[Matrix]]]:
         text = self.rows.texts[source]
         if text.ngrams is None:
             return [(words, parts)]

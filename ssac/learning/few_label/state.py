@@ -24,7 +24,7 @@ from ssac.learning.few_label.novelty import NoveltyDetector
 from ssac.learning.few_label.scaling import Scaling
 from ssac.learning.few_label.table_view import COLUMNS, Embedding, LevelView, TableView
 from ssac.learning.few_label.vector_view import Meaning, PrincipalAxes, Smoother, TextView, VectorView
-from ssac.learning.few_label.views import View
+from ssac.learning.few_label.views import BlockView
 
 VERSION = 2
 Arrays = Mapping[str, np.ndarray]
@@ -155,7 +155,7 @@ def _flatten(kind: Any, name: str, value: Any) -> Iterator[tuple[str, np.ndarray
         yield f"{name}.length", np.array(len(value))
         for place, item in enumerate(value):
             yield from _flatten(get_args(kind)[0], f"{name}.{place}", item)
-    elif kind is View:
+    elif kind is BlockView:
         yield f"{name}.kind", np.array(next(key for key, own in _VIEWS.items() if own is type(value)))
         yield from _flatten(type(value), name, value)
     elif kind in _KEYS:
@@ -172,7 +172,7 @@ def _rebuild(kind: Any, name: str, arrays: Arrays) -> Any:
         return list(map(get_args(kind)[0], json.loads(arrays[name].tobytes())))
     if get_origin(kind) is list:
         return [_rebuild(get_args(kind)[0], f"{name}.{place}", arrays) for place in range(arrays[f"{name}.length"])]
-    if kind is View:
+    if kind is BlockView:
         return _rebuild(_VIEWS[str(arrays[f"{name}.kind"])], name, arrays)
     if kind in _KEYS:
         parts = zip(fields(kind), _KEYS[kind].split(), strict=True)

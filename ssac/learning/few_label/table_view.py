@@ -15,7 +15,7 @@ from ssac.encoding.mixed import MixedRows
 from ssac.learning.few_label.blocks import typical_sizes
 from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.scaling import Scaling
-from ssac.learning.few_label.views import View
+from ssac.learning.few_label.views import BlockView
 
 MOST_AXES = 24  # Of the cluster scores. The search for a row's anchors runs in this many dimensions.
 # The prior variance of a score that comes from single attributes, from clusters and from the graph.
@@ -41,7 +41,7 @@ class Embedding:
 
 
 @dataclass
-class TableView(View):
+class TableView(BlockView):
     """The features of a row are itself, and a few smooth ones that are linear in it and in its links."""
 
     source: int
@@ -124,7 +124,7 @@ class TableView(View):
 
 
 @dataclass
-class LevelView(View):
+class LevelView(BlockView):
     """A row's overall size, which a profile leaves out. In a questionnaire, it may be all that matters."""
 
     name = "level"

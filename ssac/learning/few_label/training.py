@@ -58,7 +58,8 @@ def fit_scores(
     """Log scores on the features. Also the process, and the factor that turns a change in its scores into theirs."""
     process, known = fit_process(table, y, n_classes), table.order[y[table.order] >= 0]
     indicators, counts = process.targets, np.bincount(y[known], minlength=n_classes)
-    if len(known) > len(indicators) and np.count_nonzero(counts) > 1:
+    needs_names = bool(names) and not counts.all()
+    if len(known) > len(indicators) and np.count_nonzero(counts) > 1 and not needs_names:
         # N-grams take ten times the memory of the words, and add little to so many labels.
         labelled = [
             sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)

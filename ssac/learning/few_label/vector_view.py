@@ -12,7 +12,7 @@ from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.mixed import MixedRows, TextRows
 from ssac.learning.few_label.blocks import CountScaler
 from ssac.learning.few_label.graph import NEIGHBOURS, AnchorGraph
-from ssac.learning.few_label.views import View
+from ssac.learning.few_label.views import BlockView
 
 MOST_AXES, MOST_ANCHORS = 128, 768  # These bound the cost of each row. The rest were tuned on seven sets of texts.
 # A class is likelier to lie along a main axis, so scores are stretched by this power of the axis's deviation.
@@ -104,7 +104,7 @@ class Smoother:
         return [self.principal.directions(scores), links, *smoothed]
 
 
-class SmoothedView(View):
+class SmoothedView(BlockView):
     """Its features are its parts, but for the links."""
 
     smoother: Smoother

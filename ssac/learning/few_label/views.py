@@ -12,7 +12,7 @@ Parts = list[list[Matrix]]
 """Of each view in turn."""
 
 
-class View(ABC):
+class BlockView(ABC):
     """Learnt without labels. A class's score is linear in the parts of every view."""
 
     @property
