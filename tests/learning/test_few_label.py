@@ -126,6 +126,15 @@ def test_ordinary_columns_count_beside_words():
         fitted(X, hide(classes), count_columns=[603])
 
 
+def test_words_that_every_text_has_are_counts_and_a_year_is_not():
+    counts, classes = words()
+    rng = np.random.default_rng(0)
+    X = sparse.hstack([counts, 1 + rng.poisson(0.3, (400, 5))], format="csr")
+    assert list(fitted(X, hide(classes)).importances_) == ["counts"]
+    X = sparse.hstack([X, rng.integers(1990, 2020, (400, 1))], format="csr")
+    assert list(fitted(X, hide(classes)).importances_) == ["counts", "measurements"]
+
+
 def test_sparse_input_stays_sparse():
     rng, shape = np.random.default_rng(0), (4000, 100_000)
     X = sparse.csr_array((np.ones(120_000), (np.arange(120_000) % 4000, rng.zipf(1.2, 120_000) % 99_999)), shape)

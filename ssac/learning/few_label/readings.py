@@ -20,12 +20,14 @@ COUNT_COLUMNS, COUNT_DENSITY = (50, 200), (0.4, 0.15)
 PROFILE_COLUMNS = (150, 1500)
 # Profiles are in one unit: their columns' quartiles of size differ by less than this factor, or they are this many.
 PROFILE_SPREAD, ANY_SPREAD_COLUMNS = (100, 10), (2000, 5000)
-FULLEST_COUNT = 0.9  # A column with hardly a zero is a measurement.
+# A column with hardly a zero is a measurement, unless its mean and its maximum are within these factors of a count's.
+FULLEST_COUNT, COMMON_WORD = 0.9, (10, 3)
 ODD_SIZE = 100  # A column this many times as large as nearly all others is in a unit of its own.
 # This many unrelated columns weigh as much as a text or a profile. Beside a text, two that correlate fully count for
 # twice `DEPENDENCE` more: they measure something, where a lone column may be noise.
 EQUAL_COLUMNS, DEPENDENCE = 40, 8
 MAJORITY_POWER = 1.5  # Of the numbers of flags and of graded columns, in their shares. A lone flag then counts little.
+MOST_JOINT = 0.9  # The share of reading both together, where they are as many.
 _SAMPLE_ROWS = 3000
 
 Readings = Iterator[tuple[Scaling, float]]
@@ -51,9 +53,19 @@ def _counts(rows: MixedRows, filled: Ints, count_columns: Any) -> tuple[Bools, f
     could = (rows.n_levels == 0) & (filled > 0)
     if could.sum() > COUNT_COLUMNS[0]:
         density = filled / np.maximum(X.shape[0] - (0 if sparse.issparse(X) else np.isnan(X).sum(axis=0)), 1)
-        if (could := could & (density < FULLEST_COUNT)).any():
-            return could, _ramp(could.sum(), COUNT_COLUMNS) * _ramp(density[could].mean(), COUNT_DENSITY)
+        if (is_count := could & (density < FULLEST_COUNT)).any():
+            share = _ramp(is_count.sum(), COUNT_COLUMNS) * _ramp(density[is_count].mean(), COUNT_DENSITY)
+            if share and (could & ~is_count).any():
+                is_count |= could & _is_no_larger(X, is_count)
+            return is_count, share
     return could, 0
+
+
+def _is_no_larger(X: Matrix, is_count: Bools) -> Bools:
+    """The columns whose values are of the counts' size. Some words are in nearly every text."""
+    cells = abs(X) if sparse.issparse(X) else np.nan_to_num(np.abs(X))
+    means, highs = cells.mean(axis=0), dense(cells.max(axis=0)).ravel()
+    return (means <= COMMON_WORD[0] * means[is_count].max()) & (highs <= COMMON_WORD[1] * highs[is_count].max())
 
 
 def _numbers(rows: MixedRows, columns: Ints, share: float, beside_others: bool) -> Readings:
@@ -82,7 +94,7 @@ def _profile(X: Matrix, columns: Ints) -> tuple[Ints, float]:
 
 
 def _measures(rows: MixedRows, columns: Ints, share: float, beside_others: bool) -> Readings:
-    """Levels and flags are read apart from graded columns, since one flag would cut their graph in two."""
+    """Levels and flags are also read apart from graded columns, since one flag would cut their graph in two."""
     if beside_others and not len(columns):
         return
     whole = Scaling.fit(rows.matrix, rows.n_levels, measures=columns)
@@ -96,8 +108,11 @@ def _measures(rows: MixedRows, columns: Ints, share: float, beside_others: bool)
     is_flag = (rows.n_levels[columns] > 0) | ~_is_graded(rows.matrix, columns)
     weights = np.array([is_flag.sum(), (~is_flag).sum()]) ** MAJORITY_POWER
     if weights.all():
-        for part, weight in zip((is_flag, ~is_flag), weights / weights.sum(), strict=True):
-            yield whole.of_measures(columns[part]), share * weight
+        weights = weights / weights.sum()
+        joint = 4 * weights.prod() * MOST_JOINT
+        yield whole, share * joint
+        for part, weight in zip((is_flag, ~is_flag), weights, strict=True):
+            yield whole.of_measures(columns[part]), share * weight * (1 - joint)
     elif share:
         yield whole, share
 
