@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from ssac import FewLabelClassifier
 from ssac.core.errors import SsacError
 from ssac.learning.few_label import from_arrays, suggest_rows, to_arrays
+from ssac.learning.few_label.left_out import refine
 from ssac.learning.few_label.regression import INTERCEPT_VARIANCE, GaussianProcess
 
 
@@ -317,3 +318,13 @@ def test_damaged_or_newer_arrays_are_refused():
             from_arrays(arrays | {"predictor.weights.0.0": damaged})
     with pytest.raises(SsacError, match="version 3"):
         from_arrays(arrays | {"about": np.array('{"version": 3}')})
+
+
+def test_left_out_labels_turn_down_a_kernel_that_only_knows_the_labelled_rows():
+    rng, classes = np.random.default_rng(0), np.arange(120) % 30
+    telling, noise = np.eye(30)[classes] + rng.normal(0, 0.2, (120, 30)), rng.normal(size=(120, 40))
+    kernels, targets = np.array([telling @ telling.T, noise @ noise.T]), np.eye(30)[classes] - 1 / 30
+    (on_telling, on_noise), _ = refine(kernels, 0.5, targets)
+    assert on_noise < 0.05 * on_telling
+    one_a_class, unchanged = refine(kernels[:, :30, :30], 0.5, targets[:30])
+    assert (one_a_class.tolist(), unchanged) == ([1, 1], 0.5)

@@ -25,7 +25,7 @@ from ssac.learning.few_label.readings import (
     column_readings,
 )
 from ssac.learning.few_label.representation import CLASSES_A_DETAIL, MOST_DETAIL, MOST_SAMPLED
-from ssac.learning.few_label.training import MOST_LABELS, MOST_WEIGHING
+from ssac.learning.few_label.training import LABELS_A_CLASS, MOST_LABELS, MOST_WEIGHING
 
 MOST_STEP, DRAWS = 0.05, 3
 
@@ -240,8 +240,7 @@ USELESS = {
 @pytest.mark.parametrize(
     ("make", "useless"),
     [
-        *product([blobs, likert, words, vectors, texts], USELESS),
-        *product([genes], ["number", "flag", "level", "text"]),
+        *product([blobs, likert, words, vectors, texts, genes], USELESS),
     ],
 )
 def test_a_useless_column_costs_little(make, useless):
@@ -292,3 +291,9 @@ def test_a_reading_fades_in(make, name, ends):
 def test_named_count_columns_need_no_width():
     assert shares(words(columns=8, rate=0.3)[0], range(8)) == {"counts": 1}
     assert "counts" not in shares(words()[0], [])
+
+
+def test_one_more_label_among_many_classes():
+    n_classes = MOST_LABELS // LABELS_A_CLASS + 1
+    X, classes = blobs(40 * n_classes, 40, n_classes=n_classes, distance=6)
+    assert_smooth(lambda n, _: accuracy(X, classes, n), around(LABELS_A_CLASS * n_classes), least=0.87, draws=1)

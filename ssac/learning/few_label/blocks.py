@@ -25,6 +25,8 @@ OUTLIER_DEVIATIONS, OUTLIER_INFLATION = 5, 20
 LARGEST_SCORE = 10  # Standard scores are clipped here, so that one cell cannot outweigh its row.
 COMMON_WORD_POWER = 0.1  # Of a word's share of the rows, in `topic_weights`: a mild lean towards common words.
 TINY_TABLE = 10  # With no more rows than this, a word or level of a single row is kept.
+# Of a profile's variance, in one column. A larger one is more likely in a unit of its own than the best gene.
+MOST_PROFILE_SHARE, _CAPPING_ROUNDS = 0.03, 4
 
 
 @dataclass
@@ -62,7 +64,10 @@ class ProfileScaler:
     def fit(cls, X: Matrix, columns: Ints) -> Self:
         columns = columns[column_varies(dense(select_columns(X, columns)))]
         centre, variances = column_moments(_relative(dense(select_columns(X, columns))))
-        return cls(columns, centre, np.sqrt(variances * reciprocal((variances**2).sum())))
+        capped = variances
+        for _ in range(_CAPPING_ROUNDS):
+            capped = np.minimum(variances, np.sqrt(MOST_PROFILE_SHARE * (capped**2).sum()))
+        return cls(columns, centre, capped * reciprocal(np.sqrt(variances * (capped**2).sum())))
 
     def apply(self, X: Matrix) -> Floats:
         values = _relative(dense(select_columns(X, self.columns)))

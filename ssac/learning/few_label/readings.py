@@ -27,7 +27,6 @@ ODD_SIZE = 100  # A column this many times as large as nearly all others is in a
 # twice `DEPENDENCE` more: they measure something, where a lone column may be noise.
 EQUAL_COLUMNS, DEPENDENCE = 40, 8
 MAJORITY_POWER = 1.5  # Of the numbers of flags and of graded columns, in their shares. A lone flag then counts little.
-MOST_JOINT = 0.9  # The share of reading both together, where they are as many.
 _SAMPLE_ROWS = 3000
 
 Readings = Iterator[tuple[Scaling, float]]
@@ -109,8 +108,8 @@ def _measures(rows: MixedRows, columns: Ints, share: float, beside_others: bool)
     weights = np.array([is_flag.sum(), (~is_flag).sum()]) ** MAJORITY_POWER
     if weights.all():
         weights = weights / weights.sum()
-        joint = 4 * weights.prod() * MOST_JOINT
-        yield whole, share * joint
+        if joint := 4 * weights.prod() * (1 - 1 / is_flag.sum()) ** 2:  # Many flags are as good as graded.
+            yield whole, share * joint
         for part, weight in zip((is_flag, ~is_flag), weights, strict=True):
             yield whole.of_measures(columns[part]), share * weight * (1 - joint)
     elif share:

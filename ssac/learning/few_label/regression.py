@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.left_out import left_out_fits, loo_residuals
 from ssac.learning.few_label.self_training import LinearScores
 
 INTERCEPT_VARIANCE = 1000.0  # So wide a prior leaves the intercept free.
@@ -46,8 +47,7 @@ class GaussianProcess:
 
     @property
     def loo_residuals(self) -> Floats:
-        """Labels by classes: by how much a fit without each label misses it."""
-        return self.precision @ self.targets / np.diag(self.precision)[:, None]
+        return loo_residuals(self.precision, self.targets)
 
     def scores(self) -> LinearScores:
         dual = self.precision @ self.targets
@@ -59,12 +59,9 @@ class GaussianProcess:
 
         `indicators` are the targets before any prior mean was taken off.
         """
-        given = indicators > indicators.min(axis=1, keepdims=True)
-        fair = given[:, given.sum(axis=0) > 1].any(axis=1)  # A class's only label is always missed.
         steps = np.linspace(-2.5, 2.5, 21)
         candidates = self._prior_logit_scale() * np.exp(steps)
-        left_out = candidates[:, None, None] * (indicators - self.loo_residuals)[fair]
-        fits = log_softmax(left_out, axis=2)[:, given[fair]].sum(axis=1)
+        fits = left_out_fits(indicators, self.loo_residuals, candidates)
         return float(np.exp(softmax(fits - (steps / LOGIT_SCALE_DEVIATION) ** 2 / 2) @ np.log(candidates)))
 
     @property

@@ -11,11 +11,12 @@ from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.mixed import TextRows
 from ssac.encoding.ngrams import SparseProduct
 from ssac.learning.few_label.evidence import weigh
+from ssac.learning.few_label.left_out import refine
 from ssac.learning.few_label.regression import GaussianProcess, logistic_scores
 from ssac.learning.few_label.representation import Representation, evenly
 from ssac.learning.few_label.self_training import LinearScores, self_train, to_unit_deviation
 from ssac.learning.few_label.table_view import TableView
-from ssac.learning.few_label.vector_view import SmoothedView, TextView
+from ssac.learning.few_label.vector_view import VECTOR_VARIANCES, SmoothedView, TextView
 
 # The process costs the cube of its labels. It takes this many, or as many a class up to the last figure.
 MOST_LABELS, LABELS_A_CLASS, MOST_OF_ALL = 600, 20, 2000
@@ -23,7 +24,9 @@ MOST_WEIGHING = 256  # Labels that set the variances, each step of which costs t
 # For words, the smooth variance falls as one over the labels a class. It is the default at this many, and at most
 # this multiple of it.
 WORD_LABELS, MOST_WORD_FACTOR = 5, 2
-# The figures below were tuned on seven sets of texts.
+# The figures below were tuned on eight sets of texts.
+# Among more classes, a word that a text shares with a label is more often chance, so meaning counts for more.
+FEW_CLASSES, MEANING_POWER = 6, 0.7
 # Self-training's share of the scores, from labels and from names, and the labels a class at which the first halves.
 SELF_SHARE, NAME_SELF_SHARE, HALVING_LABELS = 0.7, 0.8, 25
 NAME_SLOPE, NAME_SLOPE_DEVIATION, LEAST_NAME_SLOPE = 0.7, 0.35, 0.05  # The prior on the factor of the names' scores.
@@ -35,20 +38,24 @@ def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProce
     most = min(max(MOST_LABELS, LABELS_A_CLASS * n_classes), MOST_OF_ALL)
     rows = evenly(table.order[y[table.order] >= 0], most)
     labelled, targets = table.features(rows), one_hot(y[rows], n_classes) - 1 / n_classes
-    priors = np.array(list(_prior_variances(table, len(rows) / n_classes)))
+    priors = np.array(list(_prior_variances(table, len(rows), n_classes)))
     few = evenly(np.arange(len(rows)), MOST_WEIGHING)
     weighing = labelled if len(few) == len(rows) else [features[few] for features in labelled]
     kernels = np.array([prior * dense(part @ part.T) for prior, part in zip(priors, weighing, strict=True)])
     factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
-    return GaussianProcess.of(labelled, targets, priors * factors, noise)
+    refined, noise = refine(kernels * factors[:, None, None], noise, targets[few])
+    return GaussianProcess.of(labelled, targets, priors * factors * refined, noise)
 
 
-def _prior_variances(table: Representation, labels_a_class: float) -> Iterator[float]:
+def _prior_variances(table: Representation, n_labels: int, n_classes: int) -> Iterator[float]:
     for view, parts in zip(table.views, table.parts, strict=True):
         variances = view.variances
         if isinstance(view, TableView) and sparse.issparse(parts[0]):
             # Once labels are many, single words can say all that their topics do, and find the odd rows too.
-            variances[1] *= min(MOST_WORD_FACTOR, WORD_LABELS / max(labels_a_class, 1))
+            variances[1] *= min(MOST_WORD_FACTOR, WORD_LABELS / max(n_labels / n_classes, 1))
+        if isinstance(view, TextView) and view.meaning:
+            for k in range(len(VECTOR_VARIANCES)):
+                variances[k] *= max(1, n_classes / FEW_CLASSES) ** MEANING_POWER
         yield from variances
 
 
