@@ -55,7 +55,7 @@ def command(
         from ssac.workflows.outputs import Outputs
 
         outputs = Outputs(out, [report, save_model, clusters], force, [source.path, labels_file])
-        result = label(source, target or "label", labels_file, positive, keywords, classes, text_model, step)
+        result = label(source, target, labels_file, positive, keywords, classes, text_model, step)
         if source.turned_columns:
             outputs.spare(source.path)
         if labels_file and not result.labels.holds_whole_file:

@@ -18,8 +18,8 @@ from ssac.datasets.source import Source
 def command(model: Path, source: Source, out: Path, force: bool, report: Path | None) -> None:
     """Apply a model that `ssac label --save-model` wrote to new rows.
 
-    Columns are matched by name, in any order, and up to half may be missing. OUT holds FILE's rows, in order, plus
-    predicted, confidence and p_CLASS for each class.
+    Columns are matched by name, in any order. Those that carry little of the model's weight may be missing. OUT holds
+    FILE's rows, in order, plus predicted, confidence and p_CLASS for each class.
     """
     with progress() as step:
         from ssac.workflows.outputs import Outputs

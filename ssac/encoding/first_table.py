@@ -53,7 +53,8 @@ def read_inputs(
     counts = None if as_frame else _counts(roles, schema)
     if not roles.of_kind(*LEARNT):
         found = "; ".join(roles.describe())
-        raise SsacError(f"{table.path}: no column can be learnt from. {found}. Try --numeric, --nominal or --text.")
+        remedy = "Try --numeric, --nominal or --text" + ", or give the rows' vectors with --vectors FILE.npy" * as_frame
+        raise SsacError(f"{table.path}: no column can be learnt from. {found}. {remedy}.")
     schema.is_sparse = counts is not None or sparse.issparse(numbers)
     if as_frame:
         js = roles.of_kind("text")

@@ -1,7 +1,8 @@
 """Encodes a table as a model's first table was."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.gaps import hide_codes
 from ssac.datasets.tables.guesses.levels import level_key
-from ssac.encoding.matching import LEAST_OVERLAP, describe_overlap, match_columns
+from ssac.encoding.matching import LEAST_OVERLAP, describe_overlap, match_columns, refuse_missing, weight_of
 from ssac.encoding.mixed import MixedEncoder
 from ssac.encoding.scale import MANY_ROWS, Scale
 from ssac.encoding.schema import Schema
@@ -31,19 +32,27 @@ class LaterTable:
     """`X` is the model's input, as the schema's frame. `notes` and `guesses` tell how it was made."""
 
     def __init__(
-        self, table: Table, source: Source, schema: Schema, scale: Scale, encoder: MixedEncoder, reads_meaning: bool
+        self,
+        table: Table,
+        source: Source,
+        schema: Schema,
+        scale: Scale,
+        encoder: MixedEncoder,
+        weights: Mapping[str, float],
+        reads_meaning: bool,
     ) -> None:
         self.table, self.schema, self.scale = source.with_spellings(table), schema, scale
         self.names = np.array(schema.numeric, object)
         self.matches, guesses = match_columns(table, schema, scale.sizes, source.left_out(table))
-        self.notes, self.guesses = describe_overlap(table, self.matches), [*table.guesses, *guesses]
+        refuse_missing(table, schema, self.matches, weights, source.left_out(table))
+        self.notes, self.guesses = describe_overlap(table, self.matches, weights), [*table.guesses, *guesses]
         self._trusted = set(find_all(table, source.numeric))
         blank = pa.chunked_array([pa.repeat("", table.n_rows)])
         self._texts = [table.trimmed(js[0]) if (js := self.matches[name]) else blank for name in schema.text]
         self._vectors = [self._read_vectors(name, n) for name, n in zip(schema.vectors, encoder.widths, strict=True)]
         self._codes = {name: self._read_codes(name, levels) for name, levels in schema.nominal.items()}
         self.numbers = self._read_numbers()
-        self._refuse_if_few_known(encoder, reads_meaning)
+        self._refuse_if_few_known(encoder, weights, reads_meaning)
         self._in_other_units = self._compare_scales()
         self.X = schema.frame(self._texts, self._vectors, self.numbers, self._codes)
 
@@ -90,19 +99,22 @@ class LaterTable:
         vectors = self.table.vectors(self.matches[name][0]) if self.matches[name] else np.empty((0, 0))
         return vectors if vectors.size else np.full((self.table.n_rows, width), np.nan)
 
-    def _refuse_if_few_known(self, encoder: MixedEncoder, reads_meaning: bool) -> None:
+    def _refuse_if_few_known(self, encoder: MixedEncoder, weights: Mapping[str, float], reads_meaning: bool) -> None:
         """A pretrained model knows words that the first table lacked."""
         texts = [cells.filter(pc.not_equal(cells, ""))[:_TEXTS_TRIED] for cells in self._texts]
         terms = [term for text in encoder.texts for term in text.terms]
-        n_known = sum(bool(len(t) and (reads_meaning or Words.of([t], len(t)).count(terms).nnz)) for t in texts)
-        n_known += sum(not np.isnan(vectors).all() for vectors in self._vectors)
-        n_known += sum(bool((column >= 0).any()) for column in self._codes.values())
-        n_known += len(self.names) if sparse.issparse(self.numbers) else (~np.isnan(self.numbers)).any(axis=0).sum()
+        is_known = [bool(len(t) and (reads_meaning or Words.of([t], len(t)).count(terms).nnz)) for t in texts]
+        is_known += [not np.isnan(vectors).all() for vectors in self._vectors]
+        is_known += [True] * len(self.names) if sparse.issparse(self.numbers) else list(~np.isnan(self.numbers).all(0))
+        is_known += [bool((column >= 0).any()) for column in self._codes.values()]
+        known = list(compress(self.schema.columns, is_known))
         # One new row may well have many gaps.
-        if n_known < (LEAST_OVERLAP * len(self.matches) if self.table.n_rows >= MANY_ROWS else 1):
+        if not known or (self.table.n_rows >= MANY_ROWS and weight_of(known, weights) < LEAST_OVERLAP):
+            rest = sorted(compress(self.schema.columns, np.logical_not(is_known)), key=lambda name: -weights[name])
             raise SsacError(
-                f"{self.table.path}: only {n_known:,} of the model's {counted(len(self.matches), 'column')} hold "
-                "values that it knows; the rest are empty, or in other levels or words. Prepare both tables alike."
+                f"{self.table.path}: only {len(known):,} of the model's {counted(len(self.matches), 'column')} hold "
+                f"values that it knows; the rest ({some(rest, 4)}) are empty, or in other levels or words. "
+                "Prepare both tables alike."
             )
 
     def _compare_scales(self) -> Bools:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.encoding.schema import Schema
 
-LEAST_OVERLAP = 0.5
+LEAST_OVERLAP = 0.5 - 1e-9  # Of the weight, which is summed with rounding errors.
+NEEDED_WEIGHT = 0.1  # A column of text or vectors that carries this much may not be missing.
 Matches = dict[str, list[int]]
 """For each of the model's columns, the table's columns of that name."""
 
@@ -58,13 +59,35 @@ def _match_repeats(table: Table, numeric: list[str], sizes: Floats, matches: Mat
     return [Guess(taken, "put the columns in the order of the model's table")]
 
 
-def describe_overlap(table: Table, matches: Matches) -> list[str]:
+def weight_of(names: Iterable[str], weights: Mapping[str, float]) -> float:
+    return sum(weights[name] for name in names)
+
+
+def refuse_missing(
+    table: Table, schema: Schema, matches: Matches, weights: Mapping[str, float], ignored: Collection[int]
+) -> None:
+    """Text or vectors that the answers rest on must be there, unless the user left them out."""
+    waived = {table.names[j].casefold() for j in ignored}
+    for name, kind in schema.kinds.items():
+        if not matches[name] and weights[name] >= NEEDED_WEIGHT and name.casefold() not in waived:
+            remedy = ", or give them with --vectors FILE.npy" if kind == "vector" else ""
+            raise SsacError(
+                f"{table.path}: it has no column {name!r}, which carries {weights[name]:.0%} of the model's weight. "
+                f"Its columns are {some(table.names)}. Give that name to the column of "
+                f"{'vectors' if kind == 'vector' else 'text'}{remedy}."
+            )
+
+
+def describe_overlap(table: Table, matches: Matches, weights: Mapping[str, float]) -> list[str]:
     absent = [name for name, js in matches.items() if not js]
     n_found = len(matches) - len(absent)
     found = f"{n_found:,} of the model's {counted(len(matches), 'column')} ({n_found / len(matches):.1%})"
-    if n_found < LEAST_OVERLAP * len(matches):
+    carried = max(1 - weight_of(absent, weights), 0)
+    if abs(carried - n_found / len(matches)) >= 0.005:
+        found += f", with {carried:.0%} of its weight"
+    if carried < LEAST_OVERLAP:
         raise SsacError(
-            f"{table.path}: it has only {found}, and half are needed. Missing: {some(absent, 4)}. Name them alike."
+            f"{table.path}: it has only {found}, and half is needed. Missing: {some(absent, 4)}. Name them alike."
         )
     used = {j for js in matches.values() for j in js}
     others = [name for j, name in enumerate(table.names) if j not in used]

@@ -9,8 +9,10 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import BaseEstimator
 
+from ssac.core.containers import as_table, is_polars
 from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.core.wording import some
 from ssac.encoding.frame_kinds import PLAIN, as_mixed_table, frame_kinds, is_strings, text_cells, vector_cells
 from ssac.encoding.frames import fit_matrix, new_matrix
 from ssac.encoding.ngrams import NgramEncoder, SparseProduct, spelt_words
@@ -98,6 +100,35 @@ class MixedEncoder:
     def of_kind(self, kind: str) -> list[int]:
         return [j for j, other in enumerate(self.kinds) if other == kind]
 
+    def select(self, X: Any, names: pd.Index | None, ignore_others: bool) -> Any:
+        """`X` with the columns of `fit`. Those that were never used may be absent, and a sole one may come bare."""
+        used = [j for j, kind in enumerate(self.kinds) if kind in (*PLAIN, "text", "vector")]
+        if names is None or (len(used) == len(names) and not ignore_others and len(used) > 1):
+            return X
+        kinds = [self.kinds[j] for j in used]
+        if (kinds == ["text"] and is_strings(X)) or (kinds == ["vector"] and _is_matrix(X)):
+            return pd.DataFrame({names[used[0]]: pd.Series(list(X), dtype=object)}).reindex(columns=names)
+        if "text" in kinds and is_strings(X):
+            raise SsacError(
+                f"X holds only texts, but the model reads {some(list(map(str, names[used])))}. Give a frame."
+            )
+        if not (isinstance(X, pd.DataFrame) or is_polars(X)) or names.inferred_type != "string":
+            return X
+        frame = as_table(X) if is_polars(X) else X
+        if frame.columns.equals(names):
+            return X
+        if not ignore_others:
+            lacks_only_unused = frame.columns.equals(names[names.isin(frame.columns) | names.isin(names[used])])
+            return frame.reindex(columns=names) if lacks_only_unused else X
+        if absent := names[used].difference(frame.columns, sort=False).tolist():
+            raise SsacError(
+                f"X lacks columns that the model reads: {some(absent)}. Name them alike, or add them as gaps."
+            )
+        frame = frame.loc[:, frame.columns.isin(names[used])]
+        if frame.columns.has_duplicates:
+            raise SsacError(f"Two columns of X are named {frame.columns[frame.columns.duplicated()][0]!r}. Keep one.")
+        return frame.reindex(columns=names)
+
     def check(self, estimator: BaseEstimator, X: Any) -> tuple[pd.DataFrame | None, Matrix]:
         """As `new_matrix`, and also the frame from which `apply` reads text and vectors."""
         if set(self.kinds) <= set(PLAIN):
@@ -135,6 +166,13 @@ class MixedEncoder:
         for j in others:
             table.isetitem(j, pd.arrays.SparseArray(zeros, fill_value=0) if is_sparse else zeros)
         return table
+
+
+def _is_matrix(X: Any) -> bool:
+    """Whether `X` is an array or list of rows of numbers."""
+    return (
+        isinstance(X, np.ndarray | list) and len(X) > 0 and np.ndim(X[0]) == 1 and np.asarray(X[0]).dtype.kind in "fiu"
+    )
 
 
 def add_vectors(rows: MixedRows, model: TextModel, needed: Bools) -> None:

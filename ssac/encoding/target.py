@@ -28,6 +28,7 @@ class Labels:
     notes: list[str] = field(default_factory=list)
     holds_whole_file: bool = False
     """Whether the table has all that the file of labels had, and so may replace it."""
+    second_file: Table | None = None
 
     @property
     def name(self) -> str:
@@ -47,8 +48,8 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
     if target is None:
         target = table.names[-1]
         table = table.assuming(Guess(f"the last column, {target}, holds the classes", "--target COLUMN"))
-    if labels_file:
-        table, notes, is_whole = _joined(source, table, _read_second_file(source, labels_file), target)
+    if second_file := _read_second_file(source, labels_file) if labels_file else None:
+        table, notes, is_whole = _joined(source, table, second_file, target)
     elif source.transpose is None and names_in_first_column(table, [target]):
         table = source.turned(table).assuming(transposition(f"{target!r} names a row"))
     if (
@@ -63,7 +64,7 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
     if table.names[j].casefold() in NAMES:
         raise SsacError(f"{table.path}: column {table.names[j]!r} has the name of a result. Rename it.")
     codes, classes, guesses = _classes(source, table, j)
-    return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole)
+    return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole, second_file)
 
 
 def _classes(source: Source, table: Table, j: int) -> tuple[Ints, list[str], list[Guess]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
 
 from ssac.datasets.tables.guesses import Guess
 from ssac.reports.grid import Grid
@@ -38,6 +39,12 @@ class Summary:
 
 
 def first_rows(grid: Grid, most: int) -> Grid:
+    """Of a table that rules part into groups, the first rows of each group."""
     if len(grid.rows) <= most:
         return grid
+    if grid.rules:
+        groups = [range(start, stop) for start, stop in pairwise([0, *sorted(grid.rules), len(grid.rows)])]
+        kept = sorted([place for places in zip_longest(*groups) for place in places if place is not None][:most])
+        caption = f"{grid.caption} ({most:,} of {len(grid.rows):,})"
+        return replace(grid, caption=caption, rows=[grid.rows[place] for place in kept], rules=set())
     return replace(grid, caption=f"{grid.caption} (the first {most:,} of {len(grid.rows):,})", rows=grid.rows[:most])

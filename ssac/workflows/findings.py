@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow.compute as pc
 
-from ssac.core.types import Floats, Ints
+from ssac.core.types import Bools, Floats, Ints
 from ssac.core.wording import counted, cut, some
 from ssac.datasets.tables import Table
 from ssac.encoding.roles import Roles
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 CLUSTERS_A_CLASS = 5
 _N_NEXT = 10
 _MOST_DRAWN = 40
+_LEAST_DRAWN = 0.1  # Plain columns with less of the weight than this get no pictures.
 
 
 def start_summary(roles: Roles, remark: str = "") -> Summary:
@@ -50,6 +53,24 @@ def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[s
     summary.add_pictures(draw)
 
 
+def textless(table: Table, js: Sequence[int]) -> Bools:
+    """The rows in which all these columns of text are empty. With no such column, none."""
+    blanks = [pc.equal(table.trimmed(j), "").to_numpy() for j in js]
+    return np.logical_and.reduce(blanks) if blanks else np.zeros(table.n_rows, bool)
+
+
+def add_textless(summary: Summary, rows: Bools) -> None:
+    if n_rows := np.count_nonzero(rows):
+        summary.findings.append(f"The text is empty in {counted(n_rows, 'row')}, so no answer there rests on it.")
+
+
+def weight_of_kinds(classifier: FewLabelClassifier, *kinds: str) -> float:
+    """The share of the answers that rests on the columns of these kinds."""
+    from ssac.learning.few_label.drivers import column_weights
+
+    return float(column_weights(classifier.predictor_, classifier.encoder_)[np.isin(classifier.kinds_, kinds)].sum())
+
+
 def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: Schema, X: Any) -> None:
     shares = {name: share for name, share in classifier.importances_.items() if share >= 0.005}
     if len(classifier.importances_) > 1 and shares:
@@ -58,12 +79,25 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
     grid = Grid(
         "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
     )
-    for number, driver in sorted(_numbered(drivers), key=lambda pair: pair[0]):  # A cut table shows every class.
-        members = [f"{'+' if high else '-'}{name}" for name, high in _members(driver, schema, X)]
-        grid.rows.append([str(driver.label), str(number), some(members, 10)])
+    numbered, kinds = list(_numbered(drivers)), classifier.kinds_
+    for number, driver in numbered:
+        members = list(_members(driver, schema, X))
+        if kinds[driver.columns[0]] == "text":
+            members = [member for member in members if _says_something(member[0])] or members
+        grid.rows.append(
+            [str(driver.label), str(number), some([f"{'+' if high else '-'}{name}" for name, high in members], 10)]
+        )
     if drivers:
-        summary.tables.append(grid)
-    summary.add_pictures(lambda: _related_columns(classifier, drivers, schema, X))
+        starts = {place for place, (number, _) in enumerate(numbered) if place and number == 1}
+        summary.tables.append(replace(grid, rules=starts))
+    if weight_of_kinds(classifier, "numeric", "nominal") >= _LEAST_DRAWN:
+        summary.add_pictures(lambda: _related_columns(classifier, drivers, schema, X))
+
+
+def _says_something(term: str) -> bool:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return not ENGLISH_STOP_WORDS.issuperset(term.split())
 
 
 def _related_columns(classifier: FewLabelClassifier, drivers: list[Driver], schema: Schema, X: Any) -> list[Picture]:

@@ -24,9 +24,18 @@ from ssac.learning.few_label.class_names import describe_classes
 from ssac.learning.few_label.model_file import ModelFile
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
-from ssac.workflows.class_names import read_class_names, with_named_classes
+from ssac.workflows.class_names import (
+    lost_classes,
+    read_class_names,
+    refuse_column_of_classes,
+    refuse_names_without_text,
+    unnamed_classes,
+    with_named_classes,
+)
 from ssac.workflows.cold_start import N_SUGGESTED, first_rows
 from ssac.workflows.results import result_columns, result_rows, with_results
+
+_MOSTLY = 0.5
 
 
 @dataclass
@@ -50,7 +59,7 @@ class Labelled:
 
 def label(
     source: Source,
-    target: str,
+    target: str | None,
     labels_file: Path | None = None,
     positive: str | None = None,
     keywords: Sequence[str] = (),
@@ -60,7 +69,7 @@ def label(
 ) -> Labelled:
     step(f"Reading {source.path}")
     described = read_class_names(classes)
-    labels = read_labels(source, target, labels_file, may_add=bool(described))
+    labels = read_labels(source, target or "label", labels_file, may_add=bool(described))
     labels, descriptions = with_named_classes(labels, described) if described else (labels, None)
     positive, guesses = guess_positive(labels.table, labels.classes) if positive is None else (positive, [])
     table, sought = labels.table.assuming(*guesses), _find_class(labels, positive, keywords)
@@ -70,8 +79,14 @@ def label(
     inputs = read_inputs(
         table, source, reserved | {labels.column: "the target"}, labelled, labels.classes, as_frame=True
     )
+    if described:
+        if target is None:
+            refuse_column_of_classes(inputs.roles, described)
+        refuse_names_without_text(inputs.roles, labels)
     summary = findings.start_summary(inputs.roles, f", {np.count_nonzero(labelled):,} with a label")
     summary.findings += labels.notes
+    summary.notices += unnamed_classes(labels, described)
+    summary.notices += lost_classes(labels, may_lack_names=bool(inputs.schema.text) and not described)
     step("Learning")
     classifier = None
     with _noting_words_only(summary):
@@ -87,10 +102,15 @@ def label(
             _describe(summary, classifier, inputs, labels, is_screening=sought is not None)
             if keywords:
                 summary.findings.append("The keywords were not needed: the labels now give the order.")
+    textless = findings.textless(table, inputs.roles.of_kind("text")) & ~labelled
+    if not classifier or findings.weight_of_kinds(classifier, "text") >= _MOSTLY:
+        order = order[np.argsort(textless[order], kind="stable")]  # They give a person nothing to read.
+    findings.add_textless(summary, textless)
     findings.add_next(summary, inputs.roles, order, probabilities, labels, sought)
     if len(order):
         is_apart = source.turned_columns or table.dialect.extension == ".npy"
         again = "with the output as --labels" if is_apart else "on the output"
+        again += ", with the same --classes" * bool(described)
         summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again {again}.")
     results = result_columns(labels.classes, probabilities, order)
     table = with_results(result_rows(table, source, labels.name), labels.classes, results, summary)
@@ -101,10 +121,17 @@ def label(
 def _noting_words_only(summary: Summary) -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", WordsOnlyWarning)
-        yield
-    summary.notices += dict.fromkeys(str(one.message) for one in caught if one.category is WordsOnlyWarning)
+        try:
+            yield
+        except SsacError as error:  # There will be no summary, and the notice may be the cause.
+            raise SsacError(" ".join([str(error), *_words_only_notices(caught)])) from error
+    summary.notices += _words_only_notices(caught)
     for other in (one for one in caught if one.category is not WordsOnlyWarning):
         warnings.warn_explicit(other.message, other.category, other.filename, other.lineno)
+
+
+def _words_only_notices(caught: list[warnings.WarningMessage]) -> list[str]:
+    return list(dict.fromkeys(str(one.message) for one in caught if one.category is WordsOnlyWarning))
 
 
 def _fit(

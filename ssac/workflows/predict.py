@@ -30,7 +30,13 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
         table = source.turned(table).assuming(transposition("its rows bear the names of the model's columns"))
     step(f"Predicting {counted(table.n_rows, 'row')}")
     rows = LaterTable(
-        table, source, model.schema, classifier.scale_, classifier.encoder_, bool(classifier.text_identity_)
+        table,
+        source,
+        model.schema,
+        classifier.scale_,
+        classifier.encoder_,
+        model.weights(),
+        bool(classifier.text_identity_),
     )
     X, outside = model.arrange(rows.X), classifier.scale_.outside(rows.numbers)
     probabilities = classifier.predict_proba(X)
@@ -38,6 +44,9 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     rows.refuse_other_units(lambda other: (classifier.predict(model.arrange(other)) != answers).any())
     summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
     findings.add_predictions(summary, probabilities, classes)
+    findings.add_textless(
+        summary, findings.textless(table, [js[0] for name in model.schema.text if (js := rows.matches[name])])
+    )
     results = result_columns(classes, probabilities)
     name_rows = partial(_row_names, table.without(j for js in rows.matches.values() for j in js), source.id)
     if len(marked := np.flatnonzero(outside.any(axis=1))):

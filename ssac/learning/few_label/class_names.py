@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.labels import encode_labels
 from ssac.core.types import Ints
+from ssac.encoding.frames import Columns
 from ssac.encoding.mixed import TextRows
 
 
@@ -29,9 +30,7 @@ def _in_words(name: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z][a-z])", " ", name)
 
 
-def with_named_classes(
-    labelled: np.ndarray, codes: Ints, descriptions: Mapping[Any, str], has_text: bool
-) -> tuple[np.ndarray, Ints]:
+def with_named_classes(labelled: np.ndarray, codes: Ints, descriptions: Mapping[Any, str]) -> tuple[np.ndarray, Ints]:
     """All the named classes, sorted, and the `codes` of the `labelled` classes among them."""
     classes, _ = encode_labels(list(descriptions), None)
     places = {name: place for place, name in enumerate(classes.tolist())}
@@ -40,9 +39,16 @@ def with_named_classes(
             raise SsacError(
                 f"y holds {name!r}, which is not among classes. {did_you_mean(str(name), map(str, places))}"
             )
-    if not has_text and len(labelled) < len(classes):
-        raise SsacError("Names tell classes apart only in text, and X has none. Label at least one row of each class.")
     return classes, np.array([*(places[name] for name in labelled.tolist()), -1])[codes]
+
+
+def refuse_names_without_text(columns: Columns) -> NoReturn:
+    """Points to the column of strings that has the most levels, since short texts are taken as levels."""
+    remedy, strings = "Label", [j for j, levels in columns.levels.items() if isinstance(levels[0], str)]
+    if strings and columns.names is not None:
+        name = columns.names.tolist()[max(strings, key=lambda j: len(columns.levels[j]))]
+        remedy = f"To read {name!r} as text, pass kinds={ {name: 'text'} }. Or label"
+    raise SsacError(f"Names tell classes apart only in text, and X has none. {remedy} at least one row of each class.")
 
 
 def refuse_unseen_names(names: list[TextRows], descriptions: Mapping[Any, str], classes: np.ndarray, y: Ints) -> None:

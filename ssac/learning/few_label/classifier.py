@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -25,7 +26,12 @@ from ssac.encoding.mixed import MixedEncoder, MixedRows, add_vectors
 from ssac.encoding.pretrained import DEFAULT, WORDS, TextModel, TextModelUnavailable, open_text_model
 from ssac.encoding.scale import Scale
 from ssac.encoding.sentences import tone_axes
-from ssac.learning.few_label.class_names import describe_classes, refuse_unseen_names, with_named_classes
+from ssac.learning.few_label.class_names import (
+    describe_classes,
+    refuse_names_without_text,
+    refuse_unseen_names,
+    with_named_classes,
+)
 from ssac.learning.few_label.drivers import Driver, class_drivers, column_clusters
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.posterior import Posterior
@@ -151,8 +157,8 @@ class FewLabelClassifier(ScoringClassifier):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one."""
+        rows = self._fit_rows(X, y, words_alone=self.positive is not None and self.classes is None)
         descriptions = describe_classes(self.classes)
-        rows = self._fit_rows(X, y, words_alone=self.positive is not None and not descriptions)
         codes = self._fit_classes(y, rows, descriptions)
         table, model = self._represent(rows, codes >= 0)
         names = None
@@ -231,6 +237,7 @@ class FewLabelClassifier(ScoringClassifier):
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 
     def _fit_rows(self, X: Any, y: Any, words_alone: bool) -> MixedRows:
+        _refuse_one_string(X)
         self._check_fit(X, y)
         self.encoder_, rows = MixedEncoder.fit(self, X, self.kinds or {}, words_alone)
         return rows
@@ -241,7 +248,10 @@ class FewLabelClassifier(ScoringClassifier):
             y = np.full(n_rows, np.nan)
         codes = self._fit_labels(y, n_rows, allow_one_class=bool(descriptions))
         if descriptions:
-            self.classes_, codes = with_named_classes(self.classes_, codes, descriptions, has_text=bool(rows.texts))
+            n_labelled = len(self.classes_)
+            self.classes_, codes = with_named_classes(self.classes_, codes, descriptions)
+            if n_labelled < len(self.classes_) and not rows.texts:
+                refuse_names_without_text(self.columns_)
         if not len(self.classes_):
             raise SsacError("No row has a label. Label at least one row of each class, or for text name the classes.")
         if self.positive is not None and self.positive not in (classes := self.classes_.tolist()):
@@ -271,17 +281,26 @@ class FewLabelClassifier(ScoringClassifier):
         return ViewLearner(rows, self.count_columns, self._cluster, tones, len(self.classes_), seed).learn(), model
 
     def _open_text_model(self) -> TextModel | None:
-        if self.text_model != "auto":
-            return None if self.text_model == WORDS else open_text_model(self.text_model)
+        if self.text_model == WORDS:
+            return None
         try:
-            return open_text_model(DEFAULT)
+            return open_text_model(DEFAULT if self.text_model == "auto" else self.text_model)
         except TextModelUnavailable as error:
+            if self.text_model != "auto":
+                if near := get_close_matches(str(self.text_model).casefold(), [WORDS, "auto"], 1, 0.75):
+                    raise TextModelUnavailable(
+                        f"There is no text model {self.text_model!r}. Did you mean {near[0]!r}?"
+                    ) from error
+                raise
             warnings.warn(f"Text is read as words alone, which is less accurate. {error}", WordsOnlyWarning, 4)
             return None
 
     def _by_chunks(self, X: Any, answer: Callable[[Parts], np.ndarray]) -> np.ndarray:
         if not hasattr(self, "predictor_"):
             check_is_fitted(self, "predictor_")
+        _refuse_one_string(X)
+        is_loaded = not hasattr(self, "posterior_")  # A fitted one is as strict as scikit-learn's estimators.
+        X = self.encoder_.select(X, self.columns_.names, ignore_others=is_loaded)
         frame, matrix = self.encoder_.check(self, X)
         model = open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
         step = CHUNK_ROWS if sparse.issparse(matrix) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // matrix.shape[1])
@@ -311,6 +330,11 @@ def suggest_rows(X: Any, y: Any = None, n: int = 10, **parameters: Any) -> Ints:
     known = model._fit_labels(np.full(n_rows, np.nan) if y is None else y, n_rows, allow_one_class=True) >= 0
     table, codes = model._represent(rows, known)[0], np.where(known, 0, UNLABELED)
     return Posterior.of(table, codes, fit_process(table, codes, 1)).suggest(np.zeros((n_rows, 1)), _checked(n))
+
+
+def _refuse_one_string(X: Any) -> None:
+    if isinstance(X, str):
+        raise SsacError("X is one string, but must be a table or a list of texts. Put it in a list: [text].")
 
 
 def _checked(n: int) -> int:

@@ -9,12 +9,12 @@ import numpy as np
 
 from ssac.core.indicators import NUMERIC
 from ssac.core.matrices import TINY, reciprocal
-from ssac.core.types import Ints
+from ssac.core.types import Floats, Ints
 from ssac.encoding.frames import Columns
 from ssac.encoding.mixed import MixedEncoder
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.table_view import COLUMNS, WORDS_AND_COLUMNS, TableView
-from ssac.learning.few_label.vector_view import TextView
+from ssac.learning.few_label.vector_view import TextView, VectorView
 
 # A member is listed if it tells at least this share of what its cluster's best does.
 LEAST_SHARE = 0.05
@@ -111,3 +111,18 @@ def column_clusters(predictor: Predictor, encoder: MixedEncoder) -> Ints:
             order = np.argsort(np.abs(clusters.loadings))  # A nominal column goes with its strongest level.
             labels[view.scaling.sources[clusters.members[order]]] = labels.max() + 1 + clusters.labels[order]
     return labels
+
+
+def column_weights(predictor: Predictor, encoder: MixedEncoder) -> Floats:
+    """Each column's share of what the answers rest on. Columns that are read together share their weight evenly."""
+    weights, plain = np.zeros(len(encoder.kinds)), [*encoder.of_kind("numeric"), *encoder.of_kind("nominal")]
+    for view, importance in zip(predictor.views, predictor.importances + TINY, strict=True):
+        source = getattr(view, "source", COLUMNS)  # A view of levels reads the plain columns.
+        if isinstance(view, VectorView):
+            js = [encoder.of_kind("vector")[source]]
+        elif source == WORDS_AND_COLUMNS:
+            js = [*encoder.of_kind("text"), *plain]
+        else:
+            js = plain if source == COLUMNS else encoder.texts[source].columns.tolist()
+        weights[js] += importance / len(js)
+    return weights / weights.sum()

@@ -19,6 +19,7 @@ from ssac.encoding.mixed import MixedEncoder, TextEncoder
 from ssac.encoding.scale import Scale
 from ssac.encoding.schema import Schema, sparse_frame
 from ssac.learning.few_label.classifier import FewLabelClassifier
+from ssac.learning.few_label.drivers import column_weights
 from ssac.learning.few_label.state import from_arrays, name_columns, to_arrays, try_out
 from ssac.learning.few_label.table_view import WORDS_AND_COLUMNS
 
@@ -47,6 +48,15 @@ class ModelFile:
         return cls(
             classifier, Schema(numeric, nominal, text, vectors, is_sparse=len(classifier.scale_.sizes) < len(numeric))
         )
+
+    def weights(self) -> dict[str, float]:
+        """For each of the schema's columns, its share of what the answers rest on."""
+        encoder, plain = self.classifier.encoder_, [*self.schema.numeric, *self.schema.nominal]
+        shares = column_weights(self.classifier.predictor_, encoder)[
+            encoder.of_kind("text") + encoder.of_kind("vector")
+        ]
+        weights = dict(zip(self.schema.kinds, shares.tolist(), strict=True))
+        return weights | dict.fromkeys(plain, max(1 - float(shares.sum()), 0) / max(len(plain), 1))
 
     def arrange(self, X: Any) -> Any:
         """What the schema assembles, with the columns, order and levels that the classifier was fitted on."""
