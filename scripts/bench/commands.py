@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -24,9 +25,13 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory()
 
 
-def _saved(name: str, columns: dict[str, object], classes: np.ndarray) -> Path:
+def scratch_folder() -> Path:
+    return Path(_folder().name)
+
+
+def saved(name: str, columns: dict[str, object], classes: np.ndarray) -> Path:
     labels = np.where(np.arange(len(classes)) < N_LABELS, np.array(["a", "b"])[classes], "")
-    path = Path(_folder().name) / f"{name}.csv"
+    path = scratch_folder() / f"{name}.csv"
     write_table(Table.of({"id": np.arange(len(classes)), **columns, "label": labels}), path)
     return path
 
@@ -40,7 +45,7 @@ def numbers(n_rows: int, n_columns: int, gaps: float = 0) -> Path:
     values = (rng.normal(size=(n_columns, 10)) @ factors + rng.normal(size=(n_columns, n_rows))).round(3)
     if gaps:
         values[rng.random(values.shape) < gaps] = np.nan
-    return _saved(f"{n_rows}-{n_columns}-{gaps}", {f"x{j}": column for j, column in enumerate(values)}, classes)
+    return saved(f"{n_rows}-{n_columns}-{gaps}", {f"x{j}": column for j, column in enumerate(values)}, classes)
 
 
 @cache
@@ -57,7 +62,7 @@ def abstracts(n_rows: int) -> Path:
             pa.ListArray.from_arrays(np.arange(n_rows + 1) * n_words, spellings.take(words.ravel())), " "
         )
 
-    return _saved(f"abstracts-{n_rows}", {"title": text(12), "abstract": text(200)}, classes)
+    return saved(f"abstracts-{n_rows}", {"title": text(12), "abstract": text(200)}, classes)
 
 
 def _entrants(job: str, make: Callable[[], Path], cold: bool = False) -> dict[str, Job]:
@@ -65,6 +70,8 @@ def _entrants(job: str, make: Callable[[], Path], cold: bool = False) -> dict[st
     out, model, plain_model = (path.with_name(name) for name in ("out.csv", "model.ssac", "model.joblib"))
     ours: list[str | Path] = [*SSAC, job, path, "-o", out, "--force"]
     plain: list[str | Path] = [*PLAIN, job, path, out]
+    if job == "label":
+        ours += ["--text-model", "words"]  # As the peer has no pretrained model.
     if job == "predict":
         Process([*SSAC, "label", *ours[4:], "--target", "label", "--save-model", model])()
         Process([*PLAIN, "label", path, out, plain_model])()
@@ -72,15 +79,18 @@ def _entrants(job: str, make: Callable[[], Path], cold: bool = False) -> dict[st
         plain.append(plain_model)
     else:
         ours += ["--target" if job == "label" else "--ignore", "label"]
-    return {"ssac": _FirstRun(ours) if cold else Process(ours), "pandas and scikit-learn": Process(plain)}
+    return {"ssac": FirstRun(ours) if cold else Process(ours), "pandas and scikit-learn": Process(plain)}
 
 
-class _FirstRun(Process):
-    """With nothing compiled yet."""
+@dataclass
+class FirstRun(Process):
+    """With an empty cache, by default that of compiled code."""
+
+    cache_variable: str = "NUMBA_CACHE_DIR"
 
     def __call__(self) -> None:
         with tempfile.TemporaryDirectory() as empty:
-            self.environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+            self.environment = os.environ | {self.cache_variable: empty}
             super().__call__()
 
 
