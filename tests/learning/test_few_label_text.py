@@ -278,3 +278,11 @@ def test_labelled_vectors_are_exact_and_estimated_ones_near(tiny_text_model, mon
     assert np.array_equal(found[~estimated], exact[~estimated])
     errors = (found - exact)[estimated, 0]
     assert 0 < (errors**2).mean() < 0.6 * exact[estimated, 0].var(axis=0).mean()
+
+
+def test_rows_of_a_named_class_with_no_label_are_not_novel():
+    X, classes = texts()
+    last = list(TOPICS)[-1]
+    y = np.where(classes == last, None, first(classes))
+    assert FewLabelClassifier(text_model="words").fit(X, y).is_novel_[classes == last].mean() > 0.5
+    assert FewLabelClassifier(text_model="words", classes=TOPICS).fit(X, y).is_novel_.mean() < 0.05

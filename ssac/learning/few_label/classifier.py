@@ -167,10 +167,9 @@ class FewLabelClassifier(ScoringClassifier):
             if not model:
                 refuse_unseen_names(names, descriptions, self.classes_, codes)
         scores, process, scale = fit_scores(table, codes, len(self.classes_), names)
-        self.predictor_, self.posterior_ = (
-            Predictor.of(table, scores, codes),
-            Posterior.of(table, codes, process, scale),
-        )
+        # A name reaches every row, so beside names a row that no label reaches is no sign of another class.
+        self.predictor_ = Predictor.of(table, scores, np.full_like(codes, UNLABELED) if names else codes)
+        self.posterior_ = Posterior.of(table, codes, process, scale)
         if self.positive is not None and rows.texts:
             adapt_to_screening(self.predictor_, table.parts, codes, self.classes_.tolist().index(self.positive))
         probabilities = softmax(self.predictor_.log_scores(table.parts), axis=1)

@@ -55,7 +55,7 @@ _VIEWS: dict[str, type] = {"table": TableView, "level": LevelView, "vector": Vec
 
 
 def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
-    """What the predictions, `is_novel` and `drivers` need. No row of the table is among it."""
+    """What the predictions, `is_novel` and `drivers` need."""
     names = model.columns_.names
     about = {
         "version": VERSION,
