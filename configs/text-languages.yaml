@@ -11,7 +11,7 @@ methods:
   - CharTfidf
 metrics: [balanced-accuracy, accuracy, brier]
 labels: [2, 8]
-repeats: 5
+repeats: 10
 seed: 0
 reproduce: false
 notes:
