@@ -1,5 +1,5 @@
 name: few-labels-held-out
-title: "FewLabelClassifier on tasks that played no part in its design, five labels"
+title: "FewLabelClassifier on the tasks that were set aside, five labels"
 task: classification
 datasets:
   - "fbis(202,118)"
