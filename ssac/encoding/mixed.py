@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -98,12 +100,22 @@ class MixedEncoder:
         return encoder, rows
 
     def of_kind(self, kind: str) -> list[int]:
-        return [j for j, other in enumerate(self.kinds) if other == kind]
+        return self._positions.get(kind, [])
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        """Kept, since a pass over many columns takes longer than the prediction of one row."""
+        positions: dict[str, list[int]] = {}
+        for j, kind in enumerate(self.kinds):
+            positions.setdefault(kind, []).append(j)
+        return positions
 
     def select(self, X: Any, names: pd.Index | None, ignore_others: bool) -> Any:
         """`X` with the columns of `fit`. Those that were never used may be absent, and a sole one may come bare."""
-        used = [j for j, kind in enumerate(self.kinds) if kind in (*PLAIN, "text", "vector")]
-        if names is None or (len(used) == len(names) and not ignore_others and len(used) > 1):
+        if names is None:
+            return X
+        used = sorted(chain.from_iterable(map(self.of_kind, (*PLAIN, "text", "vector"))))
+        if len(used) == len(names) and not ignore_others and len(used) > 1:
             return X
         kinds = [self.kinds[j] for j in used]
         if (kinds == ["text"] and is_strings(X)) or (kinds == ["vector"] and _is_matrix(X)):
@@ -131,7 +143,7 @@ class MixedEncoder:
 
     def check(self, estimator: BaseEstimator, X: Any) -> tuple[pd.DataFrame | None, Matrix]:
         """As `new_matrix`, and also the frame from which `apply` reads text and vectors."""
-        if set(self.kinds) <= set(PLAIN):
+        if set(self._positions) <= set(PLAIN):
             return None, new_matrix(estimator, X)
         table = pd.DataFrame(as_mixed_table(X, {j for j, kind in enumerate(self.kinds) if kind != "numeric"}))
         if not isinstance(X, pd.DataFrame) and len(self.kinds) == table.shape[1] == 1:

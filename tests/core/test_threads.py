@@ -13,9 +13,10 @@ import ssac
 from ssac.constrained import PCKMeans
 from ssac.core import threads
 from ssac.core.threads import in_parts, single_threaded_blas
+from ssac.encoding.pretrained import open_text_model
 
 
-def large_results():
+def large_results(text_model):
     rng = np.random.default_rng(0)
     truth = np.arange(9000) % 2
     X, y = rng.normal(truth[:, None], 2, size=(9000, 30)), np.where(np.arange(9000) < 6, truth, -1)
@@ -29,6 +30,7 @@ def large_results():
         ssac.ClusterImputer().fit_transform(gappy),
         ssac.ClosestFitImputer().fit_transform(gappy),
         clusterer.predict(np.tile(X, (8, 1))),
+        text_model.encode([f"cat {i}" for i in range(50)]),
     ]
 
 
@@ -42,7 +44,7 @@ def calls_of_in_parts():
     }
 
 
-def test_the_number_of_threads_changes_no_result_wherever_work_is_split(monkeypatch):
+def test_the_number_of_threads_changes_no_result_wherever_work_is_split(monkeypatch, tiny_text_model, tmp_path):
     split, pool = set(), threads._pool
 
     def note_the_caller(process):
@@ -53,10 +55,12 @@ def test_the_number_of_threads_changes_no_result_wherever_work_is_split(monkeypa
         return pool(process)
 
     monkeypatch.setattr(threads, "_pool", note_the_caller)
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    expected = large_results()
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    np.testing.assert_equal(large_results(), expected)
+    results = []
+    for n_threads in "13":
+        monkeypatch.setenv("OMP_NUM_THREADS", n_threads)
+        monkeypatch.setenv("SSAC_CACHE", str(tmp_path / n_threads))
+        results.append(large_results(open_text_model(tiny_text_model)))
+    np.testing.assert_equal(*results)
     assert split == calls_of_in_parts()
 
 

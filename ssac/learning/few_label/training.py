@@ -7,6 +7,7 @@ from scipy import sparse
 
 from ssac.core.indicators import one_hot
 from ssac.core.matrices import dense
+from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.mixed import TextRows
 from ssac.encoding.ngrams import SparseProduct
@@ -42,8 +43,9 @@ def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProce
     few = evenly(np.arange(len(rows)), MOST_WEIGHING)
     weighing = labelled if len(few) == len(rows) else [features[few] for features in labelled]
     kernels = np.array([prior * dense(part @ part.T) for prior, part in zip(priors, weighing, strict=True)])
-    factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
-    refined, noise = refine(kernels * factors[:, None, None], noise, targets[few])
+    with single_threaded_blas():  # The optimiser's many small steps lose by threads.
+        factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
+        refined, noise = refine(kernels * factors[:, None, None], noise, targets[few])
     return GaussianProcess.of(labelled, targets, priors * factors * refined, noise)
 
 
