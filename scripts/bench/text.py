@@ -1,5 +1,7 @@
 """Text, with the default pretrained model"""
 
+import sys
+from contextlib import redirect_stdout
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,7 +53,12 @@ def against_setfit(name: str, labels_a_class: int, how: str) -> dict[str, Job]:
         "rerun": Process(_label(path)),
         "refit": partial(FewLabelClassifier().fit, X, y),
     }
-    return {"ssac": ours[how], "SetFit": partial(SetFit().fit, X, y)}
+    return {"ssac": ours[how], "SetFit": partial(_fit_setfit, X, y)}
+
+
+def _fit_setfit(X: pd.DataFrame, y: np.ndarray) -> None:
+    with redirect_stdout(sys.stderr):  # Its log would land in the table.
+        SetFit().fit(X, y)
 
 
 def against_words(n_rows: int) -> dict[str, Job]:
