@@ -25,7 +25,8 @@ print(ImportScanner().code([]).digest, Store(offline=True).checksum("wine"))
 
 def test_the_key_follows_the_source_that_computes_and_the_catalogue(tmp_path):
     shutil.copytree(Path(ssac.__file__).parent, tmp_path / "ssac", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copytree(bundled("data"), tmp_path / "data")
+    data = bundled("data").relative_to(Path(ssac.__file__).parents[1])  # Inside the package, in a wheel.
+    shutil.copytree(bundled("data"), tmp_path / data, dirs_exist_ok=True)
 
     def key():
         environment = os.environ | {"PYTHONPATH": str(tmp_path)}
@@ -37,7 +38,7 @@ def test_the_key_follows_the_source_that_computes_and_the_catalogue(tmp_path):
             source.write("EDITED = True\n")
         keys.append(key())
         assert (keys[-1] != keys[-2]) == matters, name
-    catalogue = tmp_path / "data/catalogue.toml"
+    catalogue = tmp_path / data / "catalogue.toml"
     catalogue.write_bytes(catalogue.read_bytes().replace(b"[datasets.wine]", b'[datasets.wine]\ndrop = ["hue"]'))
     assert key() != keys[-1]
 
