@@ -34,7 +34,8 @@ def test_ris_keeps_every_line_and_takes_new_columns(saved, cells_of, tmp_path):
     text = (tmp_path / "out.ris").read_text()
     assert {line for line in RIS.splitlines()[2:] if not line.startswith("ER")} <= set(text.splitlines())
     assert cells_of(tmp_path / "out.ris") == cells | {"confidence": ["0.5", "1"]}
-    assert [record["type_of_reference"] for record in rispy.loads(text)] == ["JOUR", "BOOK"]
+    records = rispy.loads(text[text.index("TY  -") :])  # Before 0.10, it refuses the lines above the first record.
+    assert [record["type_of_reference"] for record in records] == ["JOUR", "BOOK"]
 
 
 OVID = """Exported today

@@ -45,7 +45,10 @@ def test_a_list_in_a_cell(saved, spelling, separator):
 @pytest.mark.parametrize("cell_type", [pa.list_(pa.float64()), pa.large_list(pa.float32()), pa.list_(pa.float32(), 24)])
 def test_parquet_lists_in_any_output(tmp_path, cell_type, extension):
     cells = pa.array([*VECTORS.tolist()[:5], None, *VECTORS.tolist()[5:]], cell_type)
-    pq.write_table(pa.table({"emb": cells, "x": range(31)}), tmp_path / "in.parquet", row_group_size=8)
+    try:
+        pq.write_table(pa.table({"emb": cells, "x": range(31)}), tmp_path / "in.parquet", row_group_size=8)
+    except pa.ArrowNotImplementedError:
+        pytest.skip("this pyarrow can't write a gap among lists of a fixed size")
     write_table(read_table(tmp_path / "in.parquet"), out := tmp_path / f"out.{extension}")
     table = read_table(out)
     assert column_kinds(table)[0] == "vector"
