@@ -1,5 +1,7 @@
 """Sets the prior variances of the Gaussian process by the marginal likelihood of the labels."""
 
+from math import isqrt
+
 import numpy as np
 from scipy import linalg, optimize
 from scipy.special import softmax
@@ -35,6 +37,16 @@ def weigh(kernels: Floats, targets: Floats, owners: Ints, shares: Floats) -> tup
     return variances[:-1], float(variances[-1])
 
 
+def covariance_terms(kernels: Floats, variances: Floats) -> Floats:
+    """A row for each kernel and last the noise, flattened and times its variance."""
+    return np.vstack([kernels.reshape(len(kernels), -1), np.eye(kernels.shape[1]).ravel()]) * variances[:, None]
+
+
+def covariance_of(terms: Floats, factors: Floats) -> Floats:
+    """Of the labels, with a factor on each of the `covariance_terms`."""
+    return (factors @ terms).reshape(isqrt(terms.shape[1]), -1) + _INTERCEPT_VARIANCE
+
+
 def _most_likely(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Floats, float]:
     """The variances of greatest posterior density, with the noise's last, and the log of that density."""
     n_rows, n_classes = len(targets), len(np.unique(targets.argmax(axis=1)))
@@ -42,12 +54,12 @@ def _most_likely(kernels: Floats, targets: Floats, prior: Floats) -> tuple[Float
         return prior, 0.0
     # Users see to it that each class has a label, so a class's first says nothing of how rows of one class resemble.
     weight = (targets.shape[1] - 1) * (n_rows - n_classes) / (n_rows - 1)
-    flat = np.vstack([kernels.reshape(len(kernels), -1), np.eye(n_rows).ravel()]) * prior[:, None]
+    flat = covariance_terms(kernels, prior)
 
     def loss(steps: Floats) -> tuple[float, Floats]:
         """With the amplitude that fits best, so only the ratios of the variances count."""
         factors = np.exp(steps)
-        lower, _ = linalg.lapack.dpotrf((factors @ flat).reshape(n_rows, n_rows) + _INTERCEPT_VARIANCE, lower=True)
+        lower, _ = linalg.lapack.dpotrf(covariance_of(flat, factors), lower=True)
         inverse, _ = linalg.lapack.dtrtri(lower, lower=True)
         precision = inverse.T @ inverse
         dual = precision @ targets

@@ -5,10 +5,10 @@ from scipy import optimize
 from scipy.special import log_softmax
 
 from ssac.core.types import Bools, Floats
+from ssac.learning.few_label.evidence import covariance_of, covariance_terms
 
 DEVIATION = 1.0  # Of the log-normal prior on each variance, about the one that the marginal likelihood gave.
 HALVING_LABELS = 40  # A few left-out labels are a noisy guide. This many count half.
-_INTERCEPT_VARIANCE = 10.0
 _LOGIT_SCALES = np.geomspace(1, 300, 12)
 _MOST_STEPS = 15
 
@@ -38,13 +38,13 @@ def refine(kernels: Floats, noise: float, targets: Floats) -> tuple[Floats, floa
     the variances that fit them best can make far more errors.
     """
     given, fair = _given_and_fair(targets)
-    n_rows, trust = len(targets), fair.sum() / (fair.sum() + HALVING_LABELS)
+    trust = fair.sum() / (fair.sum() + HALVING_LABELS)
     if not trust or given.any(axis=0).sum() < 2:
         return np.ones(len(kernels)), noise
-    flat = np.vstack([kernels.reshape(len(kernels), -1), noise * np.eye(n_rows).ravel()])
+    flat = covariance_terms(kernels, np.append(np.ones(len(kernels)), noise))
 
     def precision_at(factors: Floats) -> Floats:
-        return np.asarray(np.linalg.inv((factors @ flat).reshape(n_rows, n_rows) + _INTERCEPT_VARIANCE), float)
+        return np.asarray(np.linalg.inv(covariance_of(flat, factors)), float)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         """`point` holds the log of each factor, and last that of the scale from scores to log odds."""
