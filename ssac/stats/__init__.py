@@ -1,5 +1,6 @@
-"""Rank tests for methods scored on several data sets."""
+"""Rank tests for methods scored on several data sets, and a test of when to stop screening."""
 
 from ssac.stats.ranks import MIN_DATASETS, Comparison, compare
+from ssac.stats.stopping import excludes_to_stop, first_stop, recall_test
 
-__all__ = ["MIN_DATASETS", "Comparison", "compare"]
+__all__ = ["MIN_DATASETS", "Comparison", "compare", "excludes_to_stop", "first_stop", "recall_test"]
