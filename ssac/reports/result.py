@@ -43,6 +43,8 @@ class Exhibit:
     name: str
     caption: str
     content: pd.DataFrame | bytes
+    # The same picture in other formats, by suffix.
+    vectors: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class Result:
     not_run: Mapping[str, str] = field(default_factory=dict)
     # Rows of dataset, method, cause and the number of fits.
     failures: Sequence[Mapping[str, Any]] = ()
+    # Methods that get what the others may not see. They are shown, but are never the best.
+    bounds: Sequence[str] = ()
+    # For each method that a sweep of `params` made: the name that the config gave, and the swept values.
+    variants: Mapping[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)
 
     @property
     def headline(self) -> str:
