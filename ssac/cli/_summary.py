@@ -18,16 +18,33 @@ if TYPE_CHECKING:
     from ssac.reports.summary import Summary
 
 QUIET_SECONDS = 1.5  # Work that ends sooner needs no sign of life.
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, for scripts.")
 
 
 def show_summary(
-    summary: "Summary", written: Iterable[Path] = (), most_rows: int = 10, drawing: Iterable[str] = ()
+    summary: "Summary",
+    written: Iterable[Path] = (),
+    as_json: bool = False,
+    most_rows: int = 10,
+    drawing: Iterable[str] = (),
 ) -> None:
+    if as_json:
+        click.echo(summary.json(written))
+        return
     from ssac.core.wording import cut
     from ssac.reports.summary import first_rows
 
     reading = (f"  {line}" for line in (*summary.columns, *summary.guesses))
-    for line in [*summary.notices, summary.title, *reading, "", *summary.findings, ""]:
+    for line in [
+        *summary.notices,
+        *summary.answers,
+        *[""] * bool(summary.answers),
+        summary.title,
+        *reading,
+        "",
+        *summary.findings,
+        "",
+    ]:
         click.echo(printable(line))
     width = max(44, shutil.get_terminal_size((110, 24)).columns - 36)
     for grid in (first_rows(grid, most_rows) for grid in summary.tables):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options, vectors_option
-from ssac.cli._summary import progress, show_summary
+from ssac.cli._summary import json_option, progress, show_summary
 from ssac.datasets.source import Source
 
 
@@ -24,9 +24,13 @@ from ssac.datasets.source import Source
 )
 @click.option("--positive", metavar="CLASS", help="Screening: suggest first the rows likeliest to be of this class.")
 @click.option("--keywords", multiple=True, metavar="TEXT", help="Phrases that order the rows until one is found: a,b.")
+@click.option(
+    "--audit", type=click.IntRange(1), metavar="N", help="Mark N random rows to label, which measure the accuracy."
+)
 @click.option("--save-model", type=FILE, metavar="MODEL", help="Save the model, for `ssac predict`.")
 @click.option("--clusters", type=FILE, metavar="TABLE", help="Write the attribute clusters behind each class.")
 @report_option
+@json_option
 @vectors_option
 @source_options()
 def command(
@@ -39,14 +43,17 @@ def command(
     text_model: str,
     positive: str | None,
     keywords: tuple[str, ...],
+    audit: int | None,
     save_model: Path | None,
     clusters: Path | None,
     report: Path | None,
+    as_json: bool,
 ) -> None:
     """Predict the blank labels of a table, from the few that are filled in.
 
     OUT holds FILE's rows, in order, plus predicted, confidence, p_CLASS for each class, and label_next, the order
-    in which to label more. Fill those in, and run it again on OUT.
+    in which to label more. Fill those in, and run it again on OUT. The column suspect marks labels to check, and
+    novel marks rows that may be of a class with no label yet.
     """
     if target is None and not classes:
         raise click.UsageError("Missing option '--target'.")
@@ -55,7 +62,7 @@ def command(
         from ssac.workflows.outputs import Outputs
 
         outputs = Outputs(out, [report, save_model, clusters], force, [source.path, labels_file])
-        result = label(source, target, labels_file, positive, keywords, classes, text_model, step)
+        result = label(source, target, labels_file, positive, keywords, classes, text_model, audit or 0, step)
         if source.turned_columns:
             outputs.spare(source.path)
         if labels_file and not result.labels.holds_whole_file:
@@ -65,4 +72,4 @@ def command(
             outputs.others = [report, None, None]
         step(f"Writing {out}")
         outputs.write(result.table, result.summary.page, result.model, result.clusters)
-    show_summary(result.summary, outputs.paths)
+    show_summary(result.summary, outputs.paths, as_json)

@@ -1,8 +1,11 @@
 """What a command found in a user's file. The terminal and the page both show this one record."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
+from pathlib import Path
+from typing import Any
 
 from ssac.datasets.tables.guesses import Guess
 from ssac.reports.grid import Grid
@@ -10,6 +13,7 @@ from ssac.reports.grid import Grid
 Picture = tuple[str, bytes]
 """A caption and a PNG."""
 
+JSON_VERSION = 1
 _PAGE_ROWS = 2000  # Bounds the size of the page.
 
 
@@ -25,10 +29,21 @@ class Summary:
     """Drawn only for the page."""
     notices: list[str] = field(default_factory=list)
     """What went otherwise than it should, which is said first."""
+    answers: list[str] = field(default_factory=list)
+    """How far the result can be trusted, which is said next."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """The figures behind the sentences, for scripts."""
 
     def add_pictures(self, draw: Callable[[], list[Picture]]) -> None:
         earlier = self.pictures
         self.pictures = lambda: [*earlier(), *draw()]
+
+    def json(self, written: Iterable[Path] = ()) -> str:
+        text = {"answers": self.answers, "notices": self.notices, "findings": self.findings, "columns": self.columns}
+        tables = [{"caption": grid.caption, "header": list(grid.header), "rows": grid.rows} for grid in self.tables]
+        whole = {"version": JSON_VERSION, "title": self.title, **self.facts, **text}
+        whole |= {"guesses": list(map(str, self.guesses)), "tables": tables, "written": list(map(str, written))}
+        return json.dumps(whole, indent=2, allow_nan=False)
 
     def page(self) -> bytes:
         """Self-contained HTML."""

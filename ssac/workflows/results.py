@@ -12,7 +12,15 @@ from ssac.core.wording import some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.results import CONFIDENCE, LABEL_NEXT, PREDICTED, SHARE, earlier_results
+from ssac.datasets.tables.guesses.results import (
+    CONFIDENCE,
+    LABEL_NEXT,
+    MARKS,
+    PREDICTED,
+    SHARE,
+    SUFFIX,
+    earlier_results,
+)
 from ssac.reports.summary import Summary
 
 _DECIMALS = 6
@@ -28,17 +36,25 @@ def result_columns(classes: Sequence[str], probabilities: Floats, order: Ints | 
         **{SHARE + name: column for name, column in zip(classes, probabilities.T, strict=True)},
     }
     if order is not None:
-        columns[LABEL_NEXT] = np.ma.masked_all(len(probabilities), np.int64)
-        columns[LABEL_NEXT][order] = np.arange(len(order)) + 1
+        columns[LABEL_NEXT] = ranks(order, len(probabilities))
     return columns
 
 
+def ranks(order: Ints, n_rows: int) -> np.ma.MaskedArray:
+    """A column that numbers these rows from 1, and is blank in the others."""
+    column = np.ma.masked_all(n_rows, np.int64)
+    column[order] = np.arange(len(order)) + 1
+    return column
+
+
 def with_results(table: Table, classes: Sequence[str], results: Mapping[str, Any], summary: Summary) -> Table:
-    """Earlier results go. A user's own column that has the name of a result stays, under another."""
+    """Earlier results go. A user's own column that has the name of a result stays: one of the two gets a suffix."""
     if earlier := earlier_results(table, classes):
         taken = f"{some([table.names[j] for j in earlier])} are from an earlier run, and are replaced"
         summary.guesses.append(Guess(taken, "rename a column to keep it"))
         table = table.without(earlier)
+    own = set(map(str.casefold, table.given_names))
+    results = {name + SUFFIX * (name in MARKS and name in own): cells for name, cells in results.items()}
     columns, wanted = list(table.columns), set(map(str.casefold, results))
     in_use = set(map(str.casefold, table.names))
     for j in (j for j, name in enumerate(table.given_names) if name.casefold() in wanted):

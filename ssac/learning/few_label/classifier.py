@@ -158,11 +158,19 @@ class FewLabelClassifier(ScoringClassifier):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one."""
         rows = self._fit_rows(X, y, words_alone=self.positive is not None and self.classes is None)
-        descriptions = describe_classes(self.classes)
-        codes = self._fit_classes(y, rows, descriptions)
-        table, model = self._represent(rows, codes >= 0)
-        names = None
-        if descriptions and rows.texts:
+        codes = self._fit_classes(y, rows.matrix.shape[0])
+        self._table = self._represent(rows, codes >= 0)
+        self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
+        return self._learn(codes)
+
+    def refit(self, y: Any) -> Self:
+        """Learn from other labels for the fitted rows. It keeps what `fit` learnt without labels, and so is quick."""
+        return self._learn(self._fit_classes(y, len(self._representation().order)))
+
+    def _learn(self, codes: Ints) -> Self:
+        table, descriptions, names = self._table, describe_classes(self.classes), None
+        if descriptions and self.encoder_.texts:
+            model = self._fitted_text_model()
             names = self.encoder_.read_names([descriptions[label] for label in self.classes_.tolist()], model)
             if not model:
                 refuse_unseen_names(names, descriptions, self.classes_, codes)
@@ -170,13 +178,12 @@ class FewLabelClassifier(ScoringClassifier):
         # A name reaches every row, so beside names a row that no label reaches is no sign of another class.
         self.predictor_ = Predictor.of(table, scores, np.full_like(codes, UNLABELED) if names else codes)
         self.posterior_ = Posterior.of(table, codes, process, scale)
-        if self.positive is not None and rows.texts:
+        if self.positive is not None and self.encoder_.texts:
             adapt_to_screening(self.predictor_, table.parts, codes, self.classes_.tolist().index(self.positive))
         probabilities = softmax(self.predictor_.log_scores(table.parts), axis=1)
         probabilities[codes >= 0] = one_hot(codes[codes >= 0], len(self.classes_))
         self.label_distributions_, self.transduction_ = probabilities, self.classes_[probabilities.argmax(axis=1)]
         self.is_novel_ = self.predictor_.is_novel(table.parts)
-        self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
         return self
 
     def log_scores(self, X: Any) -> Floats:
@@ -241,15 +248,15 @@ class FewLabelClassifier(ScoringClassifier):
         self.encoder_, rows = MixedEncoder.fit(self, X, self.kinds or {}, words_alone)
         return rows
 
-    def _fit_classes(self, y: Any, rows: MixedRows, descriptions: Mapping[Any, str]) -> Ints:
-        n_rows = rows.matrix.shape[0]
+    def _fit_classes(self, y: Any, n_rows: int) -> Ints:
+        descriptions = describe_classes(self.classes)
         if descriptions and y is None:
             y = np.full(n_rows, np.nan)
         codes = self._fit_labels(y, n_rows, allow_one_class=bool(descriptions))
         if descriptions:
             n_labelled = len(self.classes_)
             self.classes_, codes = with_named_classes(self.classes_, codes, descriptions)
-            if n_labelled < len(self.classes_) and not rows.texts:
+            if n_labelled < len(self.classes_) and not self.encoder_.texts:
                 refuse_names_without_text(self.columns_)
         if not len(self.classes_):
             raise SsacError("No row has a label. Label at least one row of each class, or for text name the classes.")
@@ -259,7 +266,7 @@ class FewLabelClassifier(ScoringClassifier):
             )
         return codes
 
-    def _represent(self, rows: MixedRows, labelled: Bools) -> tuple[Representation, TextModel | None]:
+    def _represent(self, rows: MixedRows, labelled: Bools) -> Representation:
         model = self._open_text_model() if any(text.ngrams for text in rows.texts) else None
         if model:
             add_vectors(rows, model, labelled)
@@ -277,7 +284,7 @@ class FewLabelClassifier(ScoringClassifier):
             else check_random_state(self.random_state).randint(2**31)
         )
         tones = tone_axes(model) if model else None
-        return ViewLearner(rows, self.count_columns, self._cluster, tones, len(self.classes_), seed).learn(), model
+        return ViewLearner(rows, self.count_columns, self._cluster, tones, len(self.classes_), seed).learn()
 
     def _open_text_model(self) -> TextModel | None:
         if self.text_model == WORDS:
@@ -294,6 +301,9 @@ class FewLabelClassifier(ScoringClassifier):
             warnings.warn(f"Text is read as words alone, which is less accurate. {error}", WordsOnlyWarning, 4)
             return None
 
+    def _fitted_text_model(self) -> TextModel | None:
+        return open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
+
     def _by_chunks(self, X: Any, answer: Callable[[Parts], np.ndarray]) -> np.ndarray:
         if not hasattr(self, "predictor_"):
             check_is_fitted(self, "predictor_")
@@ -301,7 +311,7 @@ class FewLabelClassifier(ScoringClassifier):
         is_loaded = not hasattr(self, "posterior_")  # A fitted one is as strict as scikit-learn's estimators.
         X = self.encoder_.select(X, self.columns_.names, ignore_others=is_loaded)
         frame, matrix = self.encoder_.check(self, X)
-        model = open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
+        model = self._fitted_text_model()
         step = CHUNK_ROWS if sparse.issparse(matrix) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // matrix.shape[1])
         answers, n_levels = [], self.columns_.n_levels
         for rows in (slice(start, start + step) for start in range(0, matrix.shape[0], step)):
@@ -309,6 +319,16 @@ class FewLabelClassifier(ScoringClassifier):
             encoded = self.encoder_.apply(None if frame is None else frame.iloc[rows], chunk, n_levels, model)
             answers.append(answer(self.predictor_.parts(encoded)))
         return np.concatenate(answers)
+
+    def _representation(self) -> Representation:
+        check_is_fitted(self)
+        if not hasattr(self, "_table"):
+            raise SsacError("A saved or pickled model does not hold the table. Fit it on the table again.")
+        return self._table
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without every row's features, which take many times the room of the rest."""
+        return {name: value for name, value in super().__getstate__().items() if name != "_table"}
 
     def _posterior(self) -> Posterior:
         check_is_fitted(self)
@@ -327,7 +347,7 @@ def suggest_rows(X: Any, y: Any = None, n: int = 10, **parameters: Any) -> Ints:
     rows = model._fit_rows(X, y, words_alone=False)
     n_rows = rows.matrix.shape[0]
     known = model._fit_labels(np.full(n_rows, np.nan) if y is None else y, n_rows, allow_one_class=True) >= 0
-    table, codes = model._represent(rows, known)[0], np.where(known, 0, UNLABELED)
+    table, codes = model._represent(rows, known), np.where(known, 0, UNLABELED)
     return Posterior.of(table, codes, fit_process(table, codes, 1)).suggest(np.zeros((n_rows, 1)), _checked(n))
 
 

@@ -1,7 +1,7 @@
 """Tells the columns that an earlier run of ssac wrote from a user's own columns of the same names."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from ssac.datasets.tables.table import Table
 
 PREDICTED, CONFIDENCE, LABEL_NEXT, OUTSIDE_RANGE = NAMES = ("predicted", "confidence", "label_next", "outside_range")
 SHARE = "p_"
+# These are everyday words, so a user's column of such a name stays theirs, and ssac's own then gets the suffix.
+AUDIT, SUSPECT, NOVEL = "audit", "suspect", "novel"
+SUFFIX = " (ssac)"
 _RESULT_NAME = re.compile(rf"(?i){PREDICTED}|{CONFIDENCE}|{LABEL_NEXT}|(?:^|[\W_]){SHARE}")
 _ROUNDING = 0.011  # A spreadsheet may have saved two decimals.
 
@@ -43,10 +46,51 @@ def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
             found.append(j)
     if not has_order and not set(found) - set(shares):
         return []  # Probabilities alone may be another program's.
+    found += _marks(table, classes, min(found)).values()
     if OUTSIDE_RANGE in places:
         found.append(places[OUTSIDE_RANGE])
     predicted = table.with_spelling([places[PREDICTED]], "exact").codes(places[PREDICTED])[1] if predicts else []
     return sorted(set(found) - set(_renamed(table, shares, classes, predicted)))
+
+
+def earlier_column(table: Table, classes: Sequence[str], name: str) -> int | None:
+    """Where an earlier run wrote one of the `MARKS`."""
+    earlier = earlier_results(table, classes)
+    return next((j for j in earlier if table.given_names[j].removesuffix(SUFFIX) == name), None)
+
+
+def _marks(table: Table, classes: Sequence[str], first_result: int) -> dict[str, int]:
+    """One that stands before the other results was moved there, or is the user's: only an audit shows which."""
+    places, found = {name: j for j, name in enumerate(table.given_names)}, {}
+    for name, fits in MARKS.items():
+        if (j := places.get(name + SUFFIX, places.get(name))) is None:
+            continue
+        is_placed = j > first_result or name + SUFFIX in places
+        if (is_placed and fits(table, j, classes)) or (name == AUDIT and _is_draw(_numbers(table, j))):
+            found[name] = j
+    return found
+
+
+def _is_draw(ranks: Floats | None) -> bool:
+    if ranks is None or not _is_order(ranks):
+        return False
+    return bool(1 < (n_drawn := np.count_nonzero(~np.isnan(ranks))) < len(ranks) and np.nanmax(ranks) == n_drawn)
+
+
+def _are_groups(values: Floats | None) -> bool:
+    return values is not None and _is_order(np.unique(values))
+
+
+MARKS: dict[str, Callable[[Table, int, Sequence[str]], bool]] = {
+    AUDIT: lambda table, j, classes: _is_order(_numbers(table, j)),
+    SUSPECT: lambda table, j, classes: _holds_only(table, j, [*classes, *_classes_of_shares(table)]),
+    NOVEL: lambda table, j, classes: _are_groups(_numbers(table, j)),
+}
+"""The columns that mark some rows, each with the test of what it may hold."""
+
+
+def _classes_of_shares(table: Table) -> list[str]:
+    return [name.removeprefix(SHARE) for name in table.given_names if name.startswith(SHARE)]
 
 
 def _renamed(table: Table, shares: Iterable[int], classes: Sequence[str], predicted: Sequence[str]) -> list[int]:

@@ -1,0 +1,105 @@
+"""An audit: rows drawn at random and labelled, which measure how right the other rows' answers are."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ssac.core.labels import UNLABELED
+from ssac.core.types import Bools, Floats, Ints
+from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
+
+FOLDS = 10
+PROMISES = (0.99, 0.95, 0.9, 0.8)
+MOST_CUTS = 200  # That are tried, which bounds the time of a large audit.
+DECIMALS = 6  # Confidences are written with these, so a cut-off must part rows at no finer a step.
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """The `n_rows` unlabelled rows with at least this `confidence` are at least `accuracy` right."""
+
+    accuracy: float
+    confidence: float
+    n_rows: int
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What `FewLabelClassifier.audit` finds. Each `Estimate` has a `value`, and the `low` and `high` of a 95% interval.
+
+    Attributes
+    ----------
+    n_audited, n_unlabelled : int
+        The rows that were audited, and those that they speak for.
+    accuracy : Estimate
+        Of the answers for the unlabelled rows.
+    majority_class : object
+        The commonest class in the audit.
+    majority_accuracy : Estimate
+        Of giving that class to every unlabelled row.
+    recall : dict
+        For each class, the share of its unlabelled rows that are given to it.
+    share : dict
+        For each class, its share of all the rows.
+    cutoffs : list of Cutoff
+        The most rows for which 99%, 95%, 90% and 80% can be promised, where any can, strictest first.
+    """
+
+    n_audited: int
+    n_unlabelled: int
+    accuracy: Estimate
+    majority_class: Any
+    majority_accuracy: Estimate
+    recall: dict[Any, Estimate]
+    share: dict[Any, Estimate]
+    cutoffs: list[Cutoff]
+
+
+def audit_answers(
+    rows: Ints, y: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
+) -> Audit:
+    """`learn` gives every row's probabilities from some labels. Each audited row is scored with its fold hidden."""
+    free, truth = y < 0, y[rows]
+    right, ranks = np.zeros(len(rows), bool), np.zeros(len(rows))
+    for fold in range(min(FOLDS, len(rows))):
+        hidden, labels = slice(fold, None, FOLDS), y.copy()
+        labels[rows[hidden]] = UNLABELED
+        shares = learn(labels)
+        right[hidden], confidence = shares[rows[hidden]].argmax(axis=1) == truth[hidden], shares.max(axis=1)
+        # Each fit has its own scale of confidence, so rows are compared by the number that are at least as sure.
+        ranks[hidden] = free.sum() - np.sort(confidence[free]).searchsorted(confidence[rows[hidden]])
+    n_rest, counts = int(free.sum()), np.bincount(truth, minlength=len(classes)).tolist()
+    given = np.bincount(y[~free], minlength=len(classes)).tolist()
+    in_rest = [share_of_rest(count, len(rows), n_rest) for count in counts]
+    return Audit(
+        len(rows),
+        n_rest,
+        share_of_rest(int(right.sum()), len(rows), n_rest),
+        classes[majority := int(np.argmax(counts))],
+        in_rest[majority],
+        {
+            label: share_of_rest(int(right[truth == code].sum()), count, round(n_rest * count / len(rows)))
+            for code, (label, count) in enumerate(zip(classes, counts, strict=True))
+        },
+        {
+            label: Estimate(*((n_given + n_rest * bound) / len(y) for bound in rest))
+            for label, n_given, rest in zip(classes, given, in_rest, strict=True)
+        },
+        _cutoffs(right, ranks, probabilities[free].max(axis=1)) if n_rest else [],
+    )
+
+
+def _cutoffs(right: Bools, ranks: Floats, confidence: Floats) -> list[Cutoff]:
+    levels, sizes = np.unique(-confidence.round(DECIMALS), return_counts=True)
+    sizes, order = sizes.cumsum(), ranks.argsort()
+    tried = np.unique(sizes.searchsorted(np.linspace(1, len(confidence), MOST_CUTS)))
+    levels, sizes = -levels[tried], sizes[tried]
+    n_drawn = ranks[order].searchsorted(sizes, side="right")
+    hits, found = np.append(0, right[order].cumsum())[n_drawn], list[Cutoff]()
+    for promise in PROMISES:
+        proved = np.flatnonzero(chance_below(promise, hits, n_drawn, sizes) <= TAIL)
+        if len(proved) and (not found or sizes[proved[-1]] > found[-1].n_rows):
+            found.append(Cutoff(promise, float(levels[proved[-1]]), int(sizes[proved[-1]])))
+    return found
