@@ -116,7 +116,8 @@ class _ExploreConsolidate:
     def _place(self, row: int) -> None:
         """Ask about the nearest group first. After a no from all but one, the last needs no question."""
         self.untried[row] = False
-        nearest = self.metric.costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0].argsort()
+        costs = self.metric.costs(self.points[np.array([row])], self.centers[: len(self.groups)])[0]
+        nearest = costs.argsort(kind="stable")
         questions, n_apart, n_unknown = [(group, 0) for group in nearest.tolist()], 0, 0
         for group, position in questions:
             member = self.groups[group][position]

@@ -14,6 +14,7 @@ from ssac.constrained import ConstrainedKMeans, ConstrainedKMedians, MPCKMeans, 
 from ssac.constrained.constraints.graph import ConstraintGraph
 from ssac.constrained.constraints.supervision import Pairs
 from ssac.constrained.engine import metrics
+from ssac.constrained.engine.initialisation import _implied_seeds
 from ssac.constrained.engine.learnt_metrics import CosineMetric, DiagonalMetric, FullMetric
 from ssac.constrained.engine.points import Points
 from ssac.core.errors import SsacError
@@ -164,3 +165,13 @@ def test_sparse_rows_have_the_distances_of_dense_ones(kind):
         metric.distances(metric.project(Points.of(x)), centers, np.arange(40) % 3) for x in (X, sparse.csr_array(X))
     ]
     np.testing.assert_allclose(*found)
+
+
+@pytest.mark.parametrize("n_rows", [60, 300, 3000])
+def test_the_earliest_of_equal_groups_become_seeds_on_any_processor(n_rows):
+    # Triangles of cannot-links tie in size and in degree. NumPy's default sort orders ties by the vectors' width.
+    triangles = np.sort(np.random.default_rng(0).choice(n_rows, n_rows // 2, replace=False)).reshape(-1, 3)
+    apart = triangles[:, [0, 1, 0, 2, 1, 2]].reshape(-1, 2)
+    seeds = _implied_seeds(Pairs.read(None, apart, n_rows), n_rows, 3)
+    assert np.flatnonzero(seeds >= 0).tolist() == triangles[0].tolist()
+    assert seeds[triangles[0]].tolist() == [0, 1, 2]

@@ -59,7 +59,7 @@ class _Backtracking:
 
     def __init__(self, graph: ConstraintGraph, nodes: Ints, costs: Floats) -> None:
         self.neighbours = {node: graph.neighbours(node).tolist() for node in nodes.tolist()}
-        self.by_cost = dict(zip(self.neighbours, costs[nodes].argsort(axis=1).tolist(), strict=True))
+        self.by_cost = dict(zip(self.neighbours, costs[nodes].argsort(axis=1, kind="stable").tolist(), strict=True))
         self.forbidden: dict[int, dict[int, int]] = {node: {} for node in self.neighbours}
         self.colour: dict[int, int] = {}
         self.uses: Counter[int] = Counter()

@@ -44,7 +44,7 @@ def _implied_seeds(pairs: Pairs, n_rows: int, k: int) -> Ints | None:
     cannot_links, sizes = cannot_links.between(groups), np.bincount(groups)
     degree = np.bincount(np.concatenate([cannot_links.first, cannot_links.second]), minlength=len(sizes))
     # Of the groups that have a cannot-link, the largest. The number of cannot-links breaks ties.
-    largest = (np.where(degree > 0, -sizes, 0) - degree / (2 * len(cannot_links) + 1)).argsort()[:k]
+    largest = (np.where(degree > 0, -sizes, 0) - degree / (2 * len(cannot_links) + 1)).argsort(kind="stable")[:k]
     place = np.full(len(sizes), -1)
     place[largest] = np.arange(len(largest))
     apart = np.zeros((k + 1, k + 1), bool)  # The last line and column take the other groups.
