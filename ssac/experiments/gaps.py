@@ -71,3 +71,9 @@ def deviations(X: Floats) -> Floats:
     summary = summarise(X)
     variances = summarise((X - summary.means) ** 2).means
     return np.where(summary.highs > summary.lows, np.sqrt(variances), 1)
+
+
+def ranges(X: Floats) -> Floats:
+    """Each column's range over its known cells, or 1 where they do not vary."""
+    summary = summarise(X)
+    return np.where(summary.highs > summary.lows, summary.highs - summary.lows, 1)

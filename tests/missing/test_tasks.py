@@ -50,13 +50,21 @@ def test_the_thesis_design(cancer, gaps, among):
     assert len(np.unique(np.vstack([masked.truth, task.X[masked.test]]), axis=0)) == 569
 
 
-def test_errors_are_scaled_by_the_whole_data_set(cancer):
+def test_distance_is_in_training_ranges_and_error_in_whole_deviations(cancer):
     task = Imputation(cancer)
     masked = task.prepare(ImputationSettings(), DRAW)
     scores = task.score(masked, ImputationMethod(name="GCA", **task.methods["GCA"]), 0)
     apart = abs(masked.truth - masked.truth.mean(axis=0, where=~masked.hidden))
-    assert scores["distance"] == pytest.approx((apart / np.ptp(task.X, axis=0))[masked.hidden].sum())
+    assert scores["distance"] == pytest.approx((apart / np.ptp(masked.truth, axis=0))[masked.hidden].sum())
     assert scores["error"] == pytest.approx((apart / task.X.std(axis=0))[masked.hidden].mean())
+
+
+def test_a_method_kept_from_the_unlabelled_rows_is_measured_on_the_same_scale(cancer):
+    task = Imputation(cancer)
+    masked = task.prepare(ImputationSettings(unlabeled=100), DRAW)
+    scores = task.score(masked, ImputationMethod(name="GCA", supervised=True, **task.methods["GCA"]), 0)
+    apart = abs(masked.truth - masked.truth[:30].mean(axis=0, where=~masked.hidden[:30]))
+    assert scores["distance"] == pytest.approx((apart / np.ptp(masked.truth, axis=0))[masked.hidden].sum())
 
 
 def test_an_outside_imputer_gets_indicators_and_gives_back_levels():

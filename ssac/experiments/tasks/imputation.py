@@ -12,9 +12,8 @@ from pydantic import Field, field_validator
 from ssac.classifiers.c45 import C45
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense, log_odds
-from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
-from ssac.experiments.gaps import deviations, gaps_in_each_row, impute
+from ssac.experiments.gaps import deviations, gaps_in_each_row, impute, ranges
 from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, TrainTest, first_labels
 from ssac.experiments.scoring import auc
@@ -66,6 +65,11 @@ class MaskedRows:
     y: Ints
     test: Ints
 
+    @cached_property
+    def ranges(self) -> Floats:
+        """The r of the thesis's equation 5.2: each column's range over the training rows, before the gaps."""
+        return ranges(self.truth)
+
 
 class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
     settings_model = ImputationSettings
@@ -110,10 +114,8 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         return dense(self.encoded.whole)
 
     @cached_property
-    def units(self) -> tuple[Floats, Floats]:
-        """Each column's standard deviation and range over the whole data set."""
-        summary = summarise(self.X)
-        return deviations(self.X), np.where(summary.highs > summary.lows, summary.highs - summary.lows, 1)
+    def deviations(self) -> Floats:
+        return deviations(self.X)
 
     def prepare(self, settings: ImputationSettings, draw: Draw) -> MaskedRows:
         y = self.dataset.y
@@ -143,10 +145,10 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         model = method.build(seed)
         if isinstance(model, ImputingClassifier):
             model.fit(self._framed(X), y)
-            scores = self._errors(model.filled_, truth, hidden)
+            scores = self._errors(model.filled_, trial)
             return scores | self._auc(lambda rows: model.log_scores(self._framed(rows)), trial.test)
         filled = impute(model, X, y, n_levels)
-        scores = self._errors(filled, truth, hidden) | self._tree_auc(filled, y, trial.test)
+        scores = self._errors(filled, trial) | self._tree_auc(filled, y, trial.test)
         if isinstance(model, ClosestFitImputer) and len(X) <= _MOST_TIMED_ROWS:
             scores["search-time"] = _microseconds(lambda: model.fill_codes(X, y))
             scores["total-time"] = _microseconds(lambda: impute(model, X, y, n_levels))
@@ -155,14 +157,15 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
     def _framed(self, X: Floats) -> Any:
         return TrainTest(X, X, self.encoded.n_levels).framed()[0]
 
-    def _errors(self, filled: Floats, truth: Floats, hidden: Bools) -> dict[str, float]:
-        rows, columns = np.nonzero(hidden)
-        apart = abs(filled - truth)[rows, columns]
+    def _errors(self, filled: Floats, trial: MaskedRows) -> dict[str, float]:
+        """`filled` holds the first rows of the trial, or all."""
+        rows, columns = np.nonzero(trial.hidden[: len(filled)])
+        apart = abs(filled[rows, columns] - trial.truth[rows, columns])
         if np.isnan(apart).any():
             raise SsacError("It left gaps unfilled. A column may have lost every known cell: use fewer gaps.")
-        is_level, (deviation, span) = self.encoded.n_levels[columns] > 0, self.units
-        scores = {"distance": np.where(is_level, apart > 0, apart / span[columns]).sum()}
-        parts = {"error": (apart / deviation[columns])[~is_level], "wrong": apart[is_level] > 0}
+        is_level = self.encoded.n_levels[columns] > 0
+        scores = {"distance": np.where(is_level, apart > 0, apart / trial.ranges[columns]).sum()}
+        parts = {"error": (apart / self.deviations[columns])[~is_level], "wrong": apart[is_level] > 0}
         return scores | {name: float(part.mean()) for name, part in parts.items() if len(part)}
 
     def _tree_auc(self, X: Floats, y: Ints, test: Ints) -> dict[str, float]:
