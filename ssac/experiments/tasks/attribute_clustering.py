@@ -1,27 +1,23 @@
 """How near attribute clusters from a few labels come to those from all: sections 2.3.1 and 3.2 of the thesis."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 from sklearn.metrics import adjusted_rand_score
 
-from ssac.attributes.dendrogram import MOST_LEAVES
 from ssac.attributes.linkage import ATTRIBUTES_PER_CLUSTER
-from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.similarity import similarity
 from ssac.attributes.ties import TieBreaker
-from ssac.core.matrices import dense
 from ssac.core.types import Ints
 from ssac.datasets.dataset import Dataset
+from ssac.experiments.cluster_exhibits import BestAttributes, cluster_exhibits
 from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, Protocol, Trial, draw_split
 from ssac.experiments.task import Draw, Settings, Task
 from ssac.learning.attribute_clusterer import AttributeClusterer
-from ssac.reports.plots import canvas, png
 from ssac.reports.result import Exhibit, Metric, Result
 
 OURS = "ssac.learning.attribute_clusterer.AttributeClusterer"
@@ -33,7 +29,7 @@ class AttributeSettings(Settings):
     labels: int = Field(5, ge=2)
     attributes: int = Field(50, ge=2, le=500)
     folds: int = Field(5, ge=2, le=100)
-    # Also draw each data set's clusters, as all its labels and as none give them.
+    # Also draw each data set's clusters, links and selected attributes, with all its labels and with none.
     picture: bool = False
 
     def companions(self) -> list[Settings]:
@@ -107,31 +103,8 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTria
     def exhibits(cls, result: Result, load: Callable[[str], Dataset]) -> list[Exhibit]:
         exhibits = []
         for number, name in enumerate(result.datasets if result.settings["picture"] else [], start=1):
-            encoded = EncodedDataset(load(name))
-            y = encoded.dataset.y
-            columns = rank_attributes(encoded.whole, y, encoded.n_levels).order[: result.settings["attributes"]]
-            X, n_clusters = dense(encoded.whole[:, columns]), max(2, round(len(columns) / ATTRIBUTES_PER_CLUSTER))
-            models = {
-                "Partial correlation, given the class": AttributeClusterer(n_clusters, mode="supervised").fit(X, y),
-                "Plain correlation": AttributeClusterer(n_clusters).fit(X),
-            }
-            words = [str(encoded.dataset.feature_names[j]) for j in columns]
-            exhibits += _cluster_exhibits(f"clusters-{number}", name, models, words)
+            exhibits += cluster_exhibits(number, name, BestAttributes.of(load(name), result.settings["attributes"]))
         return exhibits
-
-
-def _cluster_exhibits(name: str, dataset: str, models: Mapping[str, Any], words: Sequence[str]) -> list[Exhibit]:
-    """The trees of fitted `AttributeClusterer`s side by side, and their clusters as a table."""
-    with canvas(4.5 * len(models), 1 + 0.16 * min(len(words), MOST_LEAVES)) as figure:
-        for axes, (title, model) in zip(figure.subplots(1, len(models)), models.items(), strict=True):
-            model.plot_dendrogram(axes, words).set_title(title)
-        picture = png(figure)
-    listed = {title: pd.Series(words).groupby(model.labels_ + 1).agg(" ".join) for title, model in models.items()}
-    caption = f"The {len(words)} most relevant attributes of {dataset}, chosen with all its labels."
-    return [
-        Exhibit(name, f"{caption} Each cluster has a colour.", picture),
-        Exhibit(name, caption, pd.DataFrame(listed).rename_axis("cluster")),
-    ]
 
 
 TASK = AttributeClustering
