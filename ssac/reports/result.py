@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.types import Floats
-from ssac.stats import MIN_DATASETS, Comparison, compare
+from ssac.stats.ranks import MIN_DATASETS, Comparison, compare_ranks
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ class Result:
         if len(table) < MIN_DATASETS or table.shape[1] < 2:
             return None
         # Means that differ only by the order of summing are ties.
-        return compare(table.round(10), self.metrics[metric or self.headline].higher_is_better)
+        return compare_ranks(table.round(10), self.metrics[metric or self.headline].higher_is_better)
 
     @cached_property
     def _cube(self) -> Floats:

@@ -47,37 +47,11 @@ class Comparison:
         return bool(self.friedman_p < self.alpha and self.pairwise.loc[a, b] < self.alpha)
 
 
-def compare(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> Comparison:
-    """Test whether methods differ, from their ranks on each data set.
-
-    Parameters
-    ----------
-    table : frame or array of shape (n_datasets, n_methods)
-        Scores, with no gap. At least five data sets and two methods.
-    higher_is_better : bool, default=True
-        False for errors and times. It changes the ranks, and no p-value.
-    alpha : float, default=0.05
-        The level for `critical_difference` and `differ`.
-
-    Returns
-    -------
-    Comparison
-
-    References
-    ----------
-    Seifi, *Improving Classification and Attribute Clustering*, section 4.2.3.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> from ssac.stats import compare
-    >>> result = compare(pd.DataFrame({"a": [0.9, 0.8, 0.7, 0.9, 0.6], "b": [0.7, 0.6, 0.5, 0.8, 0.5]}))
-    >>> round(result.friedman_p, 3)
-    0.025
-    """
+def compare_ranks(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> Comparison:
+    """The rank tests alone, of a table as `compare` takes it."""
     if not 0 < alpha < 1:
         raise SsacError(f"alpha must lie between 0 and 1, not {alpha!r}.")
-    ranks = _checked(table).rank(axis=1, ascending=not higher_is_better)
+    ranks = checked_scores(table).rank(axis=1, ascending=not higher_is_better)
     n, k = ranks.shape
     sums = ranks.sum().to_numpy()
     # The variance of a rank sum, as observed: ties shrink it. It is zero only if every row is one tie.
@@ -95,7 +69,8 @@ def compare(table: Any, higher_is_better: bool = True, alpha: float = 0.05) -> C
     )
 
 
-def _checked(table: Any) -> pd.DataFrame:
+def checked_scores(table: Any) -> pd.DataFrame:
+    """The table as a frame of floats, if the tests can take it."""
     table = pd.DataFrame(as_table(table))
     n, k = table.shape
     if k < 2:

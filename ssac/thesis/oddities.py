@@ -6,7 +6,7 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 
 from ssac.datasets import catalogue
-from ssac.stats import compare
+from ssac.stats.ranks import compare_ranks
 from ssac.thesis.chapter4 import TEST_GROUPS
 from ssac.thesis.published import printed_numbers, printed_p_values, printed_table
 
@@ -26,13 +26,13 @@ def p_value_gap(number: str) -> float:
     """The largest difference between a table's printed p-values and those that its printed rows give."""
     rows, pairs = _rows(ROWS_OF.get(number, number)), printed_p_values("nemenyi", number)
     groups = TEST_GROUPS if number.startswith("4.") else [sorted({*pairs["method_a"], *pairs["method_b"]})]
-    tests = [compare(rows[list(group)]) for group in groups]
+    tests = [compare_ranks(rows[list(group)]) for group in groups]
     gaps = [
         abs(p - next(t for t in tests if {a, b} <= set(t.ranks.index)).pairwise.loc[a, b])
         for a, b, p in pairs.to_numpy()
     ]
     friedman = printed_p_values("friedman", number).to_numpy()
-    return max(gaps + [abs(p - compare(rows[methods.split()]).friedman_p) for methods, p in friedman])
+    return max(gaps + [abs(p - compare_ranks(rows[methods.split()]).friedman_p) for methods, p in friedman])
 
 
 def _rows(number: str) -> pd.DataFrame:
