@@ -31,7 +31,7 @@ def parse(entry: Entry, paths: list[Path]) -> Dataset:
 
 def parse_file(source: Source, target: str | None) -> Dataset:
     """A user's table, with the columns that `ssac label` would learn from, encoded as it encodes them."""
-    labels = read_labels(source, target)
+    labels = read_labels(source, target, may_add=False)
     inputs = read_inputs(labels.table, source, {labels.column: "the target"}, classes=labels.classes)
     schema, X = inputs.schema, inputs.X
     if isinstance(X, pd.DataFrame):

@@ -87,7 +87,7 @@ def _is_constant(X: Any, j: int) -> bool:
 def _read(source: Source, target: str | None, labels_file: Path | None) -> tuple[Inputs, Ints | None, list[str]]:
     if target is None:
         return read_inputs(source.read(), source), None, []
-    labels = read_labels(source, target, labels_file)
+    labels = read_labels(source, target, labels_file, may_add=False)
     if len(labels.classes) < 2:
         raise SsacError(f"{source.path}: column {labels.name!r} needs two classes or more. Or leave out --target.")
     inputs = read_inputs(labels.table, source, {labels.column: "the target"}, labels.codes >= 0)
