@@ -61,7 +61,7 @@ def group(
 ) -> Grouped:
     """The table with each row's group added. By default no seed or pair is gone against, unless pairs have weights."""
     step(f"Reading {source.path}")
-    labels = read_labels(source, seeds) if seeds else _no_labels(source.read(), may_add=False)
+    labels = read_labels(source, seeds, may_add=False) if seeds else _no_labels(source.read())
     table, seeded = labels.table, labels.codes >= 0
     if seeds and (not seeded.any() or labels.name == COLUMN):
         raise SsacError(f"{table.path}: column {labels.name!r} holds no seeds. Name a column with some rows' groups.")
