@@ -24,7 +24,7 @@ from ssac.datasets.source import Source
 from ssac.datasets.store import Store
 from ssac.encoding.first_table import read_inputs
 from ssac.reports.grid import frame_grid
-from ssac.workflows.label import next_rows
+from ssac.workflows.job import next_rows
 
 REVIEWS = ("ACEInhibitors", "ADHD", "AtypicalA", "BB", "CalciumC", "ProtonP")
 STAGES = {"abstract": "label_abstract_screening", "article": "label_included"}

@@ -13,12 +13,14 @@ from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.results import (
+    CARRIED,
     CONFIDENCE,
     LABEL_NEXT,
     MARKS,
     PREDICTED,
     SHARE,
     SUFFIX,
+    carried_columns,
     earlier_results,
 )
 from ssac.reports.summary import Summary
@@ -49,12 +51,12 @@ def ranks(order: Ints, n_rows: int) -> np.ma.MaskedArray:
 
 def with_results(table: Table, classes: Sequence[str], results: Mapping[str, Any], summary: Summary) -> Table:
     """Earlier results go. A user's own column that has the name of a result stays: one of the two gets a suffix."""
-    if earlier := earlier_results(table, classes):
+    carried = carried_columns(table)
+    if earlier := [j for j in earlier_results(table, classes) if j not in carried.values()]:
         taken = f"{some([table.names[j] for j in earlier])} are from an earlier run, and are replaced"
         summary.guesses.append(Guess(taken, "rename a column to keep it"))
-        table = table.without(earlier)
-    own = set(map(str.casefold, table.given_names))
-    results = {name + SUFFIX * (name in MARKS and name in own): cells for name, cells in results.items()}
+    table = table.without([*earlier, *(j for name, j in carried.items() if name in results)])
+    results = beside_own_columns(table, results)
     columns, wanted = list(table.columns), set(map(str.casefold, results))
     in_use = set(map(str.casefold, table.names))
     for j in (j for j, name in enumerate(table.given_names) if name.casefold() in wanted):
@@ -65,8 +67,19 @@ def with_results(table: Table, classes: Sequence[str], results: Mapping[str, Any
     return replace(table, columns=columns).with_columns(results)
 
 
+def beside_own_columns(table: Table, results: Mapping[str, Any]) -> dict[str, Any]:
+    """The results, with a suffix to each everyday name that a column of the table has too."""
+    own = set(map(str.casefold, table.given_names))
+    return {name + SUFFIX * (name in (*MARKS, *CARRIED) and name in own): cells for name, cells in results.items()}
+
+
 def result_rows(table: Table, source: Source, target: str) -> Table:
     """The rows that get the results. Of a transposed file, they are the ids and labels without all the genes."""
     if not source.turned_columns:
         return table
     return table.without(j for j, name in enumerate(table.names) if j and name.casefold() != target.casefold())
+
+
+def is_apart(table: Table, source: Source) -> bool:
+    """Whether the output lacks what is learnt from, and so serves the next run as its file of labels."""
+    return bool(source.turned_columns) or table.dialect.extension == ".npy"

@@ -18,6 +18,7 @@ from ssac.datasets.download import is_intact
 from ssac.datasets.source import Source
 from ssac.datasets.store import DataUnavailable, Store, file_checksum, load_file
 from ssac.encoding.first_table import read_inputs
+from ssac.workflows.job import JobOptions
 from ssac.workflows.label import label
 
 SHAPES = {
@@ -181,7 +182,9 @@ def test_own_file_is_encoded_as_the_commands_encode_it(saved):
     ours = inputs.X.toarray()[order := np.random.RandomState(0).permutation(30)]
     np.testing.assert_array_equal(dataset.X.toarray(), ours[:, [names.index(n) for n in dataset.feature_names]])
     pd.testing.assert_frame_equal(
-        dataset.frame, label(Source(path), "y").inputs.X.iloc[order].reset_index(drop=True), check_categorical=False
+        dataset.frame,
+        label(Source(path), JobOptions("y")).inputs.X.iloc[order].reset_index(drop=True),
+        check_categorical=False,
     )
     assert any("the last column, y, holds the classes" in note for note in dataset.notes)
     assert "customer" in load_file(path, "y", numeric=["customer"]).feature_names

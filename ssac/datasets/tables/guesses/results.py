@@ -14,19 +14,36 @@ SHARE = "p_"
 # These are everyday words, so a user's column of such a name stays theirs, and ssac's own then gets the suffix.
 AUDIT, SUSPECT, NOVEL = "audit", "suspect", "novel"
 SUFFIX = " (ssac)"
+# These hold what can't be computed again, so each run carries them on. The first shows that the others are ssac's.
+RECORD, DUPLICATE_OF, DECISION_ORDER = CARRIED = ("ssac_record", "duplicate_of", "decision_order")
 _RESULT_NAME = re.compile(rf"(?i){PREDICTED}|{CONFIDENCE}|{LABEL_NEXT}|(?:^|[\W_]){SHARE}")
 _ROUNDING = 0.011  # A spreadsheet may have saved two decimals.
 
 
 def named_as_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """The columns that bear the names of results, or did until they made way for them."""
-    reserved = {*NAMES, *(level_key(SHARE + name) for name in classes)}
+    reserved = {*NAMES, *CARRIED, *(level_key(SHARE + name) for name in classes)}
     names = (re.sub(r" \(input(?: \d+)?\)$", "", name) for name in table.given_names)
     return [j for j, name in enumerate(names) if name.casefold() in reserved]
 
 
 def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """Names prove nothing: the cells must fit together as results do. A column that the user edited is theirs."""
+    if not (carried := carried_columns(table)):
+        return _predictions(table, classes)
+    audit = [j for name, j in _marks(table, classes, carried[RECORD]).items() if name == AUDIT]
+    return sorted({*_predictions(table, classes), *carried.values(), *audit})
+
+
+def carried_columns(table: Table) -> dict[str, int]:
+    """Where an earlier run wrote each of the `CARRIED`."""
+    if RECORD not in table.given_names:
+        return {}
+    places = {name: j for j, name in enumerate(table.given_names)}
+    return {name: j for name in CARRIED if (j := places.get(name + SUFFIX, places.get(name))) is not None}
+
+
+def _predictions(table: Table, classes: Sequence[str]) -> list[int]:
     places = _places(table)
     if not places.keys() & set(NAMES):
         return []

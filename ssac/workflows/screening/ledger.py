@@ -1,0 +1,79 @@
+"""A table's labels, with what is known of its copies, its audit and the order of its decisions."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ssac.core.types import Floats
+from ssac.datasets.tables.guesses.results import AUDIT, DECISION_ORDER, LABEL_NEXT, SHARE
+from ssac.encoding.target import Labels
+from ssac.workflows.screening.copies import Copies, lists_papers
+from ssac.workflows.screening.earlier import EarlierRun
+from ssac.workflows.screening.order import PASSED_OVER, extend_order
+from ssac.workflows.screening.progress import StoppingState
+from ssac.workflows.sought import class_code
+
+
+@dataclass
+class Ledger:
+    whole: Labels
+    """Of every row of the file."""
+    copies: Copies
+    labels: Labels
+    """Of the papers, as are `order` and `audit`."""
+    positive: str | None
+    order: Floats
+    audit: np.ndarray
+    """The papers that were drawn for the audit, in order."""
+    keeps_order: bool
+
+    @classmethod
+    def of(
+        cls, whole: Labels, id_column: str | None, positive: str | None, deduplicate: bool, journalled: dict[int, float]
+    ) -> Self:
+        """`journalled` has, for some rows, an order that is newer than the table's."""
+        earlier = EarlierRun(whole, id_column)
+        copies = Copies.of(whole, earlier, deduplicate and lists_papers(whole, bool(positive)))
+        labels = copies.shared(whole, class_code(whole.classes, positive))
+        sought, is_decided = class_code(labels.classes, positive), labels.codes >= 0
+        drawn, label_next = (copies.highest(earlier.numbers(name)) for name in (AUDIT, LABEL_NEXT))
+        label_next[~np.isnan(drawn)] = np.nan  # An audit's rows are read apart from the list.
+        share = "" if sought is None else SHARE + labels.classes[sought]
+        if _is_worst_first(label_next, copies.highest(earlier.numbers(share))):
+            label_next[:] = np.nan
+        order = earlier.numbers(DECISION_ORDER).copy()
+        order[list(journalled)] = list(journalled.values())
+        order = extend_order(copies.highest(order), label_next, is_decided, labels.codes == sought)
+        if (order > 0).any():  # The excludes so far say nothing of records that were not there to be suggested.
+            order[copies.is_added[copies.rows] & ~is_decided] = PASSED_OVER
+        audit = drawn.argsort()[: np.count_nonzero(~np.isnan(drawn))]
+        return cls(
+            whole, copies, labels, positive, order, audit, bool(positive or journalled) or earlier.has(DECISION_ORDER)
+        )
+
+    def stopping(self) -> StoppingState:
+        codes = self.labels.codes
+        return StoppingState.of(self.order, codes >= 0, codes == class_code(self.labels.classes, self.positive))
+
+    def columns(self) -> dict[str, Any]:
+        """A decision's number stands beside each label of its paper."""
+        if not self.keeps_order:
+            return self.copies.columns() if self.copies.is_marked else {}
+        order = self.order[self.copies.papers]
+        is_shown = (self.whole.codes >= 0) | ((order == PASSED_OVER) & ~self.copies.is_copy)
+        return self.copies.columns() | {DECISION_ORDER: np.ma.masked_array(np.nan_to_num(order).astype(int), ~is_shown)}
+
+    def spread(self, results: dict[str, Any], once: tuple[str, ...] = (LABEL_NEXT, AUDIT)) -> dict[str, Any]:
+        """The papers' results for every row. Those that ask for reading go `once`, to the original."""
+        if not self.copies.is_copy.any():
+            return results
+        spread = {name: np.asanyarray(cells)[self.copies.papers] for name, cells in results.items()}
+        return spread | {name: np.ma.masked_where(self.copies.is_copy, spread[name]) for name in once if name in spread}
+
+
+def _is_worst_first(label_next: Floats, chances: Floats) -> bool:
+    """Whether the list put off the likely includes, as it does when another class is sought."""
+    rows = np.flatnonzero(~np.isnan(label_next + chances))
+    first, second = np.array_split(chances[rows[label_next[rows].argsort()]], 2)
+    return bool(len(second) and first.mean() < 0.9 * second.mean())

@@ -1,0 +1,61 @@
+"""How far a screening is from its stop."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ssac.core.types import Bools, Floats
+from ssac.core.wording import counted
+from ssac.stats import excludes_to_stop, recall_test
+from ssac.workflows.screening.order import PASSED_OVER, in_order
+
+RECALL, ALPHA = 0.95, 0.05
+
+
+@dataclass(frozen=True)
+class StoppingState:
+    """Copies count once."""
+
+    n_papers: int
+    n_decided: int
+    n_found: int
+    decisions: Bools
+    """Those whose order is known, in that order: whether each is an include."""
+    n_passed_over: int
+    p_value: float
+    excludes_needed: int
+
+    @classmethod
+    def of(cls, order: Floats, is_decided: Bools, is_sought: Bools) -> Self:
+        """Includes of unknown order count as found before the rest. Such excludes leave the sample and the pool."""
+        decisions, n_decided, n_found = is_sought[in_order(order, is_sought)], is_decided.sum(), is_sought.sum()
+        tested = np.concatenate([np.ones(n_found - decisions.sum(), bool), decisions])
+        n_rows = int(len(tested) + len(order) - n_decided)
+        test = recall_test(tested, n_rows, RECALL), excludes_to_stop(tested, n_rows, RECALL, ALPHA)
+        return cls(len(order), int(n_decided), int(n_found), decisions, int((order == PASSED_OVER).sum()), *test)
+
+    @property
+    def n_unread(self) -> int:
+        return self.n_papers - self.n_decided
+
+    @property
+    def may_stop(self) -> bool:
+        return not (self.excludes_needed or self.n_passed_over)
+
+    @property
+    def excludes_in_a_row(self) -> int:
+        return len(self.decisions) - 1 - int(np.max(np.flatnonzero(self.decisions), initial=-1))
+
+    @property
+    def p_text(self) -> str:
+        return "p < 0.001" if self.p_value < 0.001 else f"p = {np.floor(self.p_value * 1000) / 1000:.3f}"
+
+    def verdict(self) -> str:
+        if not self.n_unread:
+            return "You can stop: every record is decided."
+        if self.may_stop:
+            return f"You can stop: a recall under {RECALL:.0%} is rejected ({self.p_text})."
+        if not self.excludes_needed:
+            return f"Do not stop yet: first decide the {counted(self.n_passed_over, 'record')} that you passed over."
+        return f"Do not stop yet ({self.p_text}): it takes {counted(self.excludes_needed, 'more exclude')} in a row."

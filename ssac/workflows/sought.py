@@ -1,0 +1,31 @@
+"""The class that `--positive` names."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from ssac.core.errors import SsacError, did_you_mean
+from ssac.datasets.tables.guesses.levels import level_key
+from ssac.encoding.target import Labels
+
+
+def class_code(classes: Sequence[str], name: str | None) -> int | None:
+    """None if no class has this name, however it is spelt."""
+    if not name:
+        return None
+    keys, key = list(map(level_key, classes)), level_key(name)
+    return classes.index(name) if name in classes else keys.index(key) if key in keys else None
+
+
+def refuse_unknown_positive(labels: Labels, positive: str | None, may_be_unfound: bool) -> None:
+    """A class that no row has yet is an error where it looks more like a slip of the keyboard."""
+    if not positive or class_code(labels.classes, positive) is not None:
+        return
+    keys, key = list(map(level_key, labels.classes)), level_key(positive)
+    # "Irrelevant" is near to "relevant", but no slip.
+    slip = any(other[:1] == key[:1] for other in get_close_matches(key, keys, cutoff=0.8))
+    if slip or (len(keys) > 1 and not may_be_unfound):
+        remedy = "" if slip else " If none has been found yet, add --keywords."
+        raise SsacError(
+            f"{labels.table.path}: no row of column {labels.name!r} has the label {positive!r}; it holds "
+            f"{labels.tally()}. {did_you_mean(positive, labels.classes)}{remedy}"
+        )

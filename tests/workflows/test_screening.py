@@ -1,0 +1,180 @@
+"""Copies, the order of decisions and the stop, over rounds of `ssac label`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ssac.stats import recall_test
+from ssac.workflows.screening.order import extend_order
+from ssac.workflows.screening.progress import StoppingState
+
+NAN = np.nan
+
+
+@pytest.fixture
+def search(abstracts):
+    """Records 101 to 103 are copies of 1, which is included, and of 21 and 22, which are unread."""
+    table = abstracts.assign(
+        authors=[f"Name{row}, A." for row in range(100)], year=2020, truth=abstracts.attrs["truth"]
+    )
+    copies = table.iloc[[0, 20, 21]]
+    return pd.concat([table, copies.assign(title=copies.title.str.upper(), decision="")], ignore_index=True)
+
+
+@pytest.fixture
+def round_of(ssac):
+    def run(table, options=""):
+        table.to_csv("in.csv", index=False)
+        command = "label in.csv --target decision --positive include --ignore truth --json -o out.csv --force"
+        summary = json.loads(ssac(f"{command} {options}"))
+        return ssac.cells("out.csv"), summary
+
+    return run
+
+
+def read_down(table, n):
+    rows = pd.to_numeric(table.label_next).nsmallest(n).index
+    table.loc[rows, "decision"] = table.truth[rows]
+    return table.ssac_record[rows].tolist()
+
+
+def marks(table):
+    return dict(table.loc[table.duplicate_of != "", ["ssac_record", "duplicate_of"]].to_numpy())
+
+
+def test_copies_share_a_decision_and_count_once(round_of, search):
+    out, summary = round_of(search, "--audit 90")
+    assert out.decision.tolist() == search.decision.tolist()
+    assert marks(out) == {"101": "1", "102": "21", "103": "22"}
+    assert (out.predicted[100], out.confidence[100]) == ("include", "1")
+    assert out.label_next[100:].tolist() == [""] * 3
+    assert sorted(map(int, out.label_next[10:100])) == list(range(1, 91))
+    assert out.p_include[101] == out.p_include[20]
+    assert out.p_include[:100].tolist() == round_of(search[:100])[0].p_include.tolist()
+    counts = {"identified": 103, "duplicates": 3, "unread": 90, "screened": 10, "excluded": 8, "included": 2}
+    assert summary["prisma"] == counts | {"files": {}}
+
+
+def test_marks_outlast_sorting_and_the_user_overrules_them(round_of, search):
+    out, _ = round_of(search)
+    out.loc[[101, 50], "duplicate_of"] = ["", "60"]
+    out.loc[102, "decision"] = "exclude"
+    out, _ = round_of(round_of(out[::-1])[0])
+    assert marks(out) == {"101": "1", "103": "22", "51": "60"}
+    unread = set(out.ssac_record[out.label_next != ""])
+    assert unread & {"21", "102", "22", "103", "51", "60"} == {"21", "102", "60"}
+
+
+def test_a_later_export_is_matched_and_a_deleted_original_is_replaced(round_of, search):
+    out, _ = round_of(search)
+    later = pd.concat([search.iloc[[30, 0]].assign(decision=""), out[1:]])
+    assert marks(round_of(later)[0]) == {"104": "31", "105": "101", "102": "21", "103": "22"}
+
+
+def test_the_copy_with_an_abstract_is_the_one_read(round_of, search):
+    search.loc[20, "abstract"] = ""
+    assert marks(round_of(search)[0])["21"] == "102"
+
+
+def test_conflicts_are_named_and_the_include_wins(round_of, search):
+    search.loc[[20, 101], "decision"] = ["exclude", "include"]
+    out, summary = round_of(search)
+    assert "'exclude' at row 22, 'include' at row 103 (taken as 'include')" in summary["notices"][0]
+    assert (out.decision[20], out.predicted[20]) == ("exclude", "include")
+
+
+def test_own_columns_and_tables_of_effects_are_left_alone(ssac, round_of, search):
+    out, _ = round_of(round_of(search.assign(duplicate_of="mine", decision_order="7"))[0])
+    assert (set(out.duplicate_of), set(out.decision_order)) == ({"mine"}, {"7"})
+    assert out["duplicate_of (ssac)"][100] == "1"
+    assert "duplicate_of" not in round_of(search, "--no-deduplicate")[0]
+    search.drop(columns="abstract").assign(effect=np.linspace(0, 1, 103)).to_csv("effects.csv", index=False)
+    ssac("label effects.csv --target decision -o e.csv")
+    assert ssac.cells("e.csv").label_next[101]
+
+
+def test_rounds_keep_the_order_and_reach_the_stop(round_of, search):
+    out, summary = round_of(search)
+    read = []
+    while not summary["stopping"]["stop"]:
+        assert summary["answers"][0].startswith("Do not stop yet")
+        needed = summary["stopping"]["excludes_needed"]
+        read += read_down(out, max(20, needed) if read else 20)
+        out, summary = round_of(out.sample(frac=1, random_state=0), "--report page.html" * (len(read) > 20))
+    order = out.set_index("ssac_record")
+    assert order.decision_order[read].tolist() == [str(n + 1) for n in range(len(read))]
+    assert summary["stopping"]["p_value"] == recall_test([1, 1, *(order.decision[read] == "include")], 92) < 0.05
+    assert summary["prisma"]["included"] == 20
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert f"Screening stopped after {len(read) + 10} records" in page
+    assert "Recall curve" in page
+    assert "Duplicate records removed" in page
+
+
+def test_decisions_that_came_with_the_file_never_stop_it(round_of, search):
+    table = search[:100].assign(decision=search.truth).sort_values("truth", ascending=False, ignore_index=True)
+    table.loc[96:, "decision"] = ""
+    assert recall_test(table.decision[:96] == "include", 100) < 0.05
+    assert not round_of(table)[1]["stopping"]["stop"]
+
+
+def test_excluding_the_bottom_of_the_list_proves_nothing(round_of, search):
+    out, _ = round_of(search)
+    out.loc[pd.to_numeric(out.label_next) > 10, "decision"] = "exclude"
+    assert round_of(out)[1]["stopping"]["ordered_decisions"] == 0
+
+
+def test_a_list_made_for_another_class_proves_nothing(round_of, search):
+    out, _ = round_of(search, "--positive exclude")
+    read_down(out, 60)
+    assert round_of(out)[1]["stopping"]["ordered_decisions"] == 0
+
+
+def test_skipped_and_added_records_hold_back_the_stop(round_of, search):
+    out, _ = round_of(search)
+    read_down(out, 88)
+    out.loc[out.label_next == "3", "decision"] = ""
+    out, summary = round_of(round_of(out)[0])
+    assert "first decide the 1 record that you passed over" in summary["answers"][0]
+    out.loc[out.decision_order == "-1", "decision"] = "exclude"
+    out, summary = round_of(out)
+    assert summary["stopping"]["stop"]
+    added = search.iloc[[40]].assign(title="A paper that came late", authors="Late, A.")
+    assert not round_of(pd.concat([out, added]))[1]["stopping"]["stop"]
+
+
+def test_an_include_from_outside_the_list_counts_as_the_latest():
+    earlier, label_next = np.array([0, 1, NAN, NAN, NAN, NAN, NAN, 2]), np.array([NAN, NAN, NAN, 3, 1, 2, NAN, NAN])
+    is_decided, is_sought = np.array([1, 1, 1, 1, 1, 0, 1, 0], bool), np.array([1, 0, 1, 0, 0, 0, 0, 0], bool)
+    np.testing.assert_equal(extend_order(earlier, label_next, is_decided, is_sought), [0, 1, 4, 3, 2, -1, 0, NAN])
+
+
+def test_forgetting_the_order_of_the_first_decisions_never_lowers_p():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        n_read, rows = rng.integers(1, 300), np.arange(300)
+        is_sought = (rng.random(300) < 0.5 * np.exp(-rows / 40)) & (rows < n_read)
+        order = np.where(rows < n_read, rows + 1, NAN)
+        order[: rng.integers(n_read + 1)] = 0
+        p_value = StoppingState.of(order, rows < n_read, is_sought).p_value
+        assert p_value >= recall_test(is_sought[:n_read], 300) - 1e-9
+
+
+def test_a_word_in_the_order_is_refused_by_place(ssac, round_of, search):
+    out, _ = round_of(search)
+    out.assign(duplicate_of=out.duplicate_of.replace("21", "no")).to_csv("bad.csv", index=False)
+    assert "row 103, column 'duplicate_of' must hold" in ssac.refuses("label bad.csv --target decision -o o.csv")
+
+
+@pytest.mark.parametrize("extension", ["ris", "xlsx", "parquet", "jsonl"])
+def test_other_formats_carry_the_columns(ssac, round_of, search, extension):
+    out, _ = round_of(search)
+    read_down(out, 5)
+    out, _ = round_of(out)
+    ssac(f"label out.csv --target decision --ignore truth -o other.{extension}")
+    ssac(f"label other.{extension} --target decision --ignore truth -o back.csv")
+    names = ["ssac_record", "duplicate_of", "decision_order"]
+    assert ssac.cells("back.csv")[names].equals(out[names])
