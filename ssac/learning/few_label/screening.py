@@ -47,6 +47,23 @@ def adapt_to_screening(predictor: Predictor, parts: Parts, y: Ints, sought: int)
     predictor.intercept[sought] += offset
 
 
+def fold_screener(
+    predictor: Predictor, weights: list[Floats], offset: float, sought: int, own_share: float = 0
+) -> None:
+    """Make the class's log odds `offset` plus the score of a `Screener`'s `weights`, plus a share of what they were.
+
+    The other classes keep their odds against each other. If there are several, these are the log odds against their
+    geometric mean.
+    """
+    is_sought = np.arange(len(predictor.intercept)) == sought
+    for on_part in [*chain(*predictor.weights), predictor.intercept]:
+        on_part -= on_part[..., ~is_sought].mean(axis=-1, keepdims=True)
+        on_part[..., sought] *= own_share
+    for on_parts, own in zip(predictor.weights, weights, strict=True):
+        on_parts[0][:, sought] += own
+    predictor.intercept[sought] += offset
+
+
 def _svm_weights(rows: Matrix, is_sought: Bools) -> Floats:
     from sklearn.svm import LinearSVC
 
