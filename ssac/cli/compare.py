@@ -11,10 +11,15 @@ from ssac.cli._options import reading_options
 from ssac.cli._terminal import printable, say, show
 from ssac.core.errors import SsacError
 
+MAX_SHOWN = 45  # The pairs of ten methods. More would fill screens.
+
 
 @click.command("compare")
 @click.argument("scores", type=click.Path(path_type=Path))
 @click.option("--lower-is-better/--higher-is-better", default=None, help="Lower for errors. [default: higher]")
+@click.option("--control", multiple=True, metavar="METHOD", help="Pair only this with the others. [default: all pairs]")
+@click.option("--margin", type=float, help="Also test whether each pair differs by less than this.")
+@click.option("--relative", is_flag=True, help="Pair scores by their ratios, as suits errors and times.")
 @click.option("--as-is", is_flag=True, help="Rank scores that look like codes, or like percentages among fractions.")
 @click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
 @click.option("--method", metavar="COLUMN", help="The column that names the methods, if they are in rows.")
@@ -22,9 +27,17 @@ from ssac.core.errors import SsacError
 @click.option("--ignore", multiple=True, metavar="COLUMNS", help="Leave these out.")
 @reading_options
 def command(
-    scores: Path, lower_is_better: bool | None, as_is: bool, out: Path, method: str | None, **reading: Any
+    scores: Path,
+    lower_is_better: bool | None,
+    control: tuple[str, ...],
+    margin: float | None,
+    relative: bool,
+    as_is: bool,
+    out: Path,
+    method: str | None,
+    **reading: Any,
 ) -> None:
-    """Rank tests and plots for any table of scores.
+    """Rank tests, paired tests and plots for any table of scores.
 
     SCORES has a row for each data set, named in the first column, and a column for each method; or a row for
     each score. Summaries, such as a row of averages, are left out.
@@ -38,8 +51,10 @@ def command(
     from ssac.experiments.folder import FORMAT_VERSION, write_folder
     from ssac.reports import plots
     from ssac.reports.grid import csv_text
+    from ssac.reports.paired_tables import paired_grid
     from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
     from ssac.stats import compare
+    from ssac.stats.paired import rows_needed
 
     source = Source(scores, **reading)
     file = source.read()
@@ -56,20 +71,31 @@ def command(
     for guess in found.guesses:
         click.echo(printable(str(guess)))
     try:
-        tests = compare(table, higher_is_better=not lower_is_better)
+        tests = compare(table, not lower_is_better, margin=margin, control=control or None, relative=relative)
     except SsacError as error:
         raise SsacError(f"{scores}: {error}") from None
     grid = rank_grid(f"{'Lower' if lower_is_better else 'Higher'} is better", tests)
-    show(grid)
+    grids = [grid, *(paired_grid("Verdicts", family[:MAX_SHOWN]) for family in (tests.beats, tests.level) if family)]
+    for shown in grids:
+        show(shown)
+    if len(tests.beats) > MAX_SHOWN:
+        click.echo(f"These are the first {MAX_SHOWN} pairs; paired-tests.csv has all {len(tests.beats):,}.")
+    if not control and not tests.beats[0].decidable and len(table) >= rows_needed(table.shape[1] - 1):
+        click.echo(
+            "These data sets are enough to test one method, chosen beforehand, against the rest: --control NAME."
+        )
     files: dict[str, str | bytes] = {
         "tests.csv": csv_text(pd.DataFrame(rank_rows(tests), columns=COLUMNS)),
-        "tests.md": grid.markdown(),
-        "tests.tex": grid.latex(),
+        "paired-tests.csv": csv_text(tests.verdicts),
+        "tests.md": "\n".join(shown.markdown() for shown in grids),
+        "tests.tex": "\n".join(shown.latex() for shown in grids),
         "parallel-coordinates.png": plots.parallel_coordinates({"": table}, "score"),
         "critical-difference.png": plots.critical_difference({"": tests}),
     }
     record = {"format": FORMAT_VERSION, "data": {scores.name: file_checksum(scores)}, "incomplete": []}
     folder = out / f"compare-{re.sub(r'[.][a-zA-Z]+([.]gz)?$', '', scores.name)}"
-    if aside := write_folder(folder, files, {"lower_is_better": lower_is_better, "record": record}):
+    asked = {"control": list(control), "margin": margin, "relative": relative}
+    config = {"lower_is_better": lower_is_better} | {key: value for key, value in asked.items() if value}
+    if aside := write_folder(folder, files, config | {"record": record}):
         say(f"An earlier comparison of that name is now in {aside}.")
     click.echo(f"Tests and plots: {folder}")

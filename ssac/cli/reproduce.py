@@ -1,6 +1,7 @@
 """`ssac reproduce`."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +22,31 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
     Runs the given configs, or else every bundled one, and replaces their folders. An experiment whose data
     can't be had is marked not run, unless its folder holds scores: those stay, and the command fails.
     """
-    from ssac.core.files import atomic_path
     from ssac.experiments.config import bundled_configs, load_config
     from ssac.reports.grid import Grid
+    from ssac.thesis import worked_example
+    from ssac.thesis.claims import measured, tally
     from ssac.thesis.published import printed_numbers
-    from ssac.thesis.verdict_page import index_files, listed_experiments, tally
+    from ssac.thesis.verdict_page import index_files, listed_experiments
 
     listed = listed_experiments(out)
     experiments = [load_config(name, printed_numbers()) for name in configs or bundled_configs().values()]
     if not configs:
         experiments = sorted((e for e in experiments if e.common.reproduce), key=_in_printed_order)
     reports, kept = run_all(experiments, True, out=out, **options)
-    rows = [[r.result.name, f"{len(r.result.datasets)} data sets" if r.ran else "not run", tally(r)] for r in reports]
+    rows = [
+        [
+            r.result.name,
+            *((f"{len(r.result.datasets)} data sets", tally(measured(r.claims))) if r.ran else ("not run", "")),
+        ]
+        for r in reports
+    ]
     show(Grid("", ["experiment", "ran on", "claims"], rows, labels=3))
     others = [name for name in listed if name not in {experiment.name for experiment in experiments}]
     if not kept and not others:
-        for name, text in index_files(reports).items():
-            with atomic_path(out / name) as scratch:
-                scratch.write_bytes(text.encode())
+        if not configs:
+            _write(out / worked_example.FOLDER, worked_example.files())
+        _write(out, index_files(reports, out))
         click.echo(f"Verdicts: {out / 'index.html'}")
     elif kept and listed:
         say("The verdict page stays as it was.")
@@ -51,6 +59,15 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
             raise SsacError(message)
         say(message)
     refuse_failures(reports, kept)
+
+
+def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    from ssac.core.files import atomic_path
+
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        with atomic_path(folder / name) as scratch:
+            scratch.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def _in_printed_order(experiment: Any) -> list[str]:

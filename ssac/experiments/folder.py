@@ -1,5 +1,6 @@
 """Writes a result folder whole or not at all, and never loses another experiment's results."""
 
+import os
 import shutil
 from collections.abc import Mapping
 from itertools import count
@@ -57,10 +58,12 @@ def write_folder(
 def _stage(new: Path, files: Mapping[str, str | bytes], folder: Path, earlier: dict[str, Any] | None) -> None:
     """Fill `new` with the files, and with whatever the user added to the earlier folder."""
     if earlier:
-        ours = {RECORD, *earlier["record"]["files"], *files}
+        ours = {RECORD, *earlier["record"]["files"]}
         shutil.copytree(folder, new, symlinks=True, ignore=lambda at, _: ours if Path(at) == folder else ())
     new.mkdir(exist_ok=True)
     for name, content in files.items():
+        if os.path.lexists(theirs := new / name):  # The user's own, under a name that the earlier results did not use.
+            theirs.rename(_free_name(theirs.with_suffix(""), theirs.suffix))
         (new / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
@@ -107,5 +110,5 @@ def _scratch(folder: Path, role: str) -> Path:
     return folder.with_name(f".{folder.name}.{role}")
 
 
-def _free_name(folder: Path) -> Path:
-    return next(path for n in count(1) if not (path := folder.with_name(f"{folder.name}~{n}")).exists())
+def _free_name(stem: Path, suffix: str = "") -> Path:
+    return next(path for n in count(1) if not (path := stem.with_name(f"{stem.name}~{n}{suffix}")).exists())

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ssac.core.wording import some
-from ssac.reports import plots, rank_tables, tables
-from ssac.reports.grid import Grid, csv_text, frame_grid
+from ssac.reports import paired_tables, plots, rank_tables, tables
+from ssac.reports.grid import csv_text, frame_grid, markdown_text
 from ssac.reports.pages import render
 from ssac.reports.result import Claim, Exhibit, Result, describe
 from ssac.stats import MIN_DATASETS
@@ -55,26 +55,34 @@ class Report:
             lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {causes}")
         return lines
 
-    def verdicts(self) -> Grid:
-        """Statements by settings. A cell is the verdict, a colon and the evidence."""
-        settings = list(dict.fromkeys(claim.setting for claim in self.claims))
-        cells = {(claim.statement, claim.setting): f"{claim.verdict}: {claim.evidence}" for claim in self.claims}
-        statements = dict.fromkeys(claim.statement for claim in self.claims)
-        rows = [[statement, *(cells.get((statement, s), "") for s in settings)] for statement in statements]
-        return Grid("", ["claim", *(setting or "verdict" for setting in settings)], rows, labels=len(settings) + 1)
-
     def files(self, record: str, draw: Painter) -> dict[str, str | bytes]:
         """Each file's content by its name. `record` is the resolved config."""
         exhibits = [*(_figures(self.result, draw) if self.ran else ()), *self.exhibits]
         files: dict[str, str | bytes] = {"report.html": self._page(exhibits, record)}
+        if self.claims:
+            files["verdicts.csv"] = csv_text(paired_tables.claims_frame(self.claims))
         if not self.result.scores.empty:
             files |= table_files(self.result)
+            files["paired-tests.csv"] = csv_text(paired_tables.all_pairs(self.result))
         for exhibit in exhibits:
             if isinstance(exhibit.content, bytes):
                 files[f"{exhibit.name}.png"] = exhibit.content
             else:
                 files[f"{exhibit.name}.csv"] = csv_text(exhibit.content, index=True)
-        return files
+        return files | {"README.md": self._readme(exhibits)}
+
+    def _readme(self, exhibits: list[Exhibit]) -> str:
+        """The page that a code host shows for the folder: the outcome, without each data set's scores."""
+        result = self.result
+        return render(
+            "experiment.md",
+            md=markdown_text,
+            report=self,
+            not_run=some(list(result.not_run), 6),
+            averages=[tables.average_grid(result, metric, spread=False) for metric in result.metrics if self.ran],
+            families=paired_tables.family_grids(self.claims),
+            exhibits=[(f"{e.name}.{'png' if isinstance(e.content, bytes) else 'csv'}", e.caption) for e in exhibits],
+        )
 
     def _page(self, exhibits: list[Exhibit], record: str) -> str:
         result, twins = self.result, tables.twins(self.result)
@@ -89,7 +97,8 @@ class Report:
             exhibits=[
                 (e, None if isinstance(e.content, bytes) else frame_grid(e.caption, e.content)) for e in exhibits
             ],
-            verdicts=self.verdicts(),
+            families=paired_tables.family_grids(self.claims),
+            pairs=paired_tables.pair_grids(result),
             printed_tests=rank_tables.printed_grid(result),
             tests=[
                 rank_tables.rank_grid(f"{tables.caption(result, result.headline, point)}, among {group}", tests)

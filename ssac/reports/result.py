@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ssac.core.types import Floats
+from ssac.stats.paired import PairedTest, Verdict
 from ssac.stats.ranks import MIN_DATASETS, Comparison, compare_ranks
 
 
@@ -23,17 +24,22 @@ class Metric:
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement and its verdict: `holds` is None where it could not be tested."""
+    """A statement and its verdict, with the test behind it or else a remark that gives the evidence."""
 
     statement: str
-    holds: bool | None
-    evidence: str
-    # The conditions, such as a protocol. The verdict page gives each its own column.
+    verdict: Verdict
+    remark: str = ""
+    # Whose figures were judged, such as those of one protocol.
     setting: str = ""
-
-    @property
-    def verdict(self) -> str:
-        return "not run" if self.holds is None else "holds" if self.holds else "does not hold"
+    # The title of the claims that were tested together, and a line on how.
+    family: str = ""
+    method: str = ""
+    # Who says so of this very experiment, such as "the thesis". Empty for a question of our own.
+    source: str = ""
+    test: PairedTest | None = None
+    # The two methods' mean scores, and Friedman's and Nemenyi's p-values within their group.
+    means: tuple[float, float] | None = None
+    rank_p: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -138,14 +144,8 @@ class Result:
         self, metric: str | None = None, methods: Sequence[str] | None = None, **point: Any
     ) -> Comparison | None:
         """Rank tests among `methods` (all by default), or None with too few data sets or methods."""
-        table = self.table(metric, **point)
-        if methods is not None and not set(methods) <= set(table.columns):
-            return None
-        table = table[list(methods or table.columns)].dropna()
-        if len(table) < MIN_DATASETS or table.shape[1] < 2:
-            return None
-        # Means that differ only by the order of summing are ties.
-        return compare_ranks(table.round(10), self.metrics[metric or self.headline].higher_is_better)
+        better = self.metrics[metric or self.headline].higher_is_better
+        return ranks_among(self.table(metric, **point), methods, better)
 
     @cached_property
     def _cube(self) -> Floats:
@@ -173,6 +173,17 @@ class Result:
 
     def _frame(self, values: Floats, methods: list[str]) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(list(self.datasets), name="dataset", dtype=object), methods)
+
+
+def ranks_among(table: pd.DataFrame, methods: Sequence[str] | None, higher_is_better: bool) -> Comparison | None:
+    """Rank tests on the rows that all of `methods` completed, or None with too few rows or methods."""
+    if methods is not None and not set(methods) <= set(table.columns):
+        return None
+    table = table[list(methods or table.columns)].dropna()
+    if len(table) < MIN_DATASETS or table.shape[1] < 2:
+        return None
+    # Means that differ only by the order of summing are ties.
+    return compare_ranks(table.round(10), higher_is_better)
 
 
 def _deviation(values: Floats) -> Floats:

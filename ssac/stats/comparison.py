@@ -84,15 +84,16 @@ def compare(
     """
     scores = checked_scores(table)
     ranks = compare_ranks(scores, higher_is_better, alpha)
-    pairs = ranked_pairs(ranks) if control is None else _control_pairs(list(scores.columns), control)
+    pairs = ranked_pairs(scores, higher_is_better) if control is None else _control_pairs(list(scores), control)
     beats = paired_tests(scores, pairs, higher_is_better, alpha, None, relative)
     level = [] if margin is None else paired_tests(scores, pairs, higher_is_better, alpha, margin, relative)
     return PairedComparison(**vars(ranks), beats=beats, level=level)
 
 
-def ranked_pairs(ranks: Comparison) -> list[Pair]:
+def ranked_pairs(table: pd.DataFrame, higher_is_better: bool) -> list[Pair]:
     """Every pair of methods, with the better mean rank first."""
-    return list(combinations(ranks.ranks.sort_values(kind="stable").index, 2))
+    ranks = table.rank(axis=1, ascending=not higher_is_better).mean()
+    return list(combinations(ranks.sort_values(kind="stable").index, 2))
 
 
 def verdict_frame(tests: Sequence[PairedTest]) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from ssac.stats.signed_rank import subtract
 
 Verdict = Literal["supported", "inconclusive", "contradicted", "not run"]
 Pair = tuple[Any, Any]
+# The end of an interval that reaches zero and leaves it out.
+JUST_ABOVE_ZERO = 1e-300
 
 
 @dataclass(frozen=True)
@@ -163,7 +165,7 @@ def _interval(sample: Floats, level: float, tested: dict[float, list[float]]) ->
         return [np.nan] * 3
     centre, low, high = signed_rank.estimate(sample, level)
     for value, (below, above) in tested.items():
-        just = 1e-12 * (abs(value) or np.abs(sample[sample != 0]).min(initial=1))
+        just = 1e-12 * abs(value) or JUST_ABOVE_ZERO
         low = max(low, value + just) if above <= level else min(low, value)
         high = min(high, value - just) if below <= level else max(high, value)
     # With many zeros the usual interval can shrink to the very value that the test rejects.

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from ssac.reports.experiment import Report
 from ssac.reports.result import Claim, Exhibit, Result
-from ssac.thesis import chapter4, chapter5, claims, model_counts, survey
+from ssac.thesis import chapter3, chapter4, chapter5, model_counts, survey
+from ssac.thesis.oddities import oddities
 from ssac.thesis.published import reference
 
 _TEST_GROUPS = {"classification": chapter4.TEST_GROUPS, "missing-at-prediction": (chapter5.AT_PREDICTION,)}
@@ -15,7 +16,8 @@ def annotate(report: Report, task: str, table: str | None) -> Report:
     printed = reference(table) if table else None
     result = replace(report.result, reference=printed, test_groups=_TEST_GROUPS.get(task, ()))
     verdicts, notes, exhibits = _additions(result, task, table)
-    return Report(result, [*report.claims, *verdicts], [*report.notes, *notes], [*report.exhibits, *exhibits])
+    notes = [*report.notes, *notes, *(oddities(table) if table else ())]
+    return Report(result, [*report.claims, *verdicts], notes, [*report.exhibits, *exhibits])
 
 
 def _additions(result: Result, task: str, table: str | None) -> tuple[list[Claim], list[str], list[Exhibit]]:
@@ -23,7 +25,7 @@ def _additions(result: Result, task: str, table: str | None) -> tuple[list[Claim
         case "classification":
             return chapter4.claims(result), chapter4.notes(result), []
         case "attribute-clustering":
-            return claims.attribute_clustering(result), [], []
+            return chapter3.claims(result), [], []
         case "imputation":
             return chapter5.imputation_claims(result), chapter5.imputation_notes(result), []
         case "missing-at-prediction" if table == "5.14":

@@ -1,31 +1,50 @@
 """The claims of the thesis's chapter 4, tested on a classification result."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
-from ssac.reports.result import Claim, Result
-from ssac.stats import MIN_DATASETS, compare
-from ssac.thesis.claims import beats, is_ahead, level_with
+from ssac.reports.result import Claim, Metric, Result
+from ssac.thesis.claims import ALPHA, MARGIN, Family, judge, judge_tables, protocols
+from ssac.thesis.published import printed_rows
 
 # The thesis tests these two groups apart.
 TEST_GROUPS = (("Simple", "Random", "Entropy", "Co-Style", "Ours"), ("UnSup", "Self", "Ours", "Ideal"))
 RIVALS = ("Simple", "Random", "Entropy", "Co-Style", "UnSup", "Self")
-# A rank test on few data sets can miss a wide gap, so "close to Ideal" is also judged by its size.
-# The printed averages of Ours and Ideal differ by 0.006 at most.
-CLOSE = 0.02
+BEATS = Family("Ours beats its competitors", [("Ours", rival) for rival in RIVALS], "auc", TEST_GROUPS)
+LEVEL = Family("Ours is level with Ideal", [("Ours", "Ideal")], "auc", TEST_GROUPS, margin=MARGIN)
+STEADY = Family("Ours depends less on the number of labels", BEATS.pairs, "auc", verb="moves less than")
+FAMILIES = (BEATS, LEVEL, STEADY)
+# The thesis says so of the text tables with the fewest labels and the most.
+_ENDS = {3: "4.1", 10: "4.3"}
 
 
 def claims(result: Result) -> list[Claim]:
     """One set for each protocol, if the thesis's eight methods were compared by AUC."""
     if not {*RIVALS, "Ours", "Ideal"} <= set(result.methods) or "auc" not in result.metrics:
         return []
-    judge = _steadiness if len(result.values("labels")) > 1 else _rankings
-    return [claim for protocol in result.values("protocol") for claim in judge(result, protocol)]
+    if len(result.values("labels")) > 1:
+        return _steadiness(result)
+    claimed = [("Ours", rival) for rival in RIVALS if rival not in _conceded(result)]
+    return [*judge(replace(BEATS, pairs=claimed), result), *judge(LEVEL, result)]
 
 
 def notes(result: Result) -> list[str]:
+    conceded = [
+        f"The thesis reports no significant lead over {rival} here, so that pair gets no verdict. "
+        "Its test is in paired-tests.csv."
+        for rival in _conceded(result)
+    ]
+    return [*conceded, *_backwards(result)]
+
+
+def _conceded(result: Result) -> list[str]:
+    """The competitors from which the printed table does not separate Ours."""
+    printed = result.reference.nemenyi.to_numpy() if result.reference else []
+    return [b for a, b, p in printed if a == "Ours" and b in RIVALS and p >= ALPHA]
+
+
+def _backwards(result: Result) -> list[str]:
     """Where many fits rank the classes backwards, show what an AUC that picks its own direction would print."""
     if result.printed is None or result.headline != "auc" or len(result.points) > 2:
         return []
@@ -44,45 +63,18 @@ def notes(result: Result) -> list[str]:
     ]
 
 
-def _rankings(result: Result, protocol: str) -> list[Claim]:
-    found = []
-    for rival in (*RIVALS, "Ideal"):
-        group = next(group for group in TEST_GROUPS if rival in group)
-        judge = level_with if rival == "Ideal" else beats
-        claim = judge(result, "Ours", rival, "auc", group, protocol=protocol)
-        if together := result.comparison("auc", [*RIVALS, "Ours", "Ideal"], protocol=protocol):
-            p = together.pairwise.loc["Ours", rival]
-            claim = replace(claim, evidence=f"{claim.evidence} Among all 8 methods, p = {p:.2g}.")
-        found.append(claim)
-    return [*found, _closeness(result, protocol)]
+def _steadiness(result: Result) -> list[Claim]:
+    """Ours should move less than each competitor between the fewest labels and the most."""
+    ends = [min(result.values("labels")), max(result.values("labels"))]
+    changes = {
+        setting: _change([result.table("auc", **point, labels=labels) for labels in ends])
+        for setting, point in protocols(result).items()
+    }
+    printed = _change([printed_rows(number) for number in _ENDS.values()])
+    same = ends == list(_ENDS) and {*result.datasets, *result.not_run} <= set(printed.index)
+    metric = Metric(f"Change in AUC from {ends[0]} to {ends[1]} labels", higher_is_better=False)
+    return judge_tables(STEADY, changes, metric, printed if same else None)
 
 
-def _closeness(result: Result, protocol: str) -> Claim:
-    statement = f"Ours is within {CLOSE} AUC of Ideal"
-    table = result.table("auc", protocol=protocol).reindex(columns=["Ours", "Ideal"]).dropna()
-    if table.empty:
-        return Claim(statement, None, "Needs the scores of both.", protocol)
-    gap = (table["Ideal"] - table["Ours"]).mean()
-    return Claim(statement, bool(gap <= CLOSE), f"Ideal leads by {gap:.3f} over {len(table)} data sets.", protocol)
-
-
-def _steadiness(result: Result, protocol: str) -> list[Claim]:
-    """Ours should move less than each rival between the fewest labels and the most."""
-    fewest, most = min(result.values("labels")), max(result.values("labels"))
-    ends: list[Any] = [result.table("auc", protocol=protocol, labels=labels) for labels in (fewest, most)]
-    change = (ends[1] - ends[0]).abs().reindex(columns=["Ours", *RIVALS]).dropna()
-    return [_steadier(change[["Ours", rival]], f"from {fewest} to {most} labels", protocol) for rival in RIVALS]
-
-
-def _steadier(change: pd.DataFrame, span: str, protocol: str) -> Claim:
-    ours, rival = change.columns
-    statement = f"{ours} depends less on the number of labels than {rival}"
-    if len(change) < MIN_DATASETS:
-        return Claim(statement, None, f"Needs scores on at least {MIN_DATASETS} data sets.", protocol)
-    tests = compare(change.round(10), higher_is_better=False)
-    evidence = (
-        f"AUC moves by {change[ours].mean():.3f} against {change[rival].mean():.3f} {span}; "
-        f"less on {(change[ours] < change[rival]).sum()} of {len(change)} data sets; "
-        f"Friedman p = {tests.friedman_p:.2g} (2 methods)."
-    )
-    return Claim(statement, is_ahead(tests, ours, rival), evidence, protocol)
+def _change(ends: list[pd.DataFrame]) -> pd.DataFrame:
+    return (ends[1] - ends[0]).abs().round(10)

@@ -7,7 +7,9 @@ import pandas as pd
 
 from ssac.core.files import bundled
 from ssac.reports.result import Claim, Exhibit
+from ssac.thesis.published import THESIS
 
+FAMILY = "Views need fewer models"
 _CAPTIONS = {"5.12": "for chosen sizes", "5.13": "for the sizes of UCI data sets"}
 _SIZES = ["n", "m", "x", "k"]
 _COUNTS = ["2^n", "C(n,m)", "2^m", "sum C(n,x)", "sum 2^x"]
@@ -53,7 +55,14 @@ def claims() -> list[Claim]:
             f"{ratios.min():,.1f} to {ratios.max():,.0f} times fewer over the {len(rows)} rows of tables 5.12 and 5.13."
         )
         found.append(
-            Claim(f"Views need fewer models than one selection, {words} stand-ins", bool(ratios.min() > 1), evidence)
+            Claim(
+                f"Views need fewer models than one selection, {words} stand-ins",
+                "supported" if ratios.min() > 1 else "contradicted",
+                evidence,
+                family=FAMILY,
+                method="These are exact counts, and need no test.",
+                source=THESIS,
+            )
         )
     return found
 

@@ -3,7 +3,11 @@
 import pandas as pd
 
 from ssac.core.files import bundled
-from ssac.reports.result import Reference
+from ssac.reports.result import Reference, Result
+
+THESIS = "the thesis"
+# Tables 4.6 to 4.8 print only the averages of the appendix's rows.
+ROWS_OF = {"4.6": "A.1", "4.7": "A.2", "4.8": "A.3"}
 
 
 def printed_numbers() -> list[str]:
@@ -17,6 +21,11 @@ def printed_table(number: str) -> pd.DataFrame:
     return pd.read_csv(bundled("data") / "published" / f"table-{number}.csv", index_col="dataset")
 
 
+def printed_rows(number: str) -> pd.DataFrame:
+    """The rows behind a table's average, wherever they are printed."""
+    return printed_table(ROWS_OF.get(number, number)).drop("Average")
+
+
 def printed_p_values(test: str, number: str) -> pd.DataFrame:
     """A table's "nemenyi" rows (method_a, method_b, p) or "friedman" rows (methods, p)."""
     rows = pd.read_csv(bundled("data") / "published" / f"{test}.csv", dtype={"table": str})
@@ -26,4 +35,9 @@ def printed_p_values(test: str, number: str) -> pd.DataFrame:
 def reference(number: str) -> Reference:
     """A table with its p-values, for a report."""
     table, tests = printed_table(number), (printed_p_values(test, number) for test in ("friedman", "nemenyi"))
-    return Reference(f"table {number}", "the thesis", table.drop("Average"), table.loc["Average"], *tests)
+    return Reference(f"table {number}", THESIS, table.drop("Average"), table.loc["Average"], *tests)
+
+
+def number_of(result: Result) -> str | None:
+    """The number of the printed table that a result stands beside."""
+    return result.reference.name.removeprefix("table ") if result.reference else None

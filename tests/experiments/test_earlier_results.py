@@ -93,17 +93,21 @@ def test_some_of_the_configs_do_not_shrink_the_verdict_page(lab, monkeypatch, pa
     monkeypatch.setattr(config, "bundled_configs", lambda: {"study": Path("study.yaml")})
     assert ssac(lab, "reproduce").exit_code == 1
     assert Path("results", page).read_bytes() == before
-    assert ssac(lab, "reproduce", "study.yaml", "other.yaml").exit_code == 0
-    assert Path("results", page).read_bytes() != before
+    third = lab.config("third.yaml", name="third")
+    assert ssac(lab, "reproduce", "study.yaml", "other.yaml", third).exit_code == 0
+    assert b"third" in Path("results", page).read_bytes()
 
 
 def test_a_folder_of_format_1_opens_whole(lab, withhold):
     shutil.copytree(FORMAT_1, "results")
     Path("results/study/mine.txt").write_text("keep")
+    Path("results/study/README.md").write_text("my notes")
     names = set(contents())
     assert "Friedman p = 0.025 on 5 data sets" in lab.ssac("compare", "results/study/table.csv").stdout
     assert ssac(lab, "reproduce", "results/study/config.yaml").exit_code == 0
-    assert set(contents()) == names | {Path("results/README.md"), Path("results/index.html")}
+    assert names < set(contents()) and Path("results/study/README~1.md").read_text() == "my notes"
+    assert ssac(lab, "reproduce", "results/study/config.yaml").exit_code == 0
+    assert [path.name for path in contents() if "~" in path.name] == ["README~1.md"]
     assert "30 scores agree" in lab.ssac("drift", FORMAT_1, "results").stdout
     shutil.copytree(FORMAT_1, "results", dirs_exist_ok=True)
     before = contents()

@@ -199,8 +199,9 @@ def test_a_damaged_cache_names_the_remedy(lab):
 
 def test_reproduce_marks_absent_data_and_drift_sees_a_moved_score(lab):
     assert lab.ssac("reproduce", "benchmark", lab.config(), "--offline", "--jobs", 1).exit_code == 0
-    verdicts = Path("results/README.md").read_text()
-    assert "| benchmark | Ours beats Self (strict) | not run |" in verdicts and "Ours 0.905, not 0.912" in verdicts
+    assert "Not run: [benchmark](benchmark/)." in Path("results/README.md").read_text(encoding="utf-8")
+    detail = Path("results/benchmark/README.md").read_text(encoding="utf-8")
+    assert "| strict | not run |" in detail and "Ours 0.905, not 0.912" in detail
     assert 'href="study/report.html"' in Path("results/index.html").read_text()
     for change, status in [(0.0015, 0), (0.0025, 1), (float("nan"), 1)]:
         shutil.copytree("results", "new", dirs_exist_ok=True)

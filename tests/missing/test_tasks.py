@@ -81,8 +81,8 @@ def test_every_imputation_method_runs(run):
     errors = result.table("error").iloc[0]
     assert set(methods) - set(errors.index) == {"NMV", "Real"}
     assert errors["ClusterImputer"] < errors["GCA"]
-    verdicts = {claim.statement: claim.holds for claim in chapter5.imputation_claims(result)}
-    assert verdicts["Algorithm-3 beats LGCF by AUC"] is None
+    verdicts = {claim.statement: claim.verdict for claim in chapter5.imputation_claims(result)}
+    assert verdicts["Algorithm-3 has a higher AUC than LGCF"] == "inconclusive"
 
 
 def test_each_test_row_gets_its_gaps(cancer):

@@ -11,7 +11,6 @@ from ssac.reports.experiment import Report
 from ssac.reports.rank_tables import printed_grid
 from ssac.reports.result import Metric, Result
 from ssac.thesis import chapter4
-from ssac.thesis.oddities import oddities
 from ssac.thesis.published import printed_table, reference
 
 SETTINGS = {"protocol": "published", "labels": 5, "folds": 5}
@@ -43,28 +42,9 @@ def printed(number):
     return printed_table(number).drop("Average")
 
 
-def verdicts(result):
-    return {claim.statement: claim.verdict for claim in chapter4.claims(result)}
-
-
-def test_the_printed_rows_uphold_the_printed_claims():
-    result = result_of({5: printed("4.2")}, reference=reference("4.2"))
-    assert list(verdicts(result).values()) == ["holds"] * 8
-    for _, theirs, ours in printed_grid(result).rows:
+def test_the_printed_rows_give_the_printed_p_values():
+    for _, theirs, ours in printed_grid(result_of({5: printed("4.2")}, reference=reference("4.2"))).rows:
         assert float(ours) == pytest.approx(float(theirs), abs=0.0011)
-
-
-def test_verdicts_follow_the_scores():
-    table = printed("4.2")
-    assert set(verdicts(result_of({5: table.assign(Ours=table["Ours"] - 0.3)})).values()) == {"does not hold"}
-    assert verdicts(result_of({5: table[:4]}))["Ours beats Self"] == "not run"
-
-
-def test_dependence_on_labels_is_judged_by_how_far_scores_move():
-    few = printed("4.2") - 0.2
-    found = verdicts(result_of({3: few, 10: few + np.array([0.1, 0, 0, 0, 0, 0, 0.05, 0])}))
-    assert found["Ours depends less on the number of labels than Simple"] == "holds"
-    assert found["Ours depends less on the number of labels than Self"] == "does not hold"
 
 
 def test_averages_compare_like_rows_only():
@@ -89,14 +69,8 @@ def test_names_stay_text_in_every_file():
     assert "<script>" not in files["report.html"] and "&lt;script&gt;" in files["report.html"]
     assert r"\$\textbackslash{}bad\{\$ 50\% a\_b \& c" in files["table.tex"]
     assert r"a\|\*b\*" in files["table.md"] and r"\<script\>" in files["table.md"]
-    for name in ("table.csv", "scores.csv", "tests.csv", "spread.csv"):
+    assert "<script>" not in files["README.md"] and r"a\|\*b\*" in files["README.md"]
+    for name in ("table.csv", "scores.csv", "tests.csv", "paired-tests.csv", "spread.csv"):
         assert "'=1+1" in files[name] and ",=" not in files[name] and "\n=" not in files[name]
     for name in ("parallel-coordinates", "critical-difference", "curve-labels"):
         assert Image.open(io.BytesIO(files[f"{name}.png"])).width > 500
-
-
-def test_oddities_are_found_in_the_printed_figures():
-    text = " ".join(oddities())
-    assert "Table 4.2: its rows do not give its averages: Ours 0.905, not 0.912." in text
-    assert "Table 4.4: rows look misnamed" in text and "Table 4.1" not in text
-    assert "no GEMLeR name: OVA_Ovarian." in text

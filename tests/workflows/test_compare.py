@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ssac.stats import compare
+
 COMPARE = "compare in.csv"
 
 
@@ -54,3 +56,20 @@ def test_a_mean_with_its_spread_is_the_mean(form, ssac, scores):
     assert winner(said := ssac(COMPARE)) == "svm"
     assert "the first number is the score" in said
     assert "left out as no scores: the nameless column 1, n." in said
+
+
+def test_verdicts_are_those_of_the_library(ssac, scores):
+    scores = pd.concat([scores, scores.add(0.001).rename(index=str.upper).assign(tree=scores.tree.to_numpy())])
+    scores.to_csv("in.csv")
+    said = ssac(COMPARE, "--control", "tree", "--margin", "0.5", "--relative")
+    assert re.search("tree beats svm +contradicted", said) and re.search("tree is level with knn +supported", said)
+    expected = compare(scores, control="tree", margin=0.5, relative=True).verdicts
+    written = pd.read_csv("out/compare-in/paired-tests.csv")
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False, rtol=1e-5)
+    assert "The methods are svm, tree, knn" in ssac.refuses(f"{COMPARE} --control forest")
+    assert "margin must be a number above 0" in ssac.refuses(f"{COMPARE} --margin nan")
+
+
+def test_says_when_no_scores_could_give_a_verdict(ssac, scores):
+    scores.to_csv("in.csv")
+    assert "On 6 rows, no scores could give a verdict: that takes 7 rows, or fewer pairs." in ssac(COMPARE)
