@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ssac.cli._terminal import say
+
 if TYPE_CHECKING:
     from ssac.datasets.catalogue import Entry
     from ssac.datasets.store import Store
@@ -52,6 +54,7 @@ def list_data(names: tuple[str, ...], data_dir: Path | None) -> None:
 @_data_dir
 def fetch(names: tuple[str, ...], data_dir: Path | None) -> None:
     """Download the named data sets and groups. With no name, all that have an address, but the large group gemler."""
+    from ssac.cli._downloads import download_all
     from ssac.datasets.catalogue import entries, expand, find, groups
     from ssac.datasets.store import DataUnavailable, Store
 
@@ -60,13 +63,12 @@ def fetch(names: tuple[str, ...], data_dir: Path | None) -> None:
     wanted = expand(names or [name for name in online if name not in groups()["gemler"]])
     wholes = {entry.name: entry for entry, _ in map(find, wanted)}
     n_failed = 0
-    for count, (name, entry) in enumerate(wholes.items(), 1):
-        if _where(store, entry) == "not fetched":
-            click.echo(f"[{count}/{len(wholes)}] Downloading {name}", err=True)
+    download_all(store, wholes)
+    for name in wholes:
         try:
             click.echo(f"{name}: {', '.join(map(str, store.fetch(name))) or 'comes with scikit-learn'}")
         except DataUnavailable as error:
-            click.echo(f"{name}: {error}", err=True)
+            say(f"{name}: {error}")
             n_failed += 1
     if n_failed:
         raise click.ClickException(f"{n_failed} of {len(wholes)} data sets could not be fetched.")

@@ -104,6 +104,11 @@ def match_classes(name: str, picked: list[str], classes: Collection[str]) -> lis
     return matched
 
 
+def estimated_bytes(entry: Entry) -> int | None:
+    """For the large sets, whose servers may not tell: GEMLeR has 10,935 values a row, of about 6 characters."""
+    return entry.rows * 10_935 * 6 if entry.name in groups()["gemler"] else None
+
+
 def family(name: str) -> str | None:
     """The part of the few-label suite that a data set belongs to, if any."""
     return next((part for part in groups()["few-labels"] if name in groups()[part]), None)

@@ -15,7 +15,7 @@ from ssac.core.errors import SsacError
 from ssac.core.files import cache_dir
 from ssac.core.versions import code_digest
 from ssac.datasets.catalogue import Entry, File, find, match_classes
-from ssac.datasets.download import Downloader, DownloadFailed, is_intact
+from ssac.datasets.download import Downloader, DownloadFailed, OnBytes, is_intact
 from ssac.datasets.source import Source
 
 if TYPE_CHECKING:
@@ -56,7 +56,27 @@ class Store:
     def fetch(self, name: str) -> list[Path]:
         """The data set's files, downloaded if need be, or `DataUnavailable`."""
         entry, _ = find(name)
-        return [self.locate(file) or self._download(entry, file) for file in entry.files]
+        return [self.locate(file) or self._downloaded(entry, file) for file in entry.files]
+
+    def pending(self, names: Iterable[str]) -> dict[File, Entry]:
+        """The files that fetching these data sets would download."""
+        if self.offline:
+            return {}
+        files = {file: entry for entry, _ in map(find, names) for file in entry.files}
+        return {file: entry for file, entry in files.items() if file.has_address and not self.locate(file)}
+
+    def download(self, entry: Entry, file: File, on_bytes: OnBytes = lambda done, size: None) -> bool:
+        """Whether it worked. If not, `fetch` says why, and does not try again."""
+        if self.offline or file in self._failures:
+            return False
+        try:
+            parsed = self.downloader.fetch(file, _download_path(file), partial(_check_shape, entry, file), on_bytes)
+        except DownloadFailed as error:
+            self._failures[file] = str(error)
+            return False
+        if parsed:
+            self._keep(entry, parsed)
+        return True
 
     def locate(self, file: File) -> Path | None:
         """The file in the data folder, compressed or not, or else its download if that is intact."""
@@ -66,25 +86,18 @@ class Store:
         path = _download_path(file)
         return path if path in self._digests or (path.is_file() and is_intact(file, path)) else None
 
-    def _download(self, entry: Entry, file: File) -> Path:
+    def _downloaded(self, entry: Entry, file: File) -> Path:
         if not file.has_address:
             raise DataUnavailable(
                 f"{file.path} is not on this computer, and has no download address. If you have a copy, put it in the "
                 "--data-dir folder. Or give a config your own copy of the source, as {file: PATH, target: COLUMN}."
             )
-        if not self.offline and file not in self._failures:
-            try:
-                parsed = self.downloader.fetch(file, _download_path(file), partial(_check_shape, entry, file))
-            except DownloadFailed as error:
-                self._failures[file] = str(error)
-            else:
-                if parsed:
-                    self._keep(entry, parsed)
-                return _download_path(file)
+        if self.download(entry, file):
+            return _download_path(file)
         origin = f"https://www.openml.org/d/{file.openml}" if file.openml else file.url
         raise DataUnavailable(
             f"{file.path} is not on this computer, and {self._failures.get(file, 'downloads are off')}. "
-            f"Run `ssac data fetch {entry.name}` when online, "
+            f"Run `ssac data fetch {entry.name}` {'again' if file in self._failures else 'when online'}, "
             f"or save {origin} as {file.path.removesuffix('.gz')} in the --data-dir folder."
         )
 
