@@ -1,25 +1,14 @@
 """One table of text, and its Markdown, LaTeX and CSV forms. Names stay plain text in each."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    # After a line break, LaTeX would take these as the break's own arguments.
-    "[": "{[}",
-    "*": "{*}",
-} | {character: f"\\{character}" for character in "&%$#_{}"}
+from ssac.reports.latex import latex
 
 
 @dataclass
@@ -31,25 +20,39 @@ class Grid:
     rows: list[list[str]] = field(default_factory=list)
     labels: int = 1
     rules: set[int] = field(default_factory=set)
+    # Cells, by row and column.
+    bold: set[tuple[int, int]] = field(default_factory=set)
+    # For LaTeX: the float's \label, and how to read the table, which follows the caption.
+    label: str = ""
+    note: str = ""
 
     def add_block(self, rows: Iterable[list[str]]) -> None:
         if self.rows:
             self.rules.add(len(self.rows))
         self.rows += rows
 
+    def mark_best(self, higher_is_better: bool, bounds: Collection[str] = ()) -> None:
+        """Make each row's best figure bold, with any that prints the same. The columns of `bounds` do not compete."""
+        rivals = [j for j in range(self.labels, len(self.header)) if self.header[j] not in bounds]
+        for i, row in enumerate(self.rows):
+            means = {j: float(row[j].partition(" ± ")[0]) for j in rivals if row[j]}
+            if len(means) > 1:
+                best = (max if higher_is_better else min)(means.values())
+                self.bold |= {(i, j) for j, mean in means.items() if mean == best}
+        apart = " and ".join(name for name in self.header[self.labels :] if name in bounds)
+        rule = f"; the best of each row is in bold{f', leaving out {apart}' if apart else ''}" if self.bold else ""
+        self.note = f"{self.note} {'Higher' if higher_is_better else 'Lower'} is better{rule}.".strip()
+
     def markdown(self) -> str:
         align = [":--"] * self.labels + ["--:"] * (len(self.header) - self.labels)
         lines = [[markdown_text(cell) for cell in row] for row in [self.header, *self.rows]]
+        for i, j in self.bold:
+            lines[i + 1][j] = f"**{lines[i + 1][j]}**"
         table = "".join(f"| {' | '.join(line)} |\n" for line in [lines[0], align, *lines[1:]])
         return f"{markdown_text(self.caption)}\n\n{table}" if self.caption else table
 
     def latex(self) -> str:
-        """A float that needs no package."""
-        align = "l" * self.labels + "r" * (len(self.header) - self.labels)
-        body = [(r"\hline " if i in self.rules else "") + _latex_row(row) for i, row in enumerate(self.rows)]
-        opening = [r"\begin{table}", r"\centering", rf"\caption{{{_latex(self.caption)}}}"]
-        table = [rf"\begin{{tabular}}{{{align}}}", r"\hline", _latex_row(self.header), r"\hline", *body, r"\hline"]
-        return "\n".join([*opening, *table, r"\end{tabular}", r"\end{table}", ""])
+        return latex([self])
 
 
 def frame_grid(caption: str, frame: pd.DataFrame) -> Grid:
@@ -87,11 +90,3 @@ def markdown_text(text: str) -> str:
 def inert(cell: Any) -> Any:
     """The cell as a CSV file holds it."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(_LATEX))
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(map(_latex, cells)) + r" \\"

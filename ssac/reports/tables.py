@@ -43,7 +43,7 @@ def score_grid(result: Result, metric: str, point: Point, spread: bool = False) 
         means, deviations = result.average(rows, metric, **point)
         label = "Average" if len(rows) == len(table) else f"Average of {len(rows)} complete rows"
         grid.add_block([[label, *_cells(methods, means, deviations if spread else None)]])
-    return grid
+    return _explained(grid, result, metric)
 
 
 def side_by_side(result: Result) -> Grid:
@@ -88,7 +88,7 @@ def average_grid(result: Result, metric: str, spread: bool = True) -> Grid:
         grid.add_block([f"{label} ({len(rows)})" if place == 0 else "", *row] for place, row in enumerate(block))
     if reference and set(reference.scores.index) != set(complete):
         grid.add_block([[f"all of {reference.source}'s", "its printed average", *_cells(methods, reference.average)]])
-    return grid
+    return _explained(grid, result, metric)
 
 
 def complete_rows(result: Result, metric: str) -> list[str]:
@@ -106,6 +106,13 @@ def stacked(result: Result, spread: bool = False) -> pd.DataFrame:
             keys = pd.DataFrame([{"metric": metric, **point}] * len(table), table.index, dtype=object)
             frames.append(keys.assign(dataset=table.index).join(table.reindex(columns=result.methods)))
     return pd.concat(frames, ignore_index=True)
+
+
+def _explained(grid: Grid, result: Result, metric: str) -> Grid:
+    if any(" ± " in cell for row in grid.rows for cell in row[grid.labels :]):
+        grid.note = f"Mean ± standard deviation over {result.scores['repeat'].nunique()} repeats."
+    grid.mark_best(result.metrics[metric].higher_is_better, result.bounds)
+    return grid
 
 
 def _cells(methods: Sequence[str], means: pd.Series, spreads: pd.Series | None = None) -> list[str]:
