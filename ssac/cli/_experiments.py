@@ -15,7 +15,7 @@ from ssac.core.wording import some
 
 if TYPE_CHECKING:
     from ssac.experiments.config import Experiment
-    from ssac.experiments.runner import Progress
+    from ssac.experiments.runner import Progress, Runner
     from ssac.reports.experiment import Report
     from ssac.reports.result import Result
 
@@ -23,7 +23,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 MAX_REMEDIES = 5  # An outage gives one for each data set, which would fill the screen.
 
 
-def run_options(out: str) -> Callable[[Any], Any]:
+def run_options(out: str, vector: str = "pdf") -> Callable[[Any], Any]:
     options = [
         click.option("--data-dir", type=FOLDER, help="Read data from here before any download. [SSAC_DATA]"),
         click.option("--out", type=FOLDER, default=out, show_default=True, help="Where result folders go."),
@@ -31,6 +31,13 @@ def run_options(out: str) -> Callable[[Any], Any]:
         click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
         click.option("--offline", is_flag=True, help="Download nothing."),
         click.option("--fresh", is_flag=True, help="Compute every fit again, cached or not."),
+        click.option(
+            "--vector",
+            type=click.Choice(["pdf,svg", "pdf", "svg", "none"]),
+            default=vector,
+            show_default=True,
+            help="The formats that plots get beside PNG.",
+        ),
     ]
 
     def decorate(function: Any) -> Any:
@@ -41,33 +48,28 @@ def run_options(out: str) -> Callable[[Any], Any]:
     return decorate
 
 
-def run_all(
+@contextmanager
+def computed(
     experiments: Sequence["Experiment"],
-    regenerate: bool,
     data_dir: Path | None,
-    out: Path,
     jobs: int | None,
     scheduler: str | None,
     offline: bool,
     fresh: bool,
-) -> tuple[list["Report"], list[str]]:
-    """Run and publish every experiment. Also return the names of those whose earlier results had to stay."""
+) -> Iterator[tuple["Runner", list["Result"]]]:
+    """Fetch the data, run the fits, and say what the user should know of them. The cache is open inside."""
     from joblib import cpu_count
 
+    from ssac.cli._downloads import download_all
     from ssac.datasets.store import Store
     from ssac.experiments.cache import Cache
-    from ssac.experiments.folder import check_folder
-    from ssac.experiments.publish import ScoresAtRisk, make_report, publish
+    from ssac.experiments.publish import positive_classes
     from ssac.experiments.runner import Runner
-    from ssac.thesis.annotate import annotate
 
-    names = [experiment.name.casefold() for experiment in experiments]
-    for name in {name for name in names if names.count(name) > 1}:
-        raise SsacError(f"Two configs are named {name!r}, and would share a folder. Change one's `name`.")
     store = Store(data_dir, offline)
-    for experiment in experiments:
-        check_folder(out / experiment.name)
-    reports, kept = [], []
+    for remark in (remark for experiment in experiments for remark in experiment.remarks):
+        say(remark)
+    download_all(store, [data.dataset for experiment in experiments for data in experiment.datasets if data.dataset])
     with closing(Cache(fresh)) as cache:
         runner = Runner(experiments, store, cache)
         with _progress() as progress:
@@ -78,16 +80,36 @@ def run_all(
         for name, notes in runner.data_notes.items():
             for note in notes:
                 say(f"{name}: {note}")
+        for line in (line for experiment in experiments for line in positive_classes(runner, experiment)):
+            say(line)
         _say_not_run(results)
         for method, warning in runner.warnings.items():
             say(f"{method} warned: {warning}")
+        yield runner, results
+
+
+def run_all(
+    experiments: Sequence["Experiment"], regenerate: bool, out: Path, vector: str, **options: Any
+) -> tuple[list["Report"], list[str]]:
+    """Run and publish every experiment. Also return the names of those whose earlier results had to stay."""
+    from ssac.experiments.folder import check_folder
+    from ssac.experiments.publish import ScoresAtRisk, make_report, publish
+    from ssac.thesis.annotate import annotate
+
+    names = [experiment.name.casefold() for experiment in experiments]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise SsacError(f"Two configs are named {name!r}, and would share a folder. Change one's `name`.")
+    for experiment in experiments:
+        check_folder(out / experiment.name)
+    reports, kept, vectors = [], [], [] if vector == "none" else vector.split(",")
+    with computed(experiments, **options) as (runner, results):
         for experiment, result in zip(experiments, results, strict=True):
             report = make_report(runner, experiment, result)
             reports.append(report := annotate(report, experiment.common.task, experiment.common.compare_with))
             for line in report.failures:
                 say(f"{result.name}: {line}")
             try:
-                if aside := publish(runner, experiment, report, out, regenerate):
+                if aside := publish(runner, experiment, report, out, regenerate, vectors):
                     say(f"{result.name}: earlier results of another config or other data are now in {aside}.")
             except ScoresAtRisk as risk:
                 say(str(risk))

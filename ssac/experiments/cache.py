@@ -20,7 +20,7 @@ def key_of(*parts: Any) -> bytes:
 
 
 class Cache:
-    """Values are JSON or PNG bytes, so reading them runs no code. With `fresh`, nothing old is read."""
+    """Values are JSON or pictures, so reading them runs no code. With `fresh`, nothing old is read."""
 
     def __init__(self, fresh: bool = False) -> None:
         self.path = cache_dir() / f"work-{FORMAT_VERSION}.sqlite"

@@ -17,7 +17,9 @@ from ssac.core.files import bundled
 from ssac.datasets import catalogue
 from ssac.experiments import code, tasks
 from ssac.experiments.data import Data, rejoined
-from ssac.experiments.method import Method
+from ssac.experiments.method import Method, short_name
+from ssac.experiments.scorers import Scorer, is_path, scorer_names
+from ssac.experiments.sweeps import MAX_VARIANTS, ParameterSweep
 from ssac.experiments.task import Settings, Task
 from ssac.experiments.yaml_file import YamlFile, read_yaml
 
@@ -38,7 +40,7 @@ class Common(BaseModel):
     task: str = "classification"
     datasets: list[Any] = Field(min_length=1)
     methods: list[Any] = Field(min_length=1)
-    metrics: list[str] = []
+    metrics: list[Any] = []
     repeats: int = Field(10, ge=1)
     seed: int = 0
     compare_with: str | None = None
@@ -72,21 +74,25 @@ class Experiment:
     families: dict[str, list[str]]
     # The config as YAML would hold it, with every default filled in.
     resolved: dict[str, Any]
+    # The keys that vary among the settings.
+    swept: list[str]
+    metrics: list[str]
+    # Those of the metrics that are not the task's own.
+    scorers: tuple[Scorer, ...]
+    # For each method that a sweep of `params` made: the name that the config gave, and the swept values.
+    variants: dict[str, tuple[str, dict[str, Any]]]
+    # How the config was read, where that could surprise.
+    remarks: list[str]
 
     @property
     def name(self) -> str:
         return self.common.name
 
     @property
-    def metrics(self) -> list[str]:
-        return self.resolved["metrics"]
-
-    @property
     def points(self) -> list[dict[str, Any]]:
         """Each of `settings`, cut down to the keys that vary."""
         dumps = [settings.model_dump() for settings in self.settings]
-        swept = [key for key, first in dumps[0].items() if any(dump[key] != first for dump in dumps)]
-        return [{key: dump[key] for key in swept} for dump in dumps]
+        return [{key: dump[key] for key in self.swept} for dump in dumps]
 
     @property
     def n_fits(self) -> int:
@@ -108,16 +114,30 @@ def load_config(name: str | Path, printed_tables: list[str] | None = None) -> Ex
     keys = task.settings_model.model_fields
     common = _validate(Common, {k: v for k, v in given.items() if k not in keys}, file, others=list(keys))
     code.allow_imports_from(file.path.parent)
-    datasets, methods = _datasets(common, file), _methods(task, common, file)
+    datasets, (sweeps, methods, variants) = _datasets(common, file), _methods(task, common, file)
     settings, sweep = _sweep(task, {k: v for k, v in given.items() if k in keys}, file)
     if common.compare_with is not None and printed_tables is not None:
         with _at(file, ["compare_with"]):
             _one_of(common.compare_with, printed_tables, "printed table")
     resolved = common.model_dump() | sweep
     resolved["datasets"] = [data.as_entry() for data in datasets]
-    resolved["methods"] = [method.model_dump(exclude_defaults=True) for method in methods]
-    resolved["metrics"] = _metrics(task, common, file)
-    experiment = Experiment(common, task, datasets, methods, settings, _families(common, datasets, file), resolved)
+    resolved["methods"] = [entry.method.model_dump(exclude_defaults=True) for entry in sweeps]
+    resolved["metrics"], metrics, scorers = _metrics(task, common, file)
+    dumps = [point.model_dump() for point in settings]
+    experiment = Experiment(
+        common,
+        task,
+        datasets,
+        methods,
+        settings,
+        _families(common, datasets, file),
+        resolved,
+        swept=[key for key, first in dumps[0].items() if any(dump[key] != first for dump in dumps)],
+        metrics=metrics,
+        scorers=scorers,
+        variants=variants,
+        remarks=list(dict.fromkeys(note for entry in sweeps for note in entry.notes)),
+    )
     if experiment.n_fits > MAX_FITS:
         raise file.error([], f"this asks for over {MAX_FITS:,} fits. Lower `repeats`, or split the config.")
     return experiment
@@ -164,33 +184,44 @@ def _families(common: Common, datasets: list[Data], file: YamlFile) -> dict[str,
     return families
 
 
-def _methods(task: type[Task], common: Common, file: YamlFile) -> list[Method]:
+def _methods(
+    task: type[Task], common: Common, file: YamlFile
+) -> tuple[list[ParameterSweep], list[Method], dict[str, tuple[str, dict[str, Any]]]]:
+    """The entries, the methods that they make, and what `Experiment.variants` holds."""
+    sweeps, variants = [], {}
     found: dict[str, Method] = {}
     for index, entry in enumerate(common.methods):
         place: Place = ["methods", index]
         with _at(file, place):
             keys = _method_keys(task, entry)
-        method = _validate(task.method_model, keys, file, place)
+        given = _validate(task.method_model, keys, file, place)
+        sweeps.append(sweep := ParameterSweep(given))
         with _at(file, place):
-            if method.name in (*found, "dataset", "metric", *task.settings_model.model_fields):
-                raise SsacError(f"the name {method.name!r} is taken. Give this method another `name`.")
-            if not (method.builtin or method.estimator):
-                raise SsacError(f"{method.name} needs an `estimator`: an import path or a built-in method.")
-            if not (method.missing_packages() or entry in list(task.methods)):
-                method.check()
-                code.refuse_hidden_modules(method.import_paths(), file.path.parent)
-        found[method.name] = method
-    return list(found.values())
+            if not (given.builtin or given.estimator):
+                raise SsacError(f"{given.name} needs an `estimator`: an import path or a built-in method.")
+            for method, values in sweep.variants():
+                if method.name in (*found, "dataset", "metric", *task.settings_model.model_fields):
+                    remedy = "List each value once." if values else "Give this method another `name`."
+                    raise SsacError(f"the name {method.name!r} is taken. {remedy}")
+                if not (method.missing_packages() or entry in list(task.methods)):
+                    method.check()
+                    code.refuse_hidden_modules(method.import_paths(), file.path.parent)
+                found[method.name] = method
+                if values:
+                    variants[method.name] = given.name, values
+            if len(variants) > MAX_VARIANTS:
+                raise SsacError(f"the lists under `params` make over {MAX_VARIANTS} methods in all. Split the config.")
+    return sweeps, list(found.values()), variants
 
 
 def _method_keys(task: type[Task], entry: Any) -> dict[str, Any]:
     """An entry's keys, laid over those of the built-in method that it names, if any."""
     keys: dict[str, Any] = dict(entry) if isinstance(entry, dict) else {"estimator": str(entry)}
     target = keys.get("estimator")
-    if isinstance(target, str) and (target in task.methods or not {".", ":"} & set(target)):
+    if isinstance(target, str) and (target in task.methods or not is_path(target)):
         keys["builtin"] = keys.pop("estimator")
     elif isinstance(target, str):
-        keys.setdefault("name", target.replace(":", ".").rpartition(".")[2])
+        keys.setdefault("name", short_name(target))
     elif target is None and keys.get("name") in list(task.methods):
         keys.setdefault("builtin", keys["name"])
     if (builtin := keys.get("builtin")) is None:
@@ -223,14 +254,32 @@ def _sweep(task: type[Task], given: dict[str, Any], file: YamlFile) -> tuple[lis
     return list(unique.values()), asked[0].model_dump(mode="json") | lists
 
 
-def _metrics(task: type[Task], common: Common, file: YamlFile) -> list[str]:
-    metrics = list(dict.fromkeys(common.metrics)) or [next(iter(task.metrics))]
-    with _at(file, ["metrics"]):
-        for metric in metrics:
-            _one_of(metric, list(task.metrics), "metric")
-            if task.metrics[metric].timing and not common.name.endswith("-time"):
-                raise SsacError(f"{metric} differs from run to run, so `name` must end in -time.")
-    return metrics
+def _metrics(task: type[Task], common: Common, file: YamlFile) -> tuple[list[Any], list[str], tuple[Scorer, ...]]:
+    """The entries without repeats, their names, and the scorers among them."""
+    entries: dict[str, Any] = {}
+    scorers = []
+    for index, entry in enumerate(common.metrics or [next(iter(task.metrics))]):
+        place: Place = ["metrics", index]
+        if entry in entries.values():
+            continue
+        if entry in list(task.metrics):
+            if task.metrics[entry].timing and not common.name.endswith("-time"):
+                raise file.error(place, f"{entry} differs from run to run, so `name` must end in -time.")
+            entries[entry] = entry
+            continue
+        keys = entry if isinstance(entry, dict) else {"scorer": str(entry)}
+        scorer = _validate(Scorer, {"name": short_name(str(keys.get("scorer"))) or "?"} | keys, file, place)
+        with _at(file, place):
+            if not is_path(scorer.scorer):
+                own = [] if isinstance(entry, dict) else list(task.metrics)
+                _one_of(scorer.scorer, own + scorer_names(task.gives_clusters), "metric")
+            columns = ["dataset", "method", "repeat", "fold", *task.settings_model.model_fields]
+            if scorer.name in (*entries, *task.metrics, *columns):
+                raise SsacError(f"the name {scorer.name!r} is taken. Write {{scorer: {scorer.scorer}, name: OTHER}}.")
+            scorers.append(scorer.checked(task.gives_clusters))
+            code.refuse_hidden_modules(scorer.import_paths(), file.path.parent)
+        entries[scorer.name] = entry
+    return list(entries.values()), list(entries), tuple(scorers)
 
 
 def _one_of(name: Any, valid: list[str], kind: str, remedy: str = "") -> None:

@@ -17,7 +17,8 @@ from threadpoolctl import ThreadpoolController
 
 from ssac.core.errors import SsacError
 from ssac.experiments.method import Method
-from ssac.experiments.task import Draw, Settings, Task
+from ssac.experiments.scorers import Scorer
+from ssac.experiments.task import Draw, FitScores, Settings, Task
 
 if TYPE_CHECKING:
     from ssac.datasets.dataset import Dataset
@@ -32,6 +33,7 @@ class Fit:
     settings: Settings
     draw: Draw
     method: Method
+    scorers: tuple[Scorer, ...] = ()
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Evaluator:
                 np.random.seed(seed)  # noqa: NPY002
                 with _recorded([outcome]):
                     scores = task.score(trial, fit.method, seed)
+                    if isinstance(scores, FitScores):
+                        scores.update({scorer.name: scorer.score(scores.responses) for scorer in fit.scorers})
                     outcome.scores = {name: float(x) for name, x in scores.items() if not math.isnan(x)}
         return outcomes
 

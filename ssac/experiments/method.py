@@ -1,7 +1,6 @@
 """A method of a config: an estimator's import path and parameters, under a display name."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
@@ -25,6 +24,8 @@ class Method(BaseModel):
     params: dict[str, Any] = {}
     # Optional packages. Without them the method is marked not run.
     requires: list[str] = []
+    # It gets what the others may not see, so it is shown but is never the best.
+    bound: bool = False
 
     def build(self, seed: int, **defaults: Any) -> Any:
         """A new, seeded estimator. It gets those `defaults` that it takes and that `params` leaves open."""
@@ -44,12 +45,12 @@ class Method(BaseModel):
         if self.estimator is not None:
             estimator_class(self.estimator)
         for spec in self._specs():
-            kind = _import(spec["estimator"])
-            valid = _parameters(kind)
+            kind = import_object(spec["estimator"])
+            valid = parameters(kind)
             takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
             for name in spec.get("params", {}):
                 if name not in valid and not takes_any:
-                    short = re.split("[.:]", spec["estimator"])[-1]
+                    short = short_name(spec["estimator"])
                     raise SsacError(f"{short} has no parameter {name!r}. {did_you_mean(str(name), valid)}")
 
     def _specs(self) -> list[dict[str, Any]]:
@@ -59,13 +60,17 @@ class Method(BaseModel):
 
 def estimator_class(path: str) -> type:
     """Import `package.module.Class`."""
-    found = _import(path)
+    found = import_object(path)
     if not (inspect.isclass(found) and hasattr(found, "fit")):
         raise SsacError(f"{path!r} is not an estimator. Name a class that has a fit method.")
     return found
 
 
-def _import(path: str) -> Callable[..., Any]:
+def short_name(path: str) -> str:
+    return path.replace(":", ".").rpartition(".")[2]
+
+
+def import_object(path: str) -> Callable[..., Any]:
     module_name, _, name = path.replace(":", ".").rpartition(".")
     try:
         module = import_module(module_name)
@@ -80,10 +85,14 @@ def _import(path: str) -> Callable[..., Any]:
 
 
 def _build(path: str, params: dict[str, Any], seed: int, defaults: dict[str, Any]) -> Any:
-    kind = _import(path)
-    signature = _parameters(kind)
+    kind = import_object(path)
+    signature = parameters(kind)
     arguments = {name: value for name, value in defaults.items() if name in signature}
     arguments |= {name: _value(value, seed) for name, value in params.items()}
+    # YAML has no tuples, and ngram_range and the like take nothing else.
+    for name, value in arguments.items():
+        if isinstance(value, list) and name in signature and isinstance(signature[name].default, tuple):
+            arguments[name] = tuple(value)
     # scikit-learn's splitters refuse a seed unless they shuffle.
     shuffles = "shuffle" not in signature or arguments.get("shuffle", signature["shuffle"].default)
     if "random_state" in signature and arguments.get("random_state") is None and (shuffles or hasattr(kind, "fit")):
@@ -91,7 +100,7 @@ def _build(path: str, params: dict[str, Any], seed: int, defaults: dict[str, Any
     return kind(**arguments)
 
 
-def _is_nested(value: Any) -> bool:
+def is_nested(value: Any) -> bool:
     """A parameter of the form {estimator: path, params: {...}} stands for an object, such as a splitter."""
     return (
         isinstance(value, dict)
@@ -102,8 +111,8 @@ def _is_nested(value: Any) -> bool:
 
 
 def _value(value: Any, seed: int) -> Any:
-    if _is_nested(value):
-        found = _import(value["estimator"])
+    if is_nested(value):
+        found = import_object(value["estimator"])
         is_called = inspect.isclass(found) or "params" in value
         return _build(value["estimator"], value.get("params", {}), seed, {}) if is_called else found
     if isinstance(value, dict):
@@ -112,7 +121,7 @@ def _value(value: Any, seed: int) -> Any:
 
 
 def _nested(value: Any) -> Iterator[dict[str, Any]]:
-    if _is_nested(value):
+    if is_nested(value):
         yield value
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
@@ -120,7 +129,7 @@ def _nested(value: Any) -> Iterator[dict[str, Any]]:
 
 
 @cache
-def _parameters(kind: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+def parameters(kind: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
         return inspect.signature(kind).parameters
     except ValueError:  # Compiled code may have no signature.

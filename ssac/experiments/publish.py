@@ -1,5 +1,6 @@
 """Turns a result into its report, and the report into a folder."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from importlib.metadata import version
 from io import StringIO
@@ -15,7 +16,7 @@ from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.config import Experiment
 from ssac.experiments.folder import FORMAT_VERSION, record_text, write_folder
 from ssac.experiments.runner import Runner
-from ssac.reports import plots
+from ssac.reports import figures, plots
 from ssac.reports.drift import TABLES, read_cells
 from ssac.reports.experiment import Report, table_files
 from ssac.reports.grid import inert
@@ -26,17 +27,29 @@ from ssac.stats import Comparison
 def make_report(runner: Runner, experiment: Experiment, result: Result) -> Report:
     task, data = experiment.task, {data.name: data for data in experiment.datasets}
     exhibits = task.exhibits(result, lambda name: data[name].load(runner.store))
-    return Report(result, task.claims(result), [*experiment.common.notes, *task.notes(result)], exhibits)
+    notes = [*experiment.common.notes, *task.notes(result), *positive_classes(runner, experiment)]
+    return Report(result, task.claims(result), notes, exhibits)
+
+
+def positive_classes(runner: Runner, experiment: Experiment) -> list[str]:
+    """A line on the class that scorers such as f1 take as positive, if any do."""
+    scorers = [scorer.name for scorer in experiment.scorers if scorer.has_positive_class]
+    classes = {data.name: runner.class_names.get(data.identity, []) for data in experiment.datasets}
+    seconds = [f"{names[1]!r} in {dataset}" for dataset, names in classes.items() if len(names) == 2]
+    return [f"For {' and '.join(scorers)}, the positive class is {', '.join(seconds)}."] if scorers and seconds else []
 
 
 class ScoresAtRisk(Exception):
     """A folder holds scores that this run could not compute again. The message names them."""
 
 
-def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, regenerate: bool) -> Path | None:
+def publish(
+    runner: Runner, experiment: Experiment, report: Report, out: Path, regenerate: bool, vectors: Sequence[str] = ()
+) -> Path | None:
     """Write `out/<name>`, or raise `ScoresAtRisk`. Return the place of any earlier results that were moved aside.
 
     To `regenerate` is to replace the results of an edited config, and to write a folder even if nothing ran.
+    `vectors` are the formats that plots get beside PNG.
     """
     result, folder = report.result, out / experiment.name
     if lost := _lost(folder, report):
@@ -52,7 +65,11 @@ def publish(runner: Runner, experiment: Experiment, report: Report, out: Path, r
         "incomplete": sorted(incomplete),
     }
     config = experiment.resolved | {"record": record}
-    files = report.files(record_text(config), partial(_draw, runner.cache))
+    draw = partial(_draw, runner.cache)
+    files = report.files(record_text(config), draw)
+    if report.ran:
+        files |= figures.vector_files(result, draw, vectors)
+    files |= {f"{e.name}.{form}": e.vectors[form] for e in report.exhibits for form in vectors if form in e.vectors}
     return write_folder(folder, files, config, keep_earlier=not regenerate)
 
 

@@ -35,6 +35,7 @@ class Runner:
         self.computed = self.cached = 0
         self.warnings: dict[str, str] = {}
         self.data_notes: dict[str, list[str]] = {}
+        self.class_names: dict[Any, list[str]] = {}
         self._scanner = ImportScanner()
         self._digests: dict[tuple[str, ...], str] = {}
         self._facts: dict[Any, dict[str, Any]] = {}
@@ -65,6 +66,7 @@ class Runner:
         """The code, beside ssac's own, that these experiments' fits run."""
         methods = [method for e in experiments for method in e.methods if not method.missing_packages()]
         names = [path for e in experiments for settings in e.settings for path in settings.import_paths()]
+        names += [path for e in experiments for scorer in e.scorers for path in scorer.import_paths()]
         return self._scanner.code(names + [name for m in methods for name in (*m.import_paths(), *m.requires)])
 
     def _find_data(self) -> list[tuple[Data, list[Experiment]]]:
@@ -82,13 +84,14 @@ class Runner:
                 self._unavailable[data.identity] = str(error)
                 continue
             self.data_notes[data.name] = facts.pop("notes")
+            self.class_names[data.identity] = facts.pop("names")
             self._facts[data.identity] = {"checksum": checksum, **facts}
         return [entry for identity, entry in wanted.items() if identity in self._facts]
 
     def _measure(self, data: Data) -> dict[str, Any]:
         dataset = data.load(self.store)
         sizes = {"rows": len(dataset.y), "attributes": dataset.X.shape[1], "classes": len(dataset.classes)}
-        return sizes | {"notes": dataset.notes}
+        return sizes | {"notes": dataset.notes, "names": dataset.classes}
 
     def _missing(self, data: Data, users: list[Experiment]) -> list[Fit]:
         return [fit for experiment in users for fit in self._fits(experiment, data) if self._is_new(fit)]
@@ -111,17 +114,19 @@ class Runner:
                 for method, stem in zip(methods, stems, strict=True):
                     key = key_of(stem, draw.base_seed, draw.dataset, repeat, fold)
                     self._rows[experiment.name].append((index, method.name, draw, key))
-                    yield Fit(key, experiment.task, settings, draw, method)
+                    yield Fit(key, experiment.task, settings, draw, method, experiment.scorers)
 
     def _identity(self, experiment: Experiment, settings: Settings, method: Method) -> tuple[Any, ...]:
         """What, beside the data and the draw, decides a fit's scores."""
-        names = (*settings.import_paths(), *method.import_paths(), *method.requires)
+        scoring = [path for scorer in experiment.scorers for path in scorer.import_paths()]
+        names = (*settings.import_paths(), *method.import_paths(), *method.requires, *scoring)
         if names not in self._digests:
             self._digests[names] = self._scanner.code(names).digest
         return (
             experiment.common.task,
             settings.model_dump(exclude=experiment.task.ignored_settings(method)),
-            method.model_dump(exclude={"name", "requires"}),
+            method.model_dump(exclude={"name", "requires", "bound"}),
+            [scorer.model_dump(exclude={"higher_is_better"}) for scorer in experiment.scorers],
             self._digests[names],
         )
 
@@ -147,6 +152,7 @@ class Runner:
 
     def _result(self, experiment: Experiment) -> Result:
         points, metrics = experiment.points, experiment.metrics
+        known = {**experiment.task.metrics, **{scorer.name: scorer.metric for scorer in experiment.scorers}}
         order = {data.name: place for place, data in enumerate(experiment.datasets)}
         rows, failures = [], Counter[tuple[str, str, str]]()
         for index, method, draw, key in sorted(
@@ -162,7 +168,7 @@ class Runner:
             name=experiment.name,
             title=experiment.common.title or experiment.name,
             scores=frame.astype(dict.fromkeys(metrics, float) | {"repeat": int, "fold": int}),
-            metrics={metric: experiment.task.metrics[metric] for metric in metrics},
+            metrics={metric: known[metric] for metric in metrics},
             methods=[method.name for method in experiment.methods],
             points=points,
             settings=experiment.settings[0].model_dump(),
@@ -173,6 +179,8 @@ class Runner:
                 {"dataset": dataset, "method": method, "cause": cause, "fits": count}
                 for (dataset, method, cause), count in failures.items()
             ],
+            bounds=[method.name for method in experiment.methods if experiment.task.is_bound(method)],
+            variants=experiment.variants,
         )
 
     def _not_run(self, experiment: Experiment) -> dict[str, str]:

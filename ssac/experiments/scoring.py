@@ -10,6 +10,7 @@ from ssac.core.errors import SsacError
 from ssac.core.matrices import log_odds
 from ssac.core.types import Bools, Floats, Ints
 from ssac.encoding.estimator import Classifier
+from ssac.experiments.task import FitScores, Responses
 
 
 def classifier_scores(model: Any, X: Any, y: Ints, n_classes: int) -> dict[str, float]:
@@ -27,7 +28,13 @@ def classifier_scores(model: Any, X: Any, y: Ints, n_classes: int) -> dict[str, 
     if np.isnan(ranking).any() or (probabilities is not None and not np.isfinite(probabilities).all()):
         raise SsacError("It gave NaN as a score.")
     scores = {"auc": auc(y, ranking), "balanced-accuracy": balanced_accuracy(y, predicted)}
-    return scores if probabilities is None else scores | {"brier": brier(y, probabilities)}
+    given: dict[str, np.ndarray] = {"predict": predicted}
+    if probabilities is not None:
+        scores["brier"], given["predict_proba"] = brier(y, probabilities), probabilities
+    if hasattr(model, "decision_function"):
+        margins = np.asarray(model.decision_function(X)) if ranking is probabilities else ranking
+        given["decision_function"] = margins[:, 1] if n_classes == 2 else margins
+    return FitScores(scores, Responses(y, given, model, X, n_classes))
 
 
 def labelling_scores(model: Any, X: Any, y: Ints, hidden: Bools, n_classes: int, saw_all: bool) -> dict[str, float]:
@@ -41,11 +48,12 @@ def labelling_scores(model: Any, X: Any, y: Ints, hidden: Bools, n_classes: int,
     if predicted.shape != y.shape or not np.isin(predicted, range(n_classes)).all():
         raise SsacError(f"It must give each row one class, as a number from 0 to {n_classes - 1}.")
     scores = {"balanced-accuracy": balanced_accuracy(y, predicted), "accuracy": float(np.mean(y == predicted))}
-    if probabilities is None:
-        return scores
-    if probabilities.shape != (len(y), n_classes) or not np.isfinite(probabilities).all():
-        raise SsacError(f"It must give each row {n_classes} probabilities, none of them NaN.")
-    return scores | {"brier": brier(y, probabilities)}
+    given: dict[str, np.ndarray] = {"predict": predicted}
+    if probabilities is not None:
+        if probabilities.shape != (len(y), n_classes) or not np.isfinite(probabilities).all():
+            raise SsacError(f"It must give each row {n_classes} probabilities, none of them NaN.")
+        scores["brier"], given["predict_proba"] = brier(y, probabilities), probabilities
+    return FitScores(scores, Responses(y, given, model, X[hidden], n_classes))
 
 
 def _own_labels(model: Any, X: Any, hidden: Bools) -> tuple[Floats | None, Ints]:

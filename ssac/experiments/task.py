@@ -62,6 +62,27 @@ class Draw:
         return int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]) >> 1
 
 
+@dataclass(frozen=True)
+class Responses:
+    """What a fitted model said of the rows `X`, whose truth is `y`: all that a config's own scorers see."""
+
+    y: np.ndarray
+    # Under predict, and where the model gives them, predict_proba and decision_function.
+    given: Mapping[str, np.ndarray]
+    model: Any = None
+    X: Any = None
+    # 0 for clusters or numbers.
+    n_classes: int = 0
+
+
+class FitScores(dict[str, float]):
+    """A task's own metrics, with the responses behind them."""
+
+    def __init__(self, scores: Mapping[str, float], responses: Responses) -> None:
+        super().__init__(scores)
+        self.responses = responses
+
+
 SettingsT = TypeVar("SettingsT", bound=Settings)
 MethodT = TypeVar("MethodT", bound=Method)
 TrialT = TypeVar("TrialT")
@@ -76,6 +97,8 @@ class Task(ABC, Generic[SettingsT, MethodT, TrialT]):
     methods: ClassVar[Mapping[str, Mapping[str, Any]]]
     # The first is reported when a config names none.
     metrics: ClassVar[Mapping[str, Metric]]
+    # Its responses are clusters, whose numbers mean nothing.
+    gives_clusters: ClassVar[bool] = False
 
     def __init__(self, dataset: "Dataset") -> None:
         self.dataset = dataset
@@ -86,7 +109,15 @@ class Task(ABC, Generic[SettingsT, MethodT, TrialT]):
 
     @abstractmethod
     def score(self, trial: TrialT, method: MethodT, seed: int) -> Mapping[str, float]:
-        """Fit one method, leaving `trial` as it was. Return every metric that applies to the method."""
+        """Fit one method, leaving `trial` as it was. Return every metric that applies to the method.
+
+        As `FitScores`, they let a config add scorers.
+        """
+
+    @classmethod
+    def is_bound(cls, method: MethodT) -> bool:
+        """Whether the method gets labels or values that are hidden from the others."""
+        return method.bound or getattr(method, "all_labels", False) or method.builtin in ("Ideal", "Real")
 
     @classmethod
     def ignored_settings(cls, method: MethodT) -> set[str]:

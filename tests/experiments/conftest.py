@@ -107,5 +107,5 @@ def lab(tmp_path, monkeypatch):
 @pytest.fixture
 def no_plots(monkeypatch):
     """Drawing is most of the cost of a small run."""
-    for name in ("parallel_coordinates", "critical_difference", "curves"):
+    for name in ("parallel_coordinates", "critical_difference", "sweep_curves"):
         monkeypatch.setattr(plots, name, lambda *data: b"picture")

@@ -17,7 +17,7 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.encoding.estimator import Estimator
 from ssac.experiments.method import Method
-from ssac.experiments.task import Draw, Settings, Task
+from ssac.experiments.task import Draw, FitScores, Responses, Settings, Task
 from ssac.reports.result import Metric
 
 
@@ -86,6 +86,7 @@ def _method(estimator: str, given: str = "pairs", **params: Any) -> dict[str, An
 class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial]):
     settings_model = ClusteringSettings
     method_model = ClusteringMethod
+    gives_clusters = True
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "SSC": _method("SeededKMeans", "seeds"),
         "ALSSC": _method("PCKMeans", "active"),
@@ -139,7 +140,8 @@ class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial])
         arguments = {name: value.copy() for name, value in supervision[given]().items()}
         X = self.X if isinstance(model, Estimator) else as_numbers(self.X)
         labels = model.fit(X, **arguments).labels_ if arguments else model.fit_predict(X)
-        return clustering_scores(trial.y[trial.test], np.asarray(labels)[trial.test])
+        y, found = trial.y[trial.test], np.asarray(labels)[trial.test]
+        return FitScores(clustering_scores(y, found), Responses(y, {"predict": found}, model))
 
     @classmethod
     def ignored_settings(cls, method: ClusteringMethod) -> set[str]:
