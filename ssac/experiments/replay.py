@@ -21,7 +21,7 @@ def _recorded(method: str) -> Callable[[Any], Any]:
     return available_if(lambda self: method in self.responses.given)
 
 
-class Replay(BaseEstimator):
+class RecordedModel(BaseEstimator):
     def __init__(self, responses: Responses) -> None:
         self.responses = responses
 
@@ -49,11 +49,11 @@ class Replay(BaseEstimator):
         return getattr(self.responses.model, method)(X)
 
 
-class ClassifierReplay(ClassifierMixin, Replay):
+class RecordedClassifier(ClassifierMixin, RecordedModel):
     @property
     def classes_(self) -> np.ndarray:
         return np.arange(self.responses.n_classes)
 
 
-def replay(responses: Responses) -> Replay:
-    return (ClassifierReplay if responses.n_classes else Replay)(responses)
+def replay(responses: Responses) -> RecordedModel:
+    return (RecordedClassifier if responses.n_classes else RecordedModel)(responses)
