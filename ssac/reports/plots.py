@@ -60,6 +60,11 @@ def export(figure: "Figure", form: str) -> bytes:
     return png(figure) if form == "png" else _saved(figure, format=form, metadata=_NO_DATE[form]).getvalue()
 
 
+def every_format(figure: "Figure") -> tuple[bytes, dict[str, bytes]]:
+    """An Exhibit's `content` and `vectors`."""
+    return png(figure), {form: export(figure, form) for form in VECTORS}
+
+
 def _saved(figure: "Figure", **options: Any) -> io.BytesIO:
     from matplotlib.text import Text
 
