@@ -79,6 +79,8 @@ class Scorer(BaseModel):
         """NaN where the method does not give what this needs."""
         from ssac.experiments.replay import NoResponse, replay
 
+        if not len(responses.y):
+            return float("nan")
         try:
             return float(self._callable()(replay(responses), responses.X, responses.y.copy()))
         except Exception as error:
