@@ -1,6 +1,6 @@
 """The options that the commands on a user's file share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
 
 Decorator = Callable[[Any], Any]
@@ -61,18 +62,29 @@ labels_option = click.option(
 
 
 def source_options(kinds: bool = True) -> Decorator:
-    """The argument FILE and the options for reading it, which the command gets as one `source`."""
+    """The arguments FILE... and the options for reading them, which the command gets as one `source`."""
 
     def decorate(function: Any) -> Any:
         @wraps(function)
         def with_source(**options: Any) -> Any:
             own = {field.name: options.pop(field.name) for field in fields(Source) if field.name in options}
-            return function(source=Source(**own), **options)
+            first, *more = options.pop("files")
+            source = Source(first, more=tuple(more), **own)
+            if more:
+                _refuse_as_option(source.paths, options.values())
+            return function(source=source, **options)
 
-        file = click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+        file = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
         return _stack(file, *_VALUES, *(_KINDS if kinds else []), *_LAYOUT, reading_options)(with_source)
 
     return decorate
+
+
+def _refuse_as_option(inputs: Sequence[Path], values: Iterable[Any]) -> None:
+    """No output holds all that one of several inputs did, so not even --force replaces one."""
+    for path in (value for value in values if isinstance(value, Path) and value.exists()):
+        if any(read.exists() and read.samefile(path) for read in inputs):
+            raise SsacError(f"{path}: it is one of several inputs. Give the option another file.")
 
 
 def output_options(required: bool = True, holds: str = "The table to write") -> Decorator:

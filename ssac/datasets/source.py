@@ -1,8 +1,9 @@
-"""A user's file, and what they have said about how to read it. A usage error loads this, so it imports little."""
+"""A user's files, and what they have said about how to read them. A usage error loads this, so it imports little."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,8 +42,15 @@ class Source:
     ignore: Names = ()
     use: Names = ()
     vectors: Path | None = None
+    more: tuple[Path, ...] = ()
+    """The files after the first, whose rows follow its own."""
     turned_columns: list[int] = field(default_factory=list, init=False)
     """The columns of the file that became rows, if it was transposed."""
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file of rows."""
+        return [self.path, *self.more]
 
     def read(self) -> Table:
         """The table with one row for each case."""
@@ -50,15 +58,31 @@ class Source:
         return self.turned(table) if self.transpose else self._with_vectors(table)
 
     def read_as_saved(self) -> Table:
+        from ssac.datasets.tables.stack import stacked
+
+        if not self.more:
+            return self._read(self.path, self.encoding)
+        return stacked([self._read_one_of_several(path) for path in self.paths])
+
+    def _read(self, path: Path, encoding: str) -> Table:
         from ssac.datasets.tables import read_table
 
-        cutting = self.encoding, self.separator, self.decimal, self.sheet, not self.no_header, self.gap
-        return read_table(self.path, *cutting, self.header_row, self.skip_rows, self.quotes)
+        cutting = encoding, self.separator, self.decimal, self.sheet, not self.no_header, self.gap
+        return read_table(path, *cutting, self.header_row, self.skip_rows, self.quotes)
+
+    def _read_one_of_several(self, path: Path) -> Table:
+        """`encoding` is for the files that are not UTF-8."""
+        if self.encoding != "utf-8" and not path.is_dir():
+            with suppress(SsacError):
+                return self._read(path, "utf-8")
+        return self._read(path, self.encoding)
 
     def turned(self, table: Table) -> Table:
         """Rows for columns. `ignore` and `use` may name the file's columns as well as its rows."""
         from ssac.datasets.tables.guesses.orientation import annotation_columns
 
+        if self.more:
+            raise SsacError(f"{self.path}: files with their cases in columns are not stacked. Join them into one.")
         if self.vectors:
             table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
         self.ignore, ignored = _parted(table, self.ignore)

@@ -41,7 +41,7 @@ def read_inputs(
 
     Unless it is wanted `as_frame`, text becomes counts of words, and each number of a vector a column.
     """
-    roles, schema = Roles.of(table, source, reserved, classes), Schema()
+    roles, schema = Roles.of(table, source, reserved, classes, by_subject=True), Schema()
     table, codes = roles.table, {}
     numbers = _numbers(roles, schema, labelled)
     for j in roles.of_kind("nominal", "text"):

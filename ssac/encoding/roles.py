@@ -9,10 +9,13 @@ from ssac.core.types import Floats
 from ssac.core.wording import some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
+from ssac.datasets.tables.citations.decisions import note_columns
+from ssac.datasets.tables.citations.names import TYPE
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
 from ssac.datasets.tables.guesses.results import copied_results, earlier_results
+from ssac.datasets.tables.guesses.subject import details_among, subject_columns
 
 LEARNT = ("numeric", "nominal", "text", "vector")
 
@@ -30,9 +33,17 @@ class Roles:
 
     @classmethod
     def of(
-        cls, table: Table, source: Source, reserved: Mapping[int, str] | None = None, classes: Sequence[str] = ()
+        cls,
+        table: Table,
+        source: Source,
+        reserved: Mapping[int, str] | None = None,
+        classes: Sequence[str] = (),
+        by_subject: bool = False,
     ) -> Self:
-        """`reserved` gives the reason for each column that has another part to play, such as "the target"."""
+        """`reserved` gives the reason for each column that has another part to play, such as "the target".
+
+        With `by_subject`, only what tells of a row's subject is learnt from: not its file, or a citation's volume.
+        """
         table, given = source.with_spellings(table), source.kinds(table)
         earlier = earlier_results(table, classes)
         reasons = dict(reserved or {}) | dict.fromkeys(earlier, "results of ssac")
@@ -41,7 +52,15 @@ class Roles:
             reasons |= dict.fromkeys(copies, "earlier predictions")
             taken = f"earlier predictions are not learnt from: {some([table.names[j] for j in copies])}"
             table = table.assuming(Guess(taken, "--numeric or --nominal COLUMNS"))
-        kinds = guess_kinds(table, given)
+        texts = dict[int, str]()
+        if by_subject:
+            reasons = dict.fromkeys(note_columns(table), "holds decisions") | reasons
+            texts = dict.fromkeys(subject_columns(table), "text")
+        kinds = guess_kinds(table, texts | given)
+        if by_subject and not source.use:
+            free = [j for j, kind in enumerate(kinds) if kind.name != "vector" and j not in reasons and j not in given]
+            details, about_details = details_among(table, free)
+            reasons, table = details | reasons, table.assuming(*about_details)
         guesses = [*table.guesses, *kind_guesses(table, kinds, (j for j in range(len(kinds)) if j not in reasons))]
         reasons = {j: kind.name for j, kind in enumerate(kinds) if kind.name not in LEARNT} | reasons
         return cls(table, [kind.name for kind in kinds], reasons, given, guesses)
@@ -83,7 +102,7 @@ class Roles:
 
 def row_names(table: Table, kinds: Sequence[str], id_column: int | None, rows: Iterable[int]) -> list[str]:
     """How to point a person to these rows: by id if the table has one, and else by place."""
-    if id_column is None and table.dialect.extension != ".ris":  # There a volume is an identifier.
+    if id_column is None and not table.has(TYPE):  # In an export, a volume is an identifier.
         ids = [j for j, kind in enumerate(kinds) if kind == "identifier"]
         id_column = min(ids, key=lambda j: not table.columns[j].header.strip(), default=None)  # Not pandas' index.
     cells = None if id_column is None else table.trimmed(id_column)

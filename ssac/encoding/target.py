@@ -1,6 +1,8 @@
 """The labels that a user has given: in a column of the table, or in a second file that is joined by id."""
 
+import re
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +12,17 @@ from ssac.core.types import Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Names, Source, split_names
 from ssac.datasets.tables import Table, column_kinds
+from ssac.datasets.tables.citations.decisions import holds_decisions, note_columns, with_decisions
+from ssac.datasets.tables.citations.fields import name_key
+from ssac.datasets.tables.citations.names import INCLUDED, TAGS, TYPE
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.classes import guess_classes, slip_between
 from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
 from ssac.datasets.tables.guesses.results import NAMES, earlier_results
+
+_ALIKE = 0.82  # `outcom` and `diagnos` are past it, and `include` beside `exclude` is not.
 
 
 @dataclass
@@ -39,7 +46,7 @@ class Labels:
         return some([f"{name} ({count:,})" for name, count in zip(self.classes, counts, strict=True)], 12)
 
 
-def read_labels(source: Source, target: str | None, labels_file: Path | None = None, may_add: bool = False) -> Labels:
+def read_labels(source: Source, target: str | None, labels_file: Path | None = None, may_add: bool = True) -> Labels:
     """A file with the samples in columns is transposed if the ids or the target show that it must be.
 
     With no `target`, the last column is taken. With `may_add`, an absent one is added, unless its name is a slip.
@@ -48,23 +55,47 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
     if target is None:
         target = table.names[-1]
         table = table.assuming(Guess(f"the last column, {target}, holds the classes", "--target COLUMN"))
+    if is_included := target.strip().casefold() == INCLUDED:
+        table = with_decisions(table)
+    elif holds_decisions(table) and not table.has(target):
+        notes.append(f"The decisions that the file holds are not used. To use them, give --target {INCLUDED}.")
     if second_file := _read_second_file(source, labels_file) if labels_file else None:
         table, notes, is_whole = _joined(source, table, second_file, target)
     elif source.transpose is None and names_in_first_column(table, [target]):
         table = source.turned(table).assuming(transposition(f"{target!r} names a row"))
-    if (
-        may_add
-        and not table.has(target)
-        and not any(slip_between(level_key(target), level_key(n)) for n in table.names)
-    ):
+    if may_add and not table.has(target):
+        _refuse_near_miss(table, target)
         table = table.with_columns({target: [""] * table.n_rows})
+        table = replace(table, has_decisions=table.has_decisions or is_included)
         notes.append(f"The column {target!r} is added, for your labels.")
     table = source.with_spellings(table)
     j = table.find(target)
     if table.names[j].casefold() in NAMES:
         raise SsacError(f"{table.path}: column {table.names[j]!r} has the name of a result. Rename it.")
+    if j in note_columns(table):
+        raise SsacError(
+            f"{table.path}: column {table.names[j]!r} holds a screening tool's notes. "
+            f"Give --target {INCLUDED}, for the decisions in them."
+        )
     codes, classes, guesses = _classes(source, table, j)
     return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole, second_file)
+
+
+def _refuse_near_miss(table: Table, target: str) -> None:
+    """A column that was meant would be passed over, with its labels. `custom2` beside `custom1` is meant."""
+    if not target.strip():
+        table.find(target)
+    key = name_key(target)
+    for name in (name for name in table.names if name.casefold() not in NAMES):
+        other = name_key(name)
+        is_numbered = key != other and re.sub(r"\d", "", key) == re.sub(r"\d", "", other)
+        is_like = key[:1] == other[:1] and SequenceMatcher(None, key, other).ratio() > _ALIKE
+        is_tag = table.has(TYPE) and TAGS.get(name) == target.upper()
+        if is_tag or (is_like and not is_numbered) or slip_between(level_key(target), level_key(name)):
+            raise SsacError(
+                f"{table.path}: no column is named {target!r}. Did you mean {name!r}? "
+                "For a new column of labels, choose a name that is less like it."
+            )
 
 
 def _classes(source: Source, table: Table, j: int) -> tuple[Ints, list[str], list[Guess]]:

@@ -79,6 +79,7 @@ def test_a_users_own_confidence_column_is_kept(ssac, measurements):
 
 @pytest.mark.parametrize("reasons", [("wrong drug", "animals"), ("1", "2")])
 def test_a_reason_for_exclusion_is_not_learnt_from(ssac, abstracts, reasons):
+    abstracts = abstracts.rename(columns={"abstract": "summary"})  # Of citations, no such column is learnt from.
     abstracts.to_csv("in.csv", index=False)
     ssac(SCREEN)
     clean = ssac.cells("out.csv")

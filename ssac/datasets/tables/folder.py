@@ -20,7 +20,7 @@ MAX_FILES = 1_000_000
 MAX_FILE_BYTES = 32 * 2**20
 NAMES = ["file", "text", "label"]
 # Never rows, so that an output can lie in the folder that it was made from.
-_TABLES = re.compile(r"(?i)\.(?:csv|tsv|tab|arff|xls[xm]|parquet|ris|jsonl?|ndjson|npy|ssac)")
+_TABLES = re.compile(r"(?i)\.(?:csv|tsv|tab|arff|xls[xm]|parquet|ris|nbib|ciw|bib|jsonl?|ndjson|npy|ssac)")
 _UNLABELLED = re.compile(r"(?i)_?(?:un[-_ ]?(?:label+ed|sorted|classified|categori[sz]ed|sup)|no[-_ ]?labels?)")
 _NO_TEXT = "not text", "save as plain text"
 _START = 2**14

@@ -10,10 +10,11 @@ from typing import Any
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
 from ssac.datasets.tables import folder
+from ssac.datasets.tables.citations.decisions import with_agreeing_notes
 from ssac.datasets.tables.guesses.file_format import BINARY, refuse_by_name, refuse_other_binary, text_format
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
-from ssac.datasets.tables.table import Dialect, Table
+from ssac.datasets.tables.table import EXPORTS, Dialect, Table
 
 # Each extension's reader and writer. They are imported on use, as some need slow libraries.
 _DELIMITED = ("csv_reader", "csv_writer")
@@ -22,10 +23,17 @@ _FORMATS = {
     ".arff": ("arff_reader", "arff_writer"),
     **dict.fromkeys([".xlsx", ".xlsm"], ("xlsx", "xlsx")),
     ".parquet": ("parquet", "parquet"),
-    ".ris": ("ris", "ris"),
+    ".ris": ("citations.ris_reader", "citations.ris_writer"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_reader", "json_writer")),
 }
-_READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {".npy": "npy"}
+_READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {
+    ".npy": "npy",
+    ".nbib": "citations.pubmed",
+    ".ciw": "citations.web_of_science",
+    ".bib": "citations.bibtex",
+}
+# Web of Science's "Tab-delimited (Win)" and "(Mac)".
+_WOS_UTF16 = tuple("\ufeffPT\tAU\t".encode(order) for order in ("utf-16-le", "utf-16-be"))
 
 
 def read_table(
@@ -84,7 +92,7 @@ def _read(path: Path, dialect: Dialect) -> Table:
     data, extension = read_bytes(path)
     refuse_other_binary(data, extension)
     if extension not in BINARY:
-        data, encoding = to_utf8(data, dialect.encoding)
+        data, encoding = to_utf8(data, "utf-16" if data.startswith(_WOS_UTF16) else dialect.encoding)
         dialect, extension = replace(dialect, encoding=encoding), text_format(data, extension)
     reader = import_module(f"{__package__}.{_READERS.get(extension, _DELIMITED[0])}")
     table = reader.read(data, replace(dialect, extension=extension))
@@ -102,13 +110,22 @@ def check_writable(path: str | Path) -> str:
     return extension
 
 
+def can_write_over(table: Table) -> bool:
+    """Whether the table can replace its file: it comes from one, in a format that is written too."""
+    return not table.files and table.dialect.extension not in _READERS.keys() - _FORMATS.keys()
+
+
 def write_table(table: Table, path: str | Path) -> None:
     """Write the whole table or nothing, in the format and compression that the file's name says."""
     path, extension = Path(path), check_writable(path)
-    in_place = path.exists() and table.path.exists() and path.samefile(table.path)
+    inputs = (table.path, *(file.path for file in table.files))
+    in_place = any(path.exists() and own.exists() and path.samefile(own) for own in inputs)
     if in_place and table.dialect.extension == ".npy":
         raise SsacError(f"{path}: it holds the vectors, which would be lost. Choose another name.")
-    table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
+    if in_place and not can_write_over(table):
+        what = "one of several inputs" if table.files else f"{EXPORTS[table.dialect.extension]}, which is only read"
+        raise SsacError(f"{path}: it is {what}, and would be lost. Choose another name.")
+    table = with_agreeing_notes(table.without(j for j, column in enumerate(table.columns) if not column.is_written))
     if in_place and table.dialect.extension in _FORMATS:
         extension = table.dialect.extension  # RIS in a .txt file stays RIS.
     writer = import_module(f"{__package__}.{_FORMATS[extension][1]}")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +24,8 @@ from ssac.datasets.tables.numbers import Signs, parse_with_signs
 from ssac.datasets.tables.vectors import is_number_list, to_matrix
 
 _BATCH_CELLS = 2**18
-_ROW_WORDS = {".arff": "line", ".ris": "line", ".jsonl": "line", ".json": "record"}
+EXPORTS = {".ris": "RIS", ".nbib": "a PubMed export", ".ciw": "a Web of Science export", ".bib": "BibTeX"}
+_ROW_WORDS = {**dict.fromkeys([".arff", ".jsonl", *EXPORTS], "line"), ".json": "record"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,13 @@ class Dialect:
     sheet: str | None = None
 
 
+class StackedFile(NamedTuple):
+    path: Path
+    extension: str
+    offset: int
+    """What was added to its rows' numbers."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns go by position. A blank, `?` and each of `gaps` is a gap in any column, and `Q2=9` names one for Q2."""
@@ -68,6 +76,10 @@ class Table:
     formulas: Mapping[int, list[range]] = field(default_factory=dict, repr=False)
     """By a column's place, the numbers of the rows that a workbook's formulas compute."""
     guesses: tuple[Guess, ...] = field(default=(), repr=False)
+    has_decisions: bool = False
+    """Whether `included` holds the decisions of a screening, so that the output's notes must agree with it."""
+    files: tuple[StackedFile, ...] = ()
+    """The files that the rows came from, if there are several."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> Self:
@@ -139,7 +151,11 @@ class Table:
 
     def row_place(self, row: int) -> str:
         """A row's place, in the words of a message."""
-        return f"{_ROW_WORDS.get(self.dialect.extension, 'row')} {self.row_numbers[row]}"
+        number = self.row_numbers[row]
+        for file in reversed(self.files):
+            if number > file.offset:
+                return f"{_ROW_WORDS.get(file.extension, 'row')} {number - file.offset} of {file.path}"
+        return f"{_ROW_WORDS.get(self.dialect.extension, 'row')} {number}"
 
     def place(self, row: int, j: int) -> str:
         return f"{self.row_place(row)}, column {self.names[j]!r}"

@@ -1,23 +1,25 @@
 """Finds the parts of a citation in any table, by the names that databases and screening tools give their columns."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ssac.datasets.tables.citations.names import TYPE
 from ssac.datasets.tables.table import Table
 
 SOURCE_FILE = "source_file"
 """The column that says which of several files a row came from."""
 
-# Each field's column names, the best first, with no case, space or punctuation.
+# Each field's column names, the best first, as `name_key` spells them.
 _NAMES = {
     "title": "title primarytitle articletitle documenttitle itemtitle ti t1",
     "abstract": "abstract notesabstract abstractnote ab n2",
     "keywords": "keywords keyword authorkeywords indexkeywords keywordsplus meshterms manualtags automatictags kw de",
     "authors": "authors author firstauthors authornames authorfullnames au a1",
-    "year": "year publicationyear pubyear publishedyear py y1 date publicationdate datepublished da",
+    "year": "year publicationyear pubyear publishedyear py y1 publicationdate date datepublished da",
     "doi": "doi itemdoi doilink do di",
     "journal": "journal journalname secondarytitle sourcetitle publicationtitle journalbook "
     "alternatetitle3 alternatetitle2 alternatetitle1 jo jf t2 so",
@@ -35,7 +37,7 @@ _PATTERNS = {
 
 def citation_columns(table: Table) -> dict[str, list[int]]:
     """For each of `FIELDS` that the table has, the columns that may hold it, the best first."""
-    found = sorted((*_PLACES[key], j) for j, name in enumerate(table.given_names) if (key := _key(name)) in _PLACES)
+    found = sorted((*_PLACES[key], j) for j, name in enumerate(table.given_names) if (key := name_key(name)) in _PLACES)
     columns: dict[str, list[int]] = {}
     for field, _, j in found:
         columns.setdefault(field, []).append(j)
@@ -49,14 +51,37 @@ def citation_field(table: Table, field: str) -> np.ndarray:
     """
     values = pa.chunked_array([pa.repeat("", table.n_rows)])
     for j in citation_columns(table).get(field, []):
-        cells = table.trimmed(j)
-        if field == "doi":
-            cells = pc.replace_substring(pc.utf8_lower(cells), "%2f", "/")
-        if pattern := _PATTERNS.get(field):
-            cells = pc.struct_field(pc.extract_regex(cells, pattern), "value").fill_null("")
+        cells = first_match(table.trimmed(j), field) if field in _PATTERNS else table.trimmed(j)
         values = pc.if_else(pc.equal(values, ""), cells, values)
     return values.to_numpy()
 
 
-def _key(name: str) -> str:
+def first_match(cells: pa.ChunkedArray, field: str) -> pa.ChunkedArray:
+    """The year or the DOI within each cell."""
+    if field == "doi":
+        cells = pc.replace_substring(pc.utf8_lower(cells), "%2f", "/")
+    return pc.struct_field(pc.extract_regex(cells, _PATTERNS[field]), "value").fill_null("")
+
+
+def is_citations(table: Table) -> bool:
+    """Whether it has titles and abstracts, or is an export, or was made from one."""
+    found = citation_columns(table).keys()
+    return {"title", "abstract"} <= found or (table.has(TYPE) and bool({"title", "abstract"} & found))
+
+
+def with_common_names(table: Table) -> Table:
+    """A table of citations with its columns named as an export's are: `Source title` becomes `journal`."""
+    if not is_citations(table) and not {"title", "doi"} <= citation_columns(table).keys():
+        return table
+    columns = list(table.columns)
+    for field, (j, *_) in citation_columns(table).items():
+        name = {"issue": "number", "pages": "start_page"}.get(field, field)
+        is_date = field == "year" and "date" in name_key(table.given_names[j])
+        if not is_date and (not table.has(name) or table.given_names[j].lower() == name):
+            columns[j] = replace(columns[j], header=name)
+    return replace(table, columns=columns)
+
+
+def name_key(name: str) -> str:
+    """A name with no case, space or punctuation."""
     return re.sub(r"[\W_]", "", name.casefold())

@@ -19,7 +19,8 @@ from ssac.datasets.tables.table import Table
 
 MAX_CLASSES = 200
 _NO_LABEL = {"-1", "-99", "-999", "-", ".", "none", "unknown", "unlabeled", "unlabelled", "tbd", "todo", "pending"}
-_YES = ("include", "included", "relevant", "yes", "true", "1")
+YES = ("include", "included", "relevant", "yes", "y", "true", "1")
+NO = ("exclude", "excluded", "irrelevant", "not relevant", "no", "n", "false", "0")
 _SHORTEST_MISSPELT = 5  # Shorter words, such as ALL and AML, differ by one letter on purpose.
 
 
@@ -117,7 +118,7 @@ def _word_at(name: str, place: int) -> str:
 
 def guess_positive(table: Table, classes: Sequence[str]) -> tuple[str | None, list[Guess]]:
     """The class that means yes, in a table of abstracts that are labelled yes or no."""
-    found = [name for name in classes if level_key(name) in _YES]
+    found = [name for name in classes if level_key(name) in YES]
     if not (table.has("abstract") and len(classes) == 2 and len(found) == 1):
         return None, []
     taken = f"these are abstracts to screen, so --positive {shlex.quote(found[0])} is assumed"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name
+from ssac.datasets.tables.table import EXPORTS
 
 BINARY = {".xlsx": b"PK\x03\x04", ".xlsm": b"PK\x03\x04", ".parquet": b"PAR1", ".npy": b"\x93NUMPY"}
 """The formats that are read and are no text, and how each starts."""
 
 _TABLE = "Save the table as CSV, xlsx or Parquet."
-_CITATIONS = "Export the records as RIS or CSV."
 _UNPACK = "Unpack it first."
 
 _SQL = (
@@ -50,10 +50,7 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "a FASTA or FASTQ file": (".fasta .fa .fna .faa .fastq .fq", _SEQUENCES, "Give a table of measurements."),
     "a LIBSVM file": (".svm .libsvm .svmlight", _LIBSVM, "Save it as sparse ARFF or as CSV."),
     "a GEO series matrix": ("", rb'"?[!^](?:Series_|SERIES|DATABASE)', _TABLE),
-    "a PubMed export": (".nbib", rb"\s*PMID- ", _CITATIONS),
-    "a Web of Science export": (".ciw", rb"FN [^\n]*\nVR \d|PT [JBSP]\r?\n[A-Z]{2} ", _CITATIONS),
-    "BibTeX": (".bib .bibtex", rb"(?:[^\n]{0,80}\n){0,5}@[A-Za-z]+\{[^\n,]*,\r?\n", _CITATIONS),
-    "an EndNote export": (".enw", rb"\s*%0 \w", _CITATIONS),
+    "an EndNote export": (".enw", rb"\s*%0 \w", "Export the records as RIS."),
 }
 # Formats that are read, but only under their own name.
 _MISNAMED = {
@@ -65,7 +62,17 @@ _MISNAMED = {
     b"\xfd7zXZ\0": "compressed. Add .xz to its name",
 }
 _ARFF = re.compile(rb"(?i)(?:\s*+%[^\n]*+\n)*+\s*+@relation\s")
-_RIS = re.compile(rb"(?:[^\n]{0,200}\n){0,8}TY  - \w*\s*\n[A-Z][A-Z0-9]  -")
+WOS_HEADER = rb"PT\t(?:[A-Z][A-Z0-9]\t)+TI\t"
+_END = rb" *+[\r\n]++"
+# The first two lines of a record in each kind of export.
+_RECORDS = {
+    ".ris": rb"TY  ?- \w*+" + _END + rb"[A-Z][A-Z0-9]  ?-",
+    ".nbib": rb"PMID- ?\d++" + _END + rb"[A-Z]{2,4} {0,2}- ",
+    ".ciw": rb"PT [A-Z]" + _END + rb"[A-Z][A-Z0-9] (?! ?-)|FN [^\r\n]*+" + _END + rb"VR \d|" + WOS_HEADER,
+    ".bib": rb" *@[A-Za-z]++ ?[{(]\s*+(?:[^\s,={}]*+ *+,\s*+)?[\w-]++\s*+=",
+}
+_EXPORT_NAMES = {".ris": ".ris", ".nbib": ".nbib", ".ciw": ".ciw", ".bib": ".bib", ".bibtex": ".bib"}
+_HEADER_LINES = 12
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[')
 _START = 2**14
 
@@ -111,9 +118,41 @@ def text_format(text: bytes, extension: str) -> str:
         return extension
     if _JSON.match(text, 0, _START):
         return ".json"
-    if extension in (".arff", ".ris"):
-        return extension
-    return ".arff" if _ARFF.match(text, 0, _START) else ".ris" if _RIS.match(text, 0, _START) else extension
+    if extension == ".arff" or _ARFF.match(text, 0, _START):
+        return ".arff"
+    return _export_format(text, extension) or _EXPORT_NAMES.get(extension, extension)
+
+
+def _export_format(text: bytes, extension: str) -> str | None:
+    """Under a table's name, the first record must stand near the top, below no line of cells."""
+    start = b"\n" + text[: 4 * _START]
+    found = {
+        match.start(): name
+        for name, record in _RECORDS.items()
+        if (match := re.search(rb"[\r\n](?:%s)" % record, start))
+    }
+    if not found:
+        return None
+    above = [line for line in start[: min(found)].splitlines() if line.strip() and not line.lstrip().startswith(b"%")]
+    is_in_cell = sum(line.count(b'"') for line in above) % 2
+    if extension not in _EXPORT_NAMES and (len(above) > _HEADER_LINES or is_in_cell):
+        return None
+    _refuse_two_formats(text, found[min(found)])
+    return found[min(found)]
+
+
+def _refuse_two_formats(text: bytes, extension: str) -> None:
+    """Exports that were joined into one file. The records of the second format would be lost in the first's last."""
+    others = b"|".join(b"(?P<%s>%s)" % (e[1:].encode(), record) for e, record in _RECORDS.items() if e != extension)
+    for found in re.finditer(rb"\n(?:\xef\xbb\xbf)?+(?=[TPF@])(?:%s)" % others, text):
+        other, place = f".{found.lastgroup}", found.start()
+        if (extension, other) == (".ris", ".bib") and text.find(b"\nER", text.rfind(b"TY  -", 0, place), place) < 0:
+            continue  # A note quotes an entry.
+        number = text.count(b"\n", 0, place) + 2
+        raise TableError(
+            f"line {number} starts {EXPORTS[other]}, but above it is {EXPORTS[extension]}. "
+            "Give each export as a file of its own."
+        )
 
 
 def _refuse_by_content(data: bytes) -> None:

@@ -8,9 +8,11 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.cell import get_column_letter
 from openpyxl.xml.constants import ARC_CONTENT_TYPES, SHEET_MAIN_NS, XLSM, XLSX
 
+from ssac.datasets.tables.citations.fields import is_citations
+from ssac.datasets.tables.citations.long_cells import with_cells_cut
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.table import Table
-from ssac.datasets.tables.xlsx.cells import GENERAL, Cell, Range, cell_xml, check_size
+from ssac.datasets.tables.xlsx.cells import GENERAL, MAX_CHARACTERS, Cell, Range, cell_xml, check_size
 from ssac.datasets.tables.xlsx.changes import computed_cells
 from ssac.datasets.tables.xlsx.editor import changed_parts
 from ssac.datasets.tables.xlsx.reader import XlsxOrigin
@@ -25,6 +27,7 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
     elif in_place:
         raise TableError("writing over it would lose all that it holds beside these cells. Choose another name.")
     else:
+        table = with_cells_cut(table, MAX_CHARACTERS) if is_citations(table) else table
         workbook, parts = _new_workbook(table.with_skipped())
         content = workbook.packed(parts | _file_type(workbook, extension))
     stream.write(content)
