@@ -41,7 +41,7 @@ def command(
         from ssac.workflows.outputs import Outputs
 
         labels_file = job["labels_file"]
-        outputs = Outputs(out, [report, save_model, clusters], force, [source.path, labels_file])
+        outputs = Outputs(out, [report, save_model, clusters], force, [*source.paths, labels_file])
         result = label(source, JobOptions(**job), step)
         if source.turned_columns:
             outputs.spare(source.path)

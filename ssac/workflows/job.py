@@ -103,8 +103,8 @@ class Round:
 def read_ledger(source: Source, options: JobOptions) -> tuple[Ledger, dict[str, str], Replay]:
     """The labels, with any that are still in a journal, and the classes that the user described."""
     described = read_class_names(options.classes)
-    labels = read_labels(source, options.target or "label", options.labels_file, may_add=True)
-    replay = Replay.of(labels, source.id, [source.path, options.labels_file])
+    labels = read_labels(source, options.target or "label", options.labels_file)
+    replay = Replay.of(labels, source.id, [*source.paths, options.labels_file])
     labels, positive = with_named_classes(replay.labels, described)[0] if described else replay.labels, options.positive
     if positive is None:
         positive, guesses = guess_positive(labels.table, labels.classes)

@@ -20,11 +20,11 @@ def cells(table, name):
 
 
 def test_exports_are_stacked_in_order_and_keep_their_places(saved):
-    table = stack(saved(RIS, "a.ris"), second := saved(PUBMED, "b.nbib"), saved(SCOPUS, "c.csv"))
+    table = stack(saved(RIS, "a.ris"), saved(PUBMED, "b.nbib"), saved(SCOPUS, "c.csv"))
     assert cells(table, "title") == ["One", "Two", "Three", "Four"]
     assert cells(table, "journal") == ["", "", "", "Heart"]
     assert cells(table, "source_file") == ["a.ris", "b.nbib", "b.nbib", "c.csv"]
-    assert table.row_place(2) == f"line 5 of {second}"
+    assert (table.title, table.row_place(2)) == ("a.ris, b.nbib, c.csv", "line 5 of b.nbib")
 
 
 def test_stacked_ris_loses_no_tag_and_a_later_export_joins_the_output(saved, tmp_path):

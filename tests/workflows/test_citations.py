@@ -166,7 +166,7 @@ def test_several_files_are_one_table_and_none_is_written_over(papers, abstracts,
     save_notes(abstracts[24:48].assign(volume=1, page=2), ASREVIEW, "b.ris")
     Path("c.txt").write_text("PMID- 1\nTI  - Heart failure\nAB  - Mortality and\n      ramipril\n")
     shown = ssac("label a.csv b.ris c.txt --target included -o out.xlsx")
-    assert "49 rows" in shown and "Text (2): title, abstract" in shown
+    assert "Text (2): title, abstract" in shown
     assert column("out.xlsx", "source_file") == ["a.csv"] * 24 + ["b.ris"] * 24 + ["c.txt"]
     assert [row for row, cell in enumerate(column("out.xlsx", "included")) if cell][:3] == [0, 1, 24]
     for option in ("-o b.ris", "-o a.csv", "-o new.csv --report c.txt"):

@@ -25,7 +25,8 @@ def stacked(tables: Sequence[Table]) -> Table:
         tables = [with_common_names(with_decisions(table) if holds_decisions(table) else table) for table in tables]
     guesses = [guess for table in tables for guess in _guesses(table)] + _absent_columns(tables)
     n_alike = Counter(table.path.name for table in tables)
-    tables = [_with_file(t, str(t.path) if n_alike[t.path.name] > 1 else t.path.name) for t in tables]
+    names = [str(table.path) if n_alike[table.path.name] > 1 else table.path.name for table in tables]
+    tables = list(map(_with_file, tables, names))
     # Letter case parts two names only if some file has both.
     fold = str if any(len(set(map(str.casefold, t.names))) < len(t.names) for t in tables) else str.casefold
     places = [{fold(name): j for j, name in enumerate(table.names)} for table in tables]
@@ -45,7 +46,7 @@ def stacked(tables: Sequence[Table]) -> Table:
         gaps=tuple(dict.fromkeys(gap for table in tables for gap in table.gaps)),
         guesses=tuple(guesses),
         has_decisions=any(table.has_decisions for table in tables),
-        files=tuple(StackedFile(t.path, t.dialect.extension, n) for t, n in zip(tables, offsets, strict=True)),
+        files=tuple(map(StackedFile, (t.path for t in tables), names, (t.dialect.extension for t in tables), offsets)),
     )
 
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined, split
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, single_spaced
@@ -52,6 +53,8 @@ class Dialect:
 
 class StackedFile(NamedTuple):
     path: Path
+    name: str
+    """As `source_file` has it."""
     extension: str
     offset: int
     """What was added to its rows' numbers."""
@@ -89,6 +92,11 @@ class Table:
     @property
     def n_rows(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def title(self) -> str:
+        """The file, or the files, in the words of a heading."""
+        return some([file.name for file in self.files], 5) if self.files else str(self.path)
 
     @property
     def decimal(self) -> str:
@@ -154,7 +162,7 @@ class Table:
         number = self.row_numbers[row]
         for file in reversed(self.files):
             if number > file.offset:
-                return f"{_ROW_WORDS.get(file.extension, 'row')} {number - file.offset} of {file.path}"
+                return f"{_ROW_WORDS.get(file.extension, 'row')} {number - file.offset} of {file.name}"
         return f"{_ROW_WORDS.get(self.dialect.extension, 'row')} {number}"
 
     def place(self, row: int, j: int) -> str:
