@@ -20,6 +20,9 @@ MAX_SHOWN = 45  # The pairs of ten methods. More would fill screens.
 @click.option("--control", multiple=True, metavar="METHOD", help="Pair only this with the others. [default: all pairs]")
 @click.option("--margin", type=float, help="Also test whether each pair differs by less than this.")
 @click.option("--relative", is_flag=True, help="Pair scores by their ratios, as suits errors and times.")
+@click.option(
+    "--bound", multiple=True, metavar="METHOD", help="Never bold in table.tex. [default: Ideal, AllLabels, Real]"
+)
 @click.option("--as-is", is_flag=True, help="Rank scores that look like codes, or like percentages among fractions.")
 @click.option("--out", type=FOLDER, default="out", show_default=True, help="Where the folder of plots goes.")
 @click.option("--method", metavar="COLUMN", help="The column that names the methods, if they are in rows.")
@@ -32,6 +35,7 @@ def command(
     control: tuple[str, ...],
     margin: float | None,
     relative: bool,
+    bound: tuple[str, ...],
     as_is: bool,
     out: Path,
     method: str | None,
@@ -49,7 +53,7 @@ def command(
     from ssac.datasets.tables.guesses.score_values import assume_higher_is_better, refuse_doubtful_scores
     from ssac.datasets.tables.guesses.scores import find_scores
     from ssac.experiments.folder import FORMAT_VERSION, write_folder
-    from ssac.reports import plots
+    from ssac.reports import figures, paper
     from ssac.reports.grid import csv_text
     from ssac.reports.paired_tables import paired_grid
     from ssac.reports.rank_tables import COLUMNS, rank_grid, rank_rows
@@ -76,6 +80,8 @@ def command(
         raise SsacError(f"{scores}: {error}") from None
     grid = rank_grid(f"{'Lower' if lower_is_better else 'Higher'} is better", tests)
     grids = [grid, *(paired_grid("Verdicts", family[:MAX_SHOWN]) for family in (tests.beats, tests.level) if family)]
+    name = re.sub(r"[.][a-zA-Z]+([.]gz)?$", "", scores.name)
+    latex = paper.comparison_latex(name, table, not lower_is_better, bound, grids)
     for shown in grids:
         show(shown)
     if len(tests.beats) > MAX_SHOWN:
@@ -88,12 +94,11 @@ def command(
         "tests.csv": csv_text(pd.DataFrame(rank_rows(tests), columns=COLUMNS)),
         "paired-tests.csv": csv_text(tests.verdicts),
         "tests.md": "\n".join(shown.markdown() for shown in grids),
-        "tests.tex": "\n".join(shown.latex() for shown in grids),
-        "parallel-coordinates.png": plots.parallel_coordinates({"": table}, "score"),
-        "critical-difference.png": plots.critical_difference({"": tests}),
+        **latex,
+        **figures.comparison_files(table, tests),
     }
     record = {"format": FORMAT_VERSION, "data": {scores.name: file_checksum(scores)}, "incomplete": []}
-    folder = out / f"compare-{re.sub(r'[.][a-zA-Z]+([.]gz)?$', '', scores.name)}"
+    folder = out / f"compare-{name}"
     asked = {"control": list(control), "margin": margin, "relative": relative}
     config = {"lower_is_better": lower_is_better} | {key: value for key, value in asked.items() if value}
     if aside := write_folder(folder, files, config | {"record": record}):

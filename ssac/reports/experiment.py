@@ -1,21 +1,16 @@
 """The files of one experiment's folder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from ssac.core.wording import some
-from ssac.reports import paired_tables, plots, rank_tables, tables
+from ssac.reports import figures, paired_tables, paper, rank_tables, tables
 from ssac.reports.grid import csv_text, frame_grid, markdown_text
 from ssac.reports.pages import render
 from ssac.reports.result import Claim, Exhibit, Result, describe
 from ssac.stats import MIN_DATASETS
-
-MAX_PANELS = 12  # Four rows of three, in one picture.
-# Called as draw(plot, *data). The runner's one remembers its pictures.
-Painter = Callable[..., bytes]
 
 
 @dataclass
@@ -55,9 +50,9 @@ class Report:
             lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {causes}")
         return lines
 
-    def files(self, record: str, draw: Painter) -> dict[str, str | bytes]:
+    def files(self, record: str, draw: figures.Painter) -> dict[str, str | bytes]:
         """Each file's content by its name. `record` is the resolved config."""
-        exhibits = [*(_figures(self.result, draw) if self.ran else ()), *self.exhibits]
+        exhibits = [*(figures.exhibits(self.result, draw) if self.ran else ()), *self.exhibits]
         files: dict[str, str | bytes] = {"report.html": self._page(exhibits, record)}
         if self.claims:
             files["verdicts.csv"] = csv_text(paired_tables.claims_frame(self.claims))
@@ -115,7 +110,7 @@ def table_files(result: Result) -> dict[str, str]:
     files = {
         "table.csv": csv_text(result.table(), index=True),
         "table.md": grids[0].markdown(),
-        "table.tex": grids[0].latex(),
+        **paper.latex_files(result),
         "spread.csv": csv_text(tables.stacked(result, spread=True)),
         "scores.csv": csv_text(result.scores),
         "tests.csv": csv_text(rank_tables.all_tests(result)),
@@ -123,42 +118,6 @@ def table_files(result: Result) -> dict[str, str]:
     if len(grids) > 1:
         files["all-tables.csv"] = csv_text(tables.stacked(result))
         files["all-tables.md"] = "\n".join(grid.markdown() for grid in grids)
-        files["all-tables.tex"] = "\n".join(grid.latex() for grid in grids)
     if result.failures:
         files["failures.csv"] = csv_text(pd.DataFrame(result.failures))
     return files
-
-
-def _figures(result: Result, draw: Painter) -> Iterator[Exhibit]:
-    """The plots that suit the result."""
-    metric = result.metrics[result.headline].title
-    points = {describe(point): point for point in tables.twins(result)}
-    if panels := {title: table for title, point in points.items() if not (table := result.table(**point)).empty}:
-        caption = f"{metric} of each method: one line for each data set."
-        yield Exhibit("parallel-coordinates", caption, draw(plots.parallel_coordinates, panels, metric))
-    if tests := {title: found for title, point in points.items() if (found := result.comparison(**point))}:
-        caption = "Mean ranks among all methods; 1 is best. A bar joins methods that the tests do not separate."
-        yield Exhibit("critical-difference", caption, draw(plots.critical_difference, tests))
-    for key in filter(lambda key: _is_numeric(result, key), result.points[0]):
-        if curves := _curve_panels(result, key):
-            caption = f"The mean over data sets, against {key}."
-            yield Exhibit(f"curve-{key.replace('_', '-')}", caption, draw(plots.curves, curves, key))
-
-
-def _is_numeric(result: Result, key: str) -> bool:
-    return sum(type(value) in (int, float) for value in result.values(key)) > 1
-
-
-def _curve_panels(result: Result, key: str) -> dict[tuple[str, str], pd.DataFrame]:
-    """A panel for each metric and each value of the named settings. Other numbers keep their first value."""
-    first = result.points[0]
-    held = [other for other in first if other != key and _is_numeric(result, other)]
-    panels: dict[tuple[str, str], dict[Any, pd.Series]] = {}
-    for name, metric in result.metrics.items():
-        rows = tables.complete_rows(result, name)
-        for point in result.points:
-            if rows and type(point[key]) in (int, float) and all(point[other] == first[other] for other in held):
-                title = describe({other: value for other, value in point.items() if other != key})
-                panels.setdefault((title, metric.title), {})[point[key]] = result.average(rows, name, **point)[0]
-    frames = {panel: pd.DataFrame(means).T.sort_index() for panel, means in list(panels.items())[:MAX_PANELS]}
-    return {panel: frame for panel, frame in frames.items() if not frame.empty}
