@@ -98,7 +98,7 @@ def _pairs(result: Result, metric: str, point: Mapping[str, Any]) -> list[Paired
 
 
 def _claim_row(claim: Claim) -> list[str]:
-    means = " against ".join(map(figure, claim.means or ()))
+    means = ", ".join(map(figure, claim.means or ()))
     ranks = [p_value(p) for p in claim.rank_p] if claim.rank_p else ["", ""]
     return [claim.statement, claim.setting, claim.verdict, means, *_cells(claim.test), *ranks, claim.remark]
 
