@@ -9,6 +9,8 @@ import numpy as np
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
 from ssac.datasets.source import Source
+from ssac.datasets.tables.citations.names import INCLUDED
+from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.classes import guess_positive
 from ssac.datasets.tables.guesses.results import carried_columns, named_as_results
 from ssac.encoding.first_table import Inputs, read_inputs
@@ -28,6 +30,7 @@ from ssac.workflows.class_names import (
 )
 from ssac.workflows.cold_start import N_SUGGESTED, first_rows
 from ssac.workflows.screening.account import add_copies
+from ssac.workflows.screening.copies import lists_papers
 from ssac.workflows.screening.ledger import Ledger
 from ssac.workflows.screening.replay import Replay
 from ssac.workflows.sought import class_code, refuse_unknown_positive
@@ -100,7 +103,7 @@ class Round:
     basis: str = ""
 
 
-def read_ledger(source: Source, options: JobOptions) -> tuple[Ledger, dict[str, str], Replay]:
+def read_ledger(source: Source, options: JobOptions) -> tuple[Ledger, dict[str, str]]:
     """The labels, with any that are still in a journal, and the classes that the user described."""
     described = read_class_names(options.classes)
     labels = read_labels(source, options.target or "label", options.labels_file)
@@ -108,17 +111,19 @@ def read_ledger(source: Source, options: JobOptions) -> tuple[Ledger, dict[str, 
     labels, positive = with_named_classes(replay.labels, described)[0] if described else replay.labels, options.positive
     if positive is None:
         positive, guesses = guess_positive(labels.table, labels.classes)
+        if labels.name == INCLUDED and labels.classes in ([], ["0"], ["1"]) and lists_papers(labels, True):
+            positive, guesses = "1", [Guess(f"in {INCLUDED}, 1 is an include, and 0 an exclude", "--positive CLASS")]
         labels = replace(labels, table=labels.table.assuming(*guesses))
     refuse_unknown_positive(labels, positive, may_be_unfound=bool(options.keywords or carried_columns(labels.table)))
-    ledger = Ledger.of(labels, source.id, positive, options.deduplicate, replay.orders)
+    ledger = Ledger.of(labels, source.id, positive, options.deduplicate, replay)
     ledger.audit = extend_audit(ledger.audit, options.audit, np.flatnonzero(ledger.labels.codes < 0), labels.table)
-    return ledger, described, replay
+    return ledger, described
 
 
 def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledger, Summary]:
     """The summary says how the file was read."""
     step(f"Reading {source.path}")
-    ledger, described, replay = read_ledger(source, options)
+    ledger, described = read_ledger(source, options)
     named = {}
     if described:
         ledger.labels, descriptions = with_named_classes(ledger.labels, described)
@@ -135,12 +140,10 @@ def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledg
             refuse_column_of_classes(inputs.roles, described)
         refuse_names_without_text(inputs.roles, labels)
     n_copies = ledger.whole.table.n_rows - table.n_rows
-    remark = (
-        f" and {counted(n_copies, 'duplicate')}" * bool(n_copies) + f", {np.count_nonzero(labelled):,} with a label"
-    )
-    summary = findings.start_summary(inputs.roles, remark)
+    rows = counted(table.n_rows, "row") + f" and {counted(n_copies, 'duplicate')}" * bool(n_copies)
+    summary = Summary(f"{table.title}: {rows}, {np.count_nonzero(labelled):,} with a label", *inputs.roles.account())
     summary.findings += labels.notes
-    summary.notices += replay.problems + replay.applied + unnamed_classes(labels, described)
+    summary.notices += ledger.replay.problems + ledger.replay.applied + unnamed_classes(labels, described)
     summary.notices += lost_classes(labels, may_lack_names=bool(inputs.schema.text) and not described)
     add_copies(summary, ledger)
     return Job(inputs, named, ledger.positive, options.keywords, options.text_model), ledger, summary

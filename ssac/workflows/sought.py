@@ -7,6 +7,8 @@ from ssac.core.errors import SsacError, did_you_mean
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.encoding.target import Labels
 
+_IN_DOUBT = {"maybe", "unsure", "not sure", "uncertain", "unclear", "undecided", "possible", "perhaps"}
+
 
 def class_code(classes: Sequence[str], name: str | None) -> int | None:
     """None if no class has this name, however it is spelt."""
@@ -14,6 +16,12 @@ def class_code(classes: Sequence[str], name: str | None) -> int | None:
         return None
     keys, key = list(map(level_key, classes)), level_key(name)
     return classes.index(name) if name in classes else keys.index(key) if key in keys else None
+
+
+def kept_codes(classes: Sequence[str], positive: str | None) -> list[int]:
+    """The classes that count as includes for the stop. A record in doubt goes on to be read in full, as they do."""
+    sought = class_code(classes, positive)
+    return [code for code, name in enumerate(classes) if code == sought or level_key(name) in _IN_DOUBT]
 
 
 def refuse_unknown_positive(labels: Labels, positive: str | None, may_be_unfound: bool) -> None:

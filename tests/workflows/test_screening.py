@@ -127,6 +127,17 @@ def test_excluding_the_bottom_of_the_list_proves_nothing(round_of, search):
     assert round_of(out)[1]["stopping"]["ordered_decisions"] == 0
 
 
+def test_a_maybe_is_no_exclude(round_of, search):
+    out, _ = round_of(search)
+    read_down(out, 50)
+    summaries = []
+    for name in "Maybe", "include":
+        out.loc[out.label_next == "50", "decision"] = name
+        summaries.append(round_of(out)[1])
+    assert summaries[0]["stopping"] == summaries[1]["stopping"]
+    assert summaries[0]["prisma"]["included"] == 21
+
+
 def test_a_list_made_for_another_class_proves_nothing(round_of, search):
     out, _ = round_of(search, "--positive exclude")
     read_down(out, 60)

@@ -14,6 +14,7 @@ from ssac.reports.summary import Picture, Summary
 from ssac.workflows.screening.ledger import Ledger
 from ssac.workflows.screening.order import PASSED_OVER
 from ssac.workflows.screening.progress import ALPHA, RECALL, StoppingState
+from ssac.workflows.sought import kept_codes
 
 
 def add_copies(summary: Summary, ledger: Ledger) -> None:
@@ -28,11 +29,12 @@ def add_copies(summary: Summary, ledger: Ledger) -> None:
 
 def add_stop(summary: Summary, ledger: Ledger) -> list[Grid]:
     """Leads the summary with the stop, and gives the tables that only the report shows."""
-    state = ledger.stopping()
+    state, classes = ledger.stopping(), ledger.labels.classes
     n_unordered = state.n_decided - len(state.decisions)
+    kept = [classes[code] for code in kept_codes(classes, ledger.positive)] or [str(ledger.positive)]
     lines = [
         f"{state.verdict()} Of {counted(state.n_papers, 'record')}, {state.n_decided:,} decided, "
-        f"{state.n_found:,} as {ledger.positive!r}, and {state.n_unread:,} unread."
+        f"{state.n_found:,} as {' or '.join(map(repr, kept))}, and {state.n_unread:,} unread."
     ]
     if n_unordered and state.n_unread:
         lines.append(

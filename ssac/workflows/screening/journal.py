@@ -65,21 +65,25 @@ def journal_path(table: Path) -> Path:
 
 
 def read_journal(path: Path) -> tuple[JournalHeader, list[JournalEntry]] | None:
-    """A last line with no end was torn by a crash, before its decision was shown as made."""
-    lines = path.read_bytes().split(b"\n")[:-1] if os.path.isfile(path) else []  # noqa: PTH113  A name may be too long.
-    if not lines:
-        return None
-    number, entries = 1, []
-    try:
-        first = json.loads(lines[0])
-        if isinstance(first, dict) and isinstance(first.get("version"), int) and first["version"] > VERSION:
-            raise SsacError(f"{path}: a newer ssac wrote this journal of decisions. Upgrade ssac.")
-        header = JournalHeader.model_validate(first)
-        for number, line in enumerate(lines[1:], 2):  # noqa: B007
-            entries += [JournalEntry.model_validate_json(line)] if line.strip() else []
-    except (ValidationError, json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-        raise SsacError(f"{path}: line {number} of this journal of decisions is damaged. Mend or delete it.") from None
-    return (header, entries) if entries else None
+    """A last line that breaks off was torn by a crash, before its decision was shown as made."""
+    lines = path.read_bytes().split(b"\n") if os.path.isfile(path) else []  # noqa: PTH113  A name may be too long.
+    header, entries = None, []
+    for number, line in enumerate(lines, 1):
+        try:
+            if header and line.strip():
+                entries.append(JournalEntry.model_validate_json(line))
+            elif line.strip():
+                header = JournalHeader.model_validate(_of_known_version(path, json.loads(line)))
+        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+            if number < len(lines):
+                raise SsacError(f"{path}: line {number} is damaged. Mend it, or delete that line alone.") from None
+    return (header, entries) if header and entries else None
+
+
+def _of_known_version(path: Path, header: object) -> object:
+    if isinstance(header, dict) and isinstance(header.get("version"), int) and header["version"] > VERSION:
+        raise SsacError(f"{path}: a newer ssac wrote this journal of decisions. Upgrade ssac.")
+    return header
 
 
 class JournalWriter:

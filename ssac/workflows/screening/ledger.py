@@ -12,7 +12,8 @@ from ssac.workflows.screening.copies import Copies, lists_papers
 from ssac.workflows.screening.earlier import EarlierRun
 from ssac.workflows.screening.order import PASSED_OVER, extend_order
 from ssac.workflows.screening.progress import StoppingState
-from ssac.workflows.sought import class_code
+from ssac.workflows.screening.replay import Replay
+from ssac.workflows.sought import class_code, kept_codes
 
 
 @dataclass
@@ -27,13 +28,11 @@ class Ledger:
     audit: np.ndarray
     """The papers that were drawn for the audit, in order."""
     keeps_order: bool
+    replay: Replay
 
     @classmethod
-    def of(
-        cls, whole: Labels, id_column: str | None, positive: str | None, deduplicate: bool, journalled: dict[int, float]
-    ) -> Self:
-        """`journalled` has, for some rows, an order that is newer than the table's."""
-        earlier = EarlierRun(whole, id_column)
+    def of(cls, whole: Labels, id_column: str | None, positive: str | None, deduplicate: bool, replay: Replay) -> Self:
+        earlier, journalled = EarlierRun(whole, id_column), replay.orders
         copies = Copies.of(whole, earlier, deduplicate and lists_papers(whole, bool(positive)))
         labels = copies.shared(whole, class_code(whole.classes, positive))
         sought, is_decided = class_code(labels.classes, positive), labels.codes >= 0
@@ -42,19 +41,19 @@ class Ledger:
         share = "" if sought is None else SHARE + labels.classes[sought]
         if _is_worst_first(label_next, copies.highest(earlier.numbers(share))):
             label_next[:] = np.nan
+        is_kept = np.isin(labels.codes, kept_codes(labels.classes, positive))
         order = earlier.numbers(DECISION_ORDER).copy()
         order[list(journalled)] = list(journalled.values())
-        order = extend_order(copies.highest(order), label_next, is_decided, labels.codes == sought)
+        order = extend_order(copies.highest(order), label_next, is_decided, is_kept)
         if (order > 0).any():  # The excludes so far say nothing of records that were not there to be suggested.
             order[copies.is_added[copies.rows] & ~is_decided] = PASSED_OVER
         audit = drawn.argsort()[: np.count_nonzero(~np.isnan(drawn))]
-        return cls(
-            whole, copies, labels, positive, order, audit, bool(positive or journalled) or earlier.has(DECISION_ORDER)
-        )
+        keeps_order = bool(positive or journalled) or earlier.has(DECISION_ORDER)
+        return cls(whole, copies, labels, positive, order, audit, keeps_order, replay)
 
     def stopping(self) -> StoppingState:
         codes = self.labels.codes
-        return StoppingState.of(self.order, codes >= 0, codes == class_code(self.labels.classes, self.positive))
+        return StoppingState.of(self.order, codes >= 0, np.isin(codes, kept_codes(self.labels.classes, self.positive)))
 
     def columns(self) -> dict[str, Any]:
         """A decision's number stands beside each label of its paper."""

@@ -72,8 +72,7 @@ class RowFinder:
     records: np.ndarray
 
     def find(self, record: int, cells: list[str], taken: set[int]) -> int | None:
-        kept = tuple(cell for cell, name in zip(cells, self.header.columns, strict=False) if name in self.table.names)
-        row = self._by_record.get(record)
+        kept, row = self._kept(cells), self._by_record.get(record)
         if row is not None and row not in taken and (kept or not self.header.columns):
             agree = [ours == theirs for ours, theirs in zip(kept, self.digests(row), strict=False) if ours or theirs]
             if 2 * sum(agree) >= len(agree):
@@ -82,6 +81,12 @@ class RowFinder:
         if len(alike) > 1 and not (self.header.is_whole_row and len(kept) == len(cells)):
             return None
         return next((row for row in alike if row not in taken), None)
+
+    def holds(self, cells: list[str]) -> bool:
+        return any(kept := self._kept(cells)) and kept in self._by_cells
+
+    def _kept(self, cells: list[str]) -> tuple[str, ...]:
+        return tuple(cell for cell, name in zip(cells, self.header.columns, strict=False) if name in self.table.names)
 
     def digests(self, row: int) -> list[str]:
         return [digest(cells[row].as_py()) for cells in self._columns]

@@ -1,0 +1,1 @@
+"""`ssac review`: all of it but the screen."""
