@@ -16,7 +16,7 @@ from ssac.core.types import Bools, Floats, Ints
 from ssac.datasets.dataset import Dataset
 from ssac.experiments.protocol import EncodedDataset
 from ssac.learning.attribute_clusterer import AttributeClusterer
-from ssac.reports.plots import canvas, png
+from ssac.reports.plots import canvas, every_format
 from ssac.reports.result import Exhibit
 
 UNLINKED_SHARE = 14 / 50  # The thesis gives no threshold for figure 1.1, only the words that fell short of it.
@@ -66,11 +66,11 @@ def cluster_exhibits(number: int, name: str, best: BestAttributes) -> list[Exhib
     groups = {title: linked_groups(found) for title, found in links.items()}
     selection = _selection(plain.labels_, best.names)
     return [
-        Exhibit(f"clusters-{number}", f"{chosen} Each cluster has a colour.", _trees(models, best.names)),
+        Exhibit(f"clusters-{number}", f"{chosen} Each cluster has a colour.", *_trees(models, best.names)),
         Exhibit(f"clusters-{number}", chosen, _listed(labels, best.names).rename_axis("cluster")),
-        Exhibit(f"links-{number}", f"{linked} Each group has a colour.", _graphs(links, best.names)),
+        Exhibit(f"links-{number}", f"{linked} Each group has a colour.", *_graphs(links, best.names)),
         Exhibit(f"links-{number}", f"{linked} Those are group 0.", _listed(groups, best.names).rename_axis("group")),
-        Exhibit(f"selected-{number}", f"{selected} The others are struck out.", _struck_out(selection)),
+        Exhibit(f"selected-{number}", f"{selected} The others are struck out.", *_struck_out(selection)),
         Exhibit(f"selected-{number}", selected, selection.assign(dropped=selection["dropped"].str.join(" "))),
     ]
 
@@ -100,20 +100,21 @@ def _selection(labels: Ints, names: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["cluster", "kept", "dropped"]).astype({"dropped": object}).set_index("cluster")
 
 
-def _trees(models: Mapping[str, AttributeClusterer], names: np.ndarray) -> bytes:
+def _trees(models: Mapping[str, AttributeClusterer], names: np.ndarray) -> tuple[bytes, dict[str, bytes]]:
     with canvas(4.5 * len(models), 1 + 0.16 * min(len(names), MOST_LEAVES)) as figure:
         for axes, (title, model) in zip(figure.subplots(1, len(models)), models.items(), strict=True):
             model.plot_dendrogram(axes, names).set_title(title)
-        return png(figure)
+        return every_format(figure)
 
 
-def _graphs(links: Mapping[str, Bools], names: np.ndarray) -> bytes:
+def _graphs(links: Mapping[str, Bools], names: np.ndarray) -> tuple[bytes, dict[str, bytes]]:
     with canvas(5.5 * len(links), 5.7) as figure:
         for axes, (title, found) in zip(figure.subplots(1, len(links)), links.items(), strict=True):
             _draw_ring(axes, found[:MOST_LEAVES, :MOST_LEAVES], linked_groups(found)[:MOST_LEAVES], names)
-            axes.set(title=title, xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
+            cut = f": the best {MOST_LEAVES}" if len(names) > MOST_LEAVES else ""
+            axes.set(title=title + cut, xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
             axes.set_axis_off()
-        return png(figure)
+        return every_format(figure)
 
 
 def _draw_ring(axes: Any, links: Bools, groups: Ints, names: np.ndarray) -> None:
@@ -133,7 +134,7 @@ def _draw_ring(axes: Any, links: Bools, groups: Ints, names: np.ndarray) -> None
         axes.text(*1.03 * point, name[:_LONGEST_NAME], **style)
 
 
-def _struck_out(selection: pd.DataFrame) -> bytes:
+def _struck_out(selection: pd.DataFrame) -> tuple[bytes, dict[str, bytes]]:
     """A line for each cluster. Each name starts where the last one ended, so no width is guessed."""
     with canvas(4, 0.2 + 0.26 * len(selection)) as figure:
         axes: Any = figure.subplots()
@@ -147,4 +148,4 @@ def _struck_out(selection: pd.DataFrame) -> bytes:
                 text = axes.annotate(name[:_LONGEST_NAME], (1, 0.5), color="0.35", **after)
                 stroke = {"arrowstyle": "-", "color": "tab:red", "lw": 0.8, "shrinkA": 0, "shrinkB": 0}
                 axes.annotate("", (0, 0.5), (1, 0.5), text, text, stroke)
-        return png(figure)
+        return every_format(figure)

@@ -74,6 +74,19 @@ def test_an_outside_imputer_gets_indicators_and_gives_back_levels():
     assert impute(CommonValueImputer(), X[:, :2], np.zeros(4), np.array([0, 3]))[3].tolist() == [3, 2]
 
 
+def test_a_scorer_sees_the_hidden_cells_as_standard_scores(run):
+    methods = ["GCA", "LGCF-labelled", "Algorithm-3"]
+    metrics = ["error", "mean_absolute_error"]
+    scores = run(task="imputation", datasets=["wine"], methods=methods, metrics=metrics, unlabeled=20).scores
+    assert len(scores) == 3 and scores["mean_absolute_error"].tolist() == pytest.approx(scores["error"].tolist())
+
+
+def test_a_scorer_sees_the_attribute_clusters(run):
+    metrics = ["agreement", "adjusted_rand_score"]
+    scores = run(task="attribute-clustering", datasets=["wine"], methods=["Simple"], metrics=metrics).scores
+    assert scores["adjusted_rand_score"].tolist() == pytest.approx(scores["agreement"].tolist())
+
+
 def test_every_imputation_method_runs(run):
     methods = list(Imputation.methods)
     result = run(task="imputation", datasets=["wine"], methods=methods, metrics=["error", "auc"], unlabeled=50)

@@ -16,7 +16,7 @@ from ssac.datasets.dataset import Dataset
 from ssac.experiments.cluster_exhibits import BestAttributes, cluster_exhibits
 from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, Protocol, Trial, draw_split
-from ssac.experiments.task import Draw, Settings, Task
+from ssac.experiments.task import Draw, FitScores, Responses, Settings, Task
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.result import Exhibit, Metric, Result
 
@@ -69,6 +69,7 @@ class AttributeTrial:
 class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTrial]):
     settings_model = AttributeSettings
     method_model = AttributeMethod
+    gives_clusters = True
     methods: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "Simple": {"estimator": OURS, "params": {"mode": "supervised"}},
         "UnSup": {"estimator": OURS, "params": {"mode": "unsupervised"}},
@@ -97,7 +98,7 @@ class AttributeClustering(Task[AttributeSettings, AttributeMethod, AttributeTria
         # A method that gets no label, or every one, would only agree with itself.
         if not method.all_labels and method.params.get("mode") != "unsupervised":
             scores["own-agreement"] = adjusted_rand_score(trial.cluster(method, seed, trial.y_true), found)
-        return scores
+        return FitScores(scores, Responses(trial.reference, {"predict": found}))
 
     @classmethod
     def exhibits(cls, result: Result, load: Callable[[str], Dataset]) -> list[Exhibit]:

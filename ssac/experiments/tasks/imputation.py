@@ -12,12 +12,13 @@ from pydantic import Field, field_validator
 from ssac.classifiers.c45 import C45
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense, log_odds
+from ssac.core.scans import summarise
 from ssac.core.types import Bools, Floats, Ints
 from ssac.experiments.gaps import deviations, gaps_in_each_row, impute, ranges
 from ssac.experiments.method import Method
 from ssac.experiments.protocol import EncodedDataset, TrainTest, first_labels
 from ssac.experiments.scoring import auc
-from ssac.experiments.task import Draw, Settings, Task
+from ssac.experiments.task import Draw, FitScores, Responses, Settings, Task
 from ssac.missing.closest_fit import ClosestFitImputer
 from ssac.missing.common_value import complete_rows
 from ssac.missing.imputing_classifier import ImputingClassifier
@@ -114,6 +115,10 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         return dense(self.encoded.whole)
 
     @cached_property
+    def means(self) -> Floats:
+        return summarise(self.X).means
+
+    @cached_property
     def deviations(self) -> Floats:
         return deviations(self.X)
 
@@ -146,13 +151,22 @@ class Imputation(Task[ImputationSettings, ImputationMethod, MaskedRows]):
         if isinstance(model, ImputingClassifier):
             model.fit(self._framed(X), y)
             scores = self._errors(model.filled_, trial)
-            return scores | self._auc(lambda rows: model.log_scores(self._framed(rows)), trial.test)
+            scores |= self._auc(lambda rows: model.log_scores(self._framed(rows)), trial.test)
+            return FitScores(scores, self._responses(model.filled_, trial))
         filled = impute(model, X, y, n_levels)
         scores = self._errors(filled, trial) | self._tree_auc(filled, y, trial.test)
         if isinstance(model, ClosestFitImputer) and len(X) <= _MOST_TIMED_ROWS:
             scores["search-time"] = _microseconds(lambda: model.fill_codes(X, y))
             scores["total-time"] = _microseconds(lambda: impute(model, X, y, n_levels))
-        return scores
+        return FitScores(scores, self._responses(filled, trial))
+
+    def _responses(self, filled: Floats, trial: MaskedRows) -> Responses:
+        """The hidden numeric cells as standard scores, for a config's own scorers."""
+        rows, columns = np.nonzero(trial.hidden[: len(filled)] & (self.encoded.n_levels == 0))
+        truth, fills = (
+            (X[rows, columns] - self.means[columns]) / self.deviations[columns] for X in (trial.truth, filled)
+        )
+        return Responses(truth, {"predict": fills})
 
     def _framed(self, X: Floats) -> Any:
         return TrainTest(X, X, self.encoded.n_levels).framed()[0]
