@@ -22,9 +22,14 @@ class Grid:
     rules: set[int] = field(default_factory=set)
     # Cells, by row and column.
     bold: set[tuple[int, int]] = field(default_factory=set)
-    # For LaTeX: the float's \label, and how to read the table, which follows the caption.
+    # The \label of its LaTeX float.
     label: str = ""
     note: str = ""
+
+    @property
+    def legend(self) -> str:
+        """The caption, and how to read the table."""
+        return f"{self.caption.rstrip('.')}. {self.note}" if self.caption and self.note else self.caption
 
     def add_block(self, rows: Iterable[list[str]]) -> None:
         if self.rows:
@@ -49,7 +54,7 @@ class Grid:
         for i, j in self.bold:
             lines[i + 1][j] = f"**{lines[i + 1][j]}**"
         table = "".join(f"| {' | '.join(line)} |\n" for line in [lines[0], align, *lines[1:]])
-        return f"{markdown_text(self.caption)}\n\n{table}" if self.caption else table
+        return f"{markdown_text(self.legend)}\n\n{table}" if self.caption else table
 
     def latex(self) -> str:
         return latex([self])

@@ -32,6 +32,22 @@ _COMMANDS = (
 )
 # LaTeX knows these, but its default font lacks them.
 _T1_ONLY = set("ÐðÞþĐđŊŋĄąĘęĮįŲųǪǫ\u02db«»\u2039\u203a\u201a„")
+# Characters that are narrower or wider than most of their case.
+_WIDTHS = {
+    character: digits
+    for characters, digits in {
+        ".,:;!|'`[]il": 0.56,
+        " -fj": 0.67,
+        "()rstI_": 0.79,
+        "cez": 0.89,
+        "ago*/\\{}$J": 1.03,
+        "SLZFEPB": 1.42,
+        "wm%#": 1.67,
+        "MW…ÆŒ": 2.06,
+        "æœ": 1.58,
+    }.items()
+    for character in characters
+} | dict.fromkeys("0123456789", 1)
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 
 
@@ -92,10 +108,8 @@ def _is_basic_latin(character: str) -> bool:
 
 
 def _width(character: str) -> float:
-    if character in " .,:;!|'`()[]iljftrI-":
-        return 0.78 if character in "()ftrI" else 0.67
-    if character in "mwMW@%#&+=<>…" or character in _MATH:
-        return 2.05 if character in "MW…" else 1.67
-    if not (character.isascii() or _is_basic_latin(character) or character in _T1_ONLY):
-        return 9  # Its code point, at worst.
-    return 1.55 if character.isupper() else 1 if character.isdigit() else 1.08
+    if character in _WIDTHS:
+        return _WIDTHS[character]
+    if character.isascii() or character in _MATH or _is_basic_latin(character) or character in _T1_ONLY:
+        return 1.12 if character.islower() and character not in _MATH else 1.58
+    return 9  # Its code point, at worst.

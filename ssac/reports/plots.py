@@ -151,11 +151,6 @@ def sweep_curves(
         return export(figure, form)
 
 
-def curves(tables: Mapping[tuple[str, str], pd.DataFrame], key: str) -> bytes:
-    """Without bands."""
-    return sweep_curves({panel: (means, means * np.nan) for panel, means in tables.items()}, key, "")
-
-
 def _looks() -> Iterator[dict[str, Any]]:
     """Colour, dash and marker together, so that lines can be told apart in grey too."""
     markers = "os^vDP<>X*"

@@ -44,6 +44,7 @@ def awkward_tables():
         scores([f"ohscal({i},Dn)" for i in range(15)], ["Simple", "Random", "Self", "Ours"] * 2, "tab:eight"),
         scores(sets[:32], METHODS, "tab:wide"),
         scores(sets, METHODS[:3], "tab:long"),
+        Grid("Upright", ["dataset", *METHODS], [["re0(money,trade)", *["0.912 ± 0.014"] * 13]] * 33),
         scores(["W" * 90, "a long name " * 9], ["M" * 60, "Forest (max_depth=10, criterion=entropy)"], "", "m" * 150),
         scores(ODD, ODD, "tab:odd", " ".join(ODD)),
         rank_grid("Ranks", compare(frame)),
@@ -51,7 +52,7 @@ def awkward_tables():
     ]
 
 
-def compile_tex(folder, body, options="", packages="booktabs"):
+def compile_tex(folder, body, options="", packages="booktabs,graphicx"):
     """The log of a document that holds `body`."""
     (folder / "tables.tex").write_text(body, encoding="utf-8")
     opening = rf"\documentclass[{options}]{{article}}\usepackage{{{packages}}}\begin{{document}}"
@@ -69,22 +70,42 @@ def faults(log):
 
 @needs_tex
 @pytest.mark.parametrize("options", ["10pt", "12pt", "10pt,twocolumn", "12pt,twocolumn"])
-def test_tables_fit_the_page_without_shrinking(tmp_path, options):
-    log = compile_tex(tmp_path, latex(awkward_tables()), options)
+def test_tables_fit_the_page_at_a_size_that_can_be_read(tmp_path, options):
+    measured = r"\let\shrink\resizebox\renewcommand{\resizebox}[3]{\sbox0{#3}"
+    measured += r"\typeout{SIZE \the\wd0/\the\linewidth}\shrink{#1}{#2}{\box0}}"
+    log = compile_tex(tmp_path, measured + latex(awkward_tables()), options)
     assert faults(log) == []
+    scales = [float(room) / float(need) for need, room in re.findall(r"SIZE ([\d.]+)pt/([\d.]+)pt", log)]
+    assert len(scales) > 10 and min(scales) >= 0.7 and scales[0] >= 1
 
 
 @needs_tex
-def test_with_graphicx_a_table_shrinks_to_a_narrower_page(tmp_path):
-    body = latex(awkward_tables()[1:2])
-    assert any("Overfull" in line for line in faults(compile_tex(tmp_path, body, "a5paper")))
-    assert faults(compile_tex(tmp_path, body, "a5paper", "booktabs,graphicx")) == []
+def test_a_table_shrinks_to_a_narrower_page_and_a_plain_one_needs_only_booktabs(tmp_path):
+    body = latex(awkward_tables()[3:4])
+    assert faults(compile_tex(tmp_path, body, packages="booktabs")) == []
+    assert "hbox" in "".join(faults(compile_tex(tmp_path, body, "a5paper,12pt", "booktabs")))
+    assert "hbox" not in "".join(faults(compile_tex(tmp_path, body, "a5paper,12pt")))
+
+
+@pytest.mark.parametrize("n_methods", [8, 13])
+def test_the_bundled_comparisons_keep_every_method_in_one_row(n_methods):
+    rows = [["re0(money,trade)", *["0.912 ± 0.014"] * n_methods]] * 11
+    grid = Grid("Scores", ["dataset", *METHODS[:n_methods]], rows)
+    grid.mark_best(True)
+    assert grid.latex().count(r"\toprule") == 1
 
 
 @needs_tex
 def test_a_long_sweep_does_not_exhaust_the_floats(tmp_path):
     body = latex([scores(list("abcdef"), METHODS[:2], f"tab:{i}") for i in range(80)])
     assert faults(compile_tex(tmp_path, body, "twocolumn")) == []
+
+
+@needs_tex
+def test_tables_near_a_pages_length_fit(tmp_path):
+    grids = [scores(list(map(str, range(n))), METHODS[:k], "") for n in range(35, 43) for k in (1, 4)]
+    grids += [Grid("Upright", ["set", *METHODS], [["x", *["0.912"] * 13]] * n) for n in range(32, 42)]
+    assert faults(compile_tex(tmp_path, latex(grids), "12pt,twocolumn")) == []
 
 
 def test_no_cell_is_lost_or_repeated_when_a_table_is_cut():
