@@ -22,7 +22,7 @@ def download_all(store: Store, names: Iterable[str]) -> None:
     """A file that fails is left for `Store.fetch` to explain."""
     if not (files := store.pending(names)):
         return
-    store.downloader.on_wait = lambda cause, seconds: say(f"{cause}. Trying again in {seconds:.3g} s.")
+    store.downloader.on_wait = _say_wait
     if len(files) > 1:
         say(f"Asking the size of {len(files)} files.")
     told = store.downloader.sizes(list(files))
@@ -40,6 +40,11 @@ def download_all(store: Store, names: Iterable[str]) -> None:
             worked = store.download(entry, file, partial(count, f"[{place}/{len(files)}] {entry.name}", file))
             sizes[file] = received.get(file, 0) if worked else 0
             done += sizes[file]
+
+
+def _say_wait(cause: str, seconds: float) -> None:
+    # Unlike click's echo, this goes above a running bar.
+    print(printable(f"{cause}. Trying again in {seconds:.3g} s."), file=sys.stderr)
 
 
 def _total(sizes: dict[File, int], n_told: int) -> str:

@@ -171,7 +171,8 @@ class Downloader:
         raise self._refusal(response, body)
 
     def _refusal(self, response: "requests.Response", body: bytes) -> DownloadFailed:
-        status, url = response.status_code, response.url
+        # The address before any redirect, since that is the one to be asked again.
+        status, url = response.status_code, (*response.history, response)[0].url
         code, words = (openml_error(body) if status in (200, 412) else None) or (0, "")
         message = f"{url} answered {status}{f' ({words})' if words else ''}"
         if not (code == OVERLOADED or status >= 500 or status in (408, 429)):

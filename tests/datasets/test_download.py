@@ -80,7 +80,7 @@ def server(tmp_path, monkeypatch):
 def fetch(server, answers, path):
     server.answers["/file"] = answers
     file = File(path.name, f"{server.url}/file", hashlib.sha256(CONTENT).hexdigest())
-    Downloader(timeout=0.2).fetch(file, path, lambda path: None)
+    Downloader(timeout=0.5).fetch(file, path, lambda path: None)
 
 
 def publish(server, name, content, md5=None, host=None):
@@ -184,6 +184,17 @@ def test_openmls_own_code_is_named(server, tmp_path, code, text, named, n_reques
 def test_retry_after_is_honoured(server, tmp_path, headers, seconds):
     fetch(server, [(429, headers, b""), CONTENT], tmp_path / "a.csv")
     assert server.slept == [pytest.approx(seconds, abs=0.9)]
+
+
+def test_retry_after_is_honoured_behind_a_redirect(server, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as other:
+        other.answers, other.otherwise, other.asked = {}, [(503, {"Retry-After": "30"}, b""), CONTENT], []
+        threading.Thread(target=other.serve_forever, args=[0.01]).start()
+        try:
+            fetch(server, [(302, {"Location": f"http://127.0.0.1:{other.server_port}/"}, b"")], tmp_path / "a.csv")
+        finally:
+            other.shutdown()
+    assert server.slept == [pytest.approx(30, abs=0.9)]
 
 
 def test_a_host_that_asks_for_a_long_wait_is_left_alone(server):
