@@ -62,7 +62,7 @@ def read_fits(folder: Path, experiment: Experiment) -> pd.DataFrame:
         raise SsacError(f"{path}: {error.strerror}. --check names the folder that holds the result folders.") from None
     except (ValueError, KeyError):
         columns = ", ".join([*keys, *experiment.metrics])
-        raise SsacError(f"{path} is not of this config, which gives the columns {columns}. Run it again.") from None
+        raise SsacError(f"{path} was edited, or is not of this config, which gives {columns}. Run it again.") from None
 
 
 def check_slice(result: Result, folder: Path, stored: pd.DataFrame, tolerance: float) -> Drift:
