@@ -237,12 +237,14 @@ def test_a_newer_or_damaged_journal_is_refused(ssac, papers, old, new, told):
     assert told in ssac.refuses("label in.csv --target decision -o out.csv")
 
 
-def test_a_journal_of_version_1_is_read(ssac):
+@pytest.mark.parametrize("resave", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").strip()])
+def test_a_journal_of_version_1_is_read(ssac, resave):
     Path("in.csv").write_text("ssac_record,x,decision\n1,0.5,a\n2,1.50,\n3,2.5,\n")
     JOURNAL.write_text(
         '{"format":"ssac journal","version":1,"target":"decision","columns":["x"],"is_whole_row":true}\n'
         '{"record":2,"name":"1.5","was":"","label":"b","order":1,"cells":["546fa64abe98"]}\n'
     )
+    JOURNAL.write_bytes(resave(JOURNAL.read_text()).encode())
     ssac("label in.csv --target decision -o out.csv")
     assert ssac.cells("out.csv").decision.tolist() == ["a", "b", ""]
 
