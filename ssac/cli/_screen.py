@@ -57,6 +57,9 @@ class ReviewApp(App[None]):
     def on_mount(self) -> None:
         self._draw()
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
     def on_key(self, event: events.Key) -> None:
         event.prevent_default()
         if event.key == "ctrl+c":
@@ -151,12 +154,12 @@ class ReviewApp(App[None]):
         self._refit()
 
     def _draw(self) -> None:
-        session = self.session
+        session, width = self.session, self.size.width - 4
         parts = {
             "status": text.status(session),
             "row": text.help_page(self._summary) if self._shows_help else text.row(session),
             "hint": text.hint(session),
-            "keys": text.search(self._search) if self._search else text.keys(session),
+            "keys": text.search(self._search, width) if self._search else text.keys(session, width),
             "message": text.safe(f"{self._message} {self._failure}"),
         }
         for name, content in parts.items():

@@ -109,26 +109,32 @@ def hint(session: ReviewSession) -> Text:
     return Text("\n").join(lines)
 
 
-def _pairs(keys: dict[str, str]) -> Text:
-    pairs = (Text.assemble((key, _KEY), " ", _name(name)) for key, name in keys.items())
-    return Text("   ").join(pairs)
+def _pairs(keys: dict[str, str], width: int) -> Text:
+    """A line never breaks between a key and its meaning."""
+    lines: list[Text] = []
+    for pair in (Text.assemble((key, _KEY), " ", _name(name)) for key, name in keys.items()):
+        if lines and lines[-1].cell_len + 3 + pair.cell_len <= width:
+            lines[-1] += Text("   ") + pair
+        else:
+            lines.append(pair)
+    return Text("\n").join(lines)
 
 
-def keys(session: ReviewSession) -> Text:
+def keys(session: ReviewSession, width: int) -> Text:
     commands = {"Enter": "likeliest"} if session.hint else {}
     commands |= {"s": "skip", "u": "undo", "/": "find", "n": "new class", "?": "help", "q": "quit"}
     named = {key: _class(session, name).plain for key, name in class_keys(session).items()}
-    classes = _pairs(named) if session.classes else Text("There is no class yet. Press n to name one.")
-    return Text.assemble(classes, "\n", _pairs(commands))
+    classes = _pairs(named, width) if session.classes else Text("There is no class yet. Press n to name one.")
+    return Text.assemble(classes, "\n", _pairs(commands, width))
 
 
-def search(prompt: ClassSearch) -> Text:
+def search(prompt: ClassSearch, width: int) -> Text:
     first = max(0, prompt.place - _N_CHOICES + 1)
     lines = [Text.assemble(("New class: " if prompt.is_for_new else "Class: ", _KEY), printable(prompt.typed), "█")]
     for place, name in enumerate(prompt.choices[first : first + _N_CHOICES], first):
         shown = printable(name) + ("" if name in prompt.classes else " (a new class)")
         lines.append(Text(shown, "reverse" if place == prompt.place else ""))
-    return Text("\n").join([*lines, _pairs({"Enter": "choose", "Up Down": "move", "Esc": "back"})])
+    return Text("\n").join([*lines, _pairs({"Enter": "choose", "Up Down": "move", "Esc": "back"}, width)])
 
 
 def help_page(summary: Summary) -> Text:

@@ -136,6 +136,7 @@ def test_search_and_new_classes_keep_markup_as_text(ssac):
         async def script(pilot, shown):
             assert "[bold red]x[/]  ]0;title  [@click=app.quit]" in shown("row")
             assert "[/i]size" in shown("row")
+            assert [line[1] for line in shown("keys").splitlines()[:-1]] == [" ", " "]  # Each starts with a key.
             await pilot.press("/", *"kk", "enter", "/", "z")
             assert "[/b]  [31mz" in shown("keys")
             await pilot.press("enter", "n", *"NA", "enter")
