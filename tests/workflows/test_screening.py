@@ -174,6 +174,11 @@ def test_forgetting_the_order_of_the_first_decisions_never_lowers_p():
         assert p_value >= recall_test(is_sought[:n_read], 300) - 1e-9
 
 
+@pytest.mark.parametrize(("p_value", "text"), [(0.049964, "p = 0.04996"), (0.0126, "p = 0.013"), (2e-4, "p < 0.001")])
+def test_p_is_never_rounded_to_the_threshold(p_value, text):
+    assert StoppingState(9, 1, 1, np.ones(1, bool), 0, p_value, 0).p_text == text
+
+
 def test_a_word_in_the_order_is_refused_by_place(ssac, round_of, search):
     out, _ = round_of(search)
     out.assign(duplicate_of=out.duplicate_of.replace("21", "no")).to_csv("bad.csv", index=False)

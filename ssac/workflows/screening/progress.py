@@ -49,7 +49,9 @@ class StoppingState:
 
     @property
     def p_text(self) -> str:
-        return "p < 0.001" if self.p_value < 0.001 else f"p = {np.floor(self.p_value * 1000) / 1000:.3f}"
+        """With as many decimals as it takes to show on which side of `ALPHA` it lies."""
+        decimals = next((n for n in range(3, 8) if round(self.p_value, n) != ALPHA), 3)
+        return "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.{decimals}f}"
 
     def verdict(self) -> str:
         if not self.n_unread:
