@@ -6,10 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 
 import arff
+import bibtexparser
 import numpy as np
 import pandas as pd
+import rispy
 
-from scripts.bench.harness import Job, Process, Race
+from scripts.bench.harness import Growth, Job, Process, Race
 from ssac.datasets.tables import Table, column_kinds, read_table, write_table
 
 _ROUND_TRIP = """
@@ -57,6 +59,40 @@ def _abstracts(n_rows: int) -> Path:
     return _saved(columns | {"abstract": abstracts}, "abstracts.csv")
 
 
+_RECORDS = {
+    "ris": "TY  - JOUR\nTI  - {title}\n{authors}PY  - 2020\nDO  - 10.1000/{n}\nAB  - {abstract}\nER  - \n\n",
+    "nbib": "PMID- {n}\nTI  - {title}\n{authors}DP  - 2020 Mar\nJT  - A journal\nAB  - {wrapped}\n\n",
+    "bib": "@article{{k{n},\ntitle={{{title}}},\nauthor={{A and B}},\nyear={{2020}},\nabstract={{{abstract}}}}}\n\n",
+}
+
+
+def _export(n_records: int, extension: str) -> Path:
+    """Each record has an abstract of 150 words."""
+    rng = np.random.default_rng(0)
+    sentences = [" ".join(f"word{j}" for j in row) for row in rng.integers(5000, size=(2000, 15))]
+    authors = "".join(f"AU  - Author{j}, A\n" for j in range(5))
+    with (path := Path(_folder().name) / f"export{n_records}.{extension}").open("w") as out:
+        for n, row in enumerate(rng.integers(2000, size=(n_records, 11)).tolist()):
+            title, *text = (sentences[j] for j in row)
+            abstract, wrapped = ". ".join(text), ".\n      ".join(text)
+            out.write(_RECORDS[extension].format(n=n, title=title, authors=authors, abstract=abstract, wrapped=wrapped))
+    return path
+
+
+def _export_readers(n_records: int, extension: str) -> dict[str, Job]:
+    path = _export(n_records, extension)
+    if extension == "ris":
+        return {"ssac": partial(read_table, path), "rispy": lambda: pd.DataFrame(rispy.load(path))}
+    return {
+        "ssac": partial(read_table, path),
+        "bibtexparser": lambda: pd.DataFrame(dict(e.items()) for e in bibtexparser.parse_file(str(path)).entries),
+    }
+
+
+def _export_reader(extension: str, scale: int) -> Job:
+    return partial(read_table, _export(10_000 * scale, extension))
+
+
 def _processes(path: Path) -> dict[str, Job]:
     scripts = {"ssac": _ROUND_TRIP, "pandas": _PANDAS_ROUND_TRIP}
     out = path.with_name("out.csv")
@@ -89,4 +125,14 @@ def races() -> list[Race]:
         Race(read, "Parquet, 100,000 x 50", partial(_readers, 100_000, 50, "parquet")),
         Race(read, "ARFF, 20,000 x 50", partial(_readers, 20_000, 50, "arff")),
         Race(read, "xlsx, 2,000 x 50", partial(_readers, 2000, 50, "xlsx")),
+        Race("read an export into a table", "RIS, 100,000 records", partial(_export_readers, 100_000, "ris")),
+        Race("read an export into a table", "BibTeX, 20,000 records", partial(_export_readers, 20_000, "bib")),
+    ]
+
+
+def growths() -> list[Growth]:
+    formats = {"RIS": "ris", "PubMed": "nbib", "BibTeX": "bib"}
+    return [
+        Growth("read an export", f"{name}, 10,000 to 100,000 records", partial(_export_reader, extension))
+        for name, extension in formats.items()
     ]

@@ -149,6 +149,19 @@ def test_exports_of_two_formats_in_one_file_are_refused(first, second, saved, re
     assert "as a file of its own" in refusal(saved(EXPORTS[first] + "\n" + EXPORTS[second], "in.txt"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        PUBMED.replace("TI  - ", "TI\u00a0\u00a0-\u00a0").replace("AB  -", "AB  \u2013"),
+        WOS.replace("AB ", "AB\u00a0"),
+        "My search\n\n" + WOS_TABS.replace("\tOf 20", '\t"Of 20').replace('"well".', '""well""."'),
+    ],
+    ids=["pubmed", "wos", "wos-tabs"],
+)
+def test_a_word_processor_or_a_spreadsheet_may_have_saved_it(text, saved, cells_of):
+    assert common(cells_of(saved(text, "in.txt"))) == EXPECTED
+
+
 def test_web_of_science_saves_its_tabs_as_utf_16(saved, cells_of):
     assert common(cells_of(saved(WOS_TABS.encode("utf-16"), "savedrecs.txt"))) == EXPECTED
 
@@ -172,9 +185,22 @@ def test_an_export_that_is_only_read_is_not_written_over(export, saved):
     assert path.read_bytes() == EXPORTS[export].encode()
 
 
+def test_a_new_file_of_decisions_has_no_header_for_asreview_to_refuse(saved, tmp_path):
+    table = read_table(saved(RIS.replace("VL  - 7", "N1  - ASReview_relevant"), "in.ris"))
+    write_table(table, tmp_path / "out.ris")
+    write_table(table, table.path)
+    assert (tmp_path / "out.ris").read_text("utf-8").split()[0] == "TY"
+    assert table.path.read_text("utf-8").startswith("Record #1 of 2\nProvider")
+
+
 def test_an_export_inside_a_cell_is_only_text(saved, cells_of):
     cell = "\n@article{a,\n title = {T}}\nTY  - JOUR\nTI  - T\n"
     assert cells_of(saved(f'id,source\n1,"{cell}"\n2,none\n'))["source"] == [cell, "none"]
+
+
+def test_a_note_may_quote_bibtex(saved, cells_of):
+    cells = cells_of(saved("TY  - JOUR\nN1  - Cite as\n@misc{a, year=1}\n@misc{b, year=2}\nER  - \n", "in.ris"))
+    assert cells["notes"] == ["Cite as @misc{a, year=1} @misc{b, year=2}"]
 
 
 def test_a_second_choice_of_tag_keeps_a_column_of_its_own(saved, cells_of):
@@ -199,6 +225,7 @@ def test_a_second_choice_of_tag_keeps_a_column_of_its_own(saved, cells_of):
         ("@article{a,\n title={One}\n year={2020}\n}", "line 1 starts an entry"),
         ("@article{a,\n title={One}},\n abstract={Lost}\n}", "line 2 starts fields that are in no entry"),
         ("@string{a={xx}}\n" + "@string{a=a#a}\n" * 40, "more than the limit"),
+        (WOS_TABS.replace("\tDI\n", "\n"), "more cells than its header"),
         ("No records\n", "empty of BibTeX entries"),
     ],
 )

@@ -96,9 +96,12 @@ class Text:
     @cached_property
     def line_starts(self) -> Ints:
         """Where each line starts, and then the end of the data."""
-        feeds, returns = (np.concatenate(list(self._places(character))) for character in "\n\r")
-        ends = np.union1d(feeds, np.setdiff1d(returns + 1, feeds, assume_unique=True) - 1)
-        return np.union1d(ends + 1, [0, len(self.data)])
+        ends = np.concatenate([[-1], *self._places("\n"), [len(self.data) - 1]]).astype(np.intp)
+        if b"\r" in self.data:
+            returns = np.concatenate(list(self._places("\r")))
+            is_alone = np.frombuffer(self.data, np.uint8).take(returns + 1, mode="clip") != ord("\n")
+            ends = np.sort(np.append(ends, returns[is_alone]), kind="stable")
+        return ends[np.append(True, ends[1:] > ends[:-1])] + 1
 
     def count_by_line(self, character: str) -> Ints:
         return np.diff(sum(places.searchsorted(self.line_starts) for places in self._places(character)))

@@ -45,9 +45,9 @@ _NAMES = {
 _INHERITED = ("year", "date", "booktitle", "journal", "journaltitle", "publisher", "editor", "volume")
 _VERBATIM = ("doi", "url", "file", "eprint", "crossref")
 _MONTHS = {name[:3].lower(): name for name in calendar.month_name[1:]}
-_FIELD = r"""[ \t]*[\w-]+(?: \w+)?[ \t]*=[ \t]*[{"\w]"""
-_COMMENTED_OUT = re.compile(rf"(?m)^[ \t]*%+[ \t]*(?:@\w+[{{(]|{_FIELD}|\}}[ \t]*$).*")
-_NO_KEY = re.compile(rf"(@(?!(?i:string|comment|preamble))\w+ *\{{)(?=\s*{_FIELD})")
+_FIELD = r"""[ \t]*+[\w-]++(?: \w++)?[ \t]*+=[ \t]*+[{"\w]"""
+_COMMENTED_OUT = re.compile(rf"(?m)^[ \t]*+%++[ \t]*+(?:@\w+[{{(]|{_FIELD}|\}}[ \t]*$).*")
+_NO_KEY = re.compile(rf"(@(?!(?i:string|comment|preamble))\w+ *\{{)(?=\s*+{_FIELD})")
 _MARK = re.compile(r'\\.|[{}"#]')
 
 

@@ -12,7 +12,7 @@ from ssac.datasets.tables.citations.tagged import TaggedLines
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.table import Dialect, Table
 
-_TAG = re.compile(r"([A-Z]{2,4}) {0,2}-(?: |$)")
+_TAG = re.compile(r"([A-Z]{2,4})\s{0,2}[-\u2013](?=\s|$)")
 _CHOICES = {
     "title": ("TI", "BTI", "TT"),
     "abstract": ("AB", "OAB"),

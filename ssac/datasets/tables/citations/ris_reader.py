@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +40,7 @@ _CHOICES = {
     "journal": ("T2", "JF", "JO", "JA"),
 }
 _LINKED_DOI = r"(?:^|doi\.org/)(?P<doi>10\.\d{4,9}/\S*[^\s;])"
+_NO_RECORDS = "it is empty of RIS records, which start with a line such as `TY  - JOUR`. Export again."
 _FULL_DATE = "publication_date"
 
 
@@ -87,10 +89,10 @@ def read(data: bytes, dialect: Dialect) -> Table:
     origin = RisOrigin(
         data, lines.bounds, fields.names, codes, records, lasts, is_closed, list(cells | {INCLUDED: None})
     )
-    originals = np.fromiter(((origin, record) for record in range(len(firsts))), object, len(firsts))
+    originals = np.fromiter(zip(repeat(origin), range(len(firsts))), object, len(firsts))
     columns = [Column(name, cells[name], _kind(name), originals=originals) for name in cells]
     table = _with_included(Table(columns, firsts + 1, dialect=dialect, origin=origin), originals)
-    newline = "\r\n" if b"\r\n" in data else "\n" if b"\n" in data else "\r"
+    newline = "\r\n" if b"\r" in data and b"\r\n" in data else "\n" if b"\n" in data else "\r"
     decimal = dialect.decimal or shown_decimal(joined([column.cells for column in table.columns if not column.kind]))
     columns = [replace(column, place=place) for place, column in enumerate(table.columns)]
     return replace(table, columns=columns, dialect=replace(dialect, decimal=decimal, newline=newline))
@@ -114,7 +116,7 @@ def _records(lines: TaggedLines) -> tuple[Ints, Ints, Ints, Bools]:
     file starts with such a run.
     """
     if not lines.tagged("TY", "ER").any() or lines.tagged("", "ER").all():
-        raise TableError("it is empty of RIS records, which start with a line such as `TY  - JOUR`. Export again.")
+        raise TableError(_NO_RECORDS)
     tagged = np.flatnonzero(lines.codes)
     is_end, is_type = lines.tagged("ER")[tagged], lines.tagged("TY")[tagged]
     is_start = ~is_end & (is_type | np.append(True, is_end[:-1]))
@@ -124,15 +126,15 @@ def _records(lines: TaggedLines) -> tuple[Ints, Ints, Ints, Bools]:
     is_closed = np.append(is_end[1:], False)[is_last]
     is_record = is_closed | is_type[is_start]
     tags_lead = not is_record[0]
-    if tags_lead:
-        is_record[-1] = True
-    else:
-        is_record[runs[lines.tagged("TI", "T1")]] = True
+    titled = runs[lines.tagged("TI", "T1")]
+    is_record[titled[titled == len(is_record) - 1] if tags_lead else titled] = True
+    if not is_record.any():
+        raise TableError(_NO_RECORDS)
     # Outside a record, a line with no tag continues nothing: it is a link, or the next record's number.
     n_blanks, goes_on = lines.is_blank.cumsum(), np.append(is_record, False)[runs[lines.owners]] & ~lines.is_blank
     goes_on &= ~np.isin(lines.owners, tagged[is_last][~is_closed]) | (n_blanks == n_blanks[lines.owners])
     runs = np.where(goes_on, runs[lines.owners], runs)
-    records = np.append(is_record.cumsum() - 1 + (tags_lead & ~is_record), -1)[runs]
+    records = np.append(np.minimum(is_record.cumsum() + (tags_lead & ~is_record), is_record.sum()) - 1, -1)[runs]
     lasts = np.zeros(len(is_record), np.intp)
     lasts[runs[runs >= 0]] = np.flatnonzero(runs >= 0)
     return records, tagged[is_start][is_record], lasts[is_record], is_closed[is_record]

@@ -17,19 +17,20 @@ from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.table import Table
 
 _END = "ER  - "
+_PROVIDER_HEADER = re.compile(rb"Record #\d+ of \d|(?i:Provider|Database|Content|Tagformat): ?")
 
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     table = table.with_skipped(only_empty=True).dense()
     if isinstance(table.origin, RisOrigin):
-        text = _edited_file(table, table.origin)
+        text = _edited_file(table, table.origin, keeps_headers=in_place or not table.has_decisions)
     else:
         text = _new_file(with_common_names(table))
     with io.TextIOWrapper(stream, table.dialect.encoding, newline="") as out:
         out.writelines(text)
 
 
-def _edited_file(table: Table, origin: RisOrigin) -> Iterator[str]:
+def _edited_file(table: Table, origin: RisOrigin, keeps_headers: bool) -> Iterator[str]:
     """The file's own lines, but for the fields that changed. New fields go last in their record."""
     is_kept = np.zeros((len(origin.names) + 1, table.n_rows), bool)
     is_kept[-1] = True  # The lines that are in no field.
@@ -49,12 +50,20 @@ def _edited_file(table: Table, origin: RisOrigin) -> Iterator[str]:
     for last in origin.lasts[~origin.is_closed].tolist():  # Other programs would drop such a record.
         inserted[last].append(_END)
     dropped, start = set(np.flatnonzero(~is_kept[origin.codes, origin.records]).tolist()), 0
+    dropped |= set() if keeps_headers else _provider_headers(origin)
     for line in sorted(dropped | {line for line, new in inserted.items() if new}):
         text = origin.data[start : origin.bounds[line + (line not in dropped)]].decode()
         yield text if not text or text.endswith(("\r", "\n")) else text + table.dialect.newline
         yield from (new + table.dialect.newline for new in inserted.get(line, ()))
         start = origin.bounds[line + 1]
     yield origin.data[start:].decode()
+
+
+def _provider_headers(origin: RisOrigin) -> set[int]:
+    """Lines such as `Provider: a library`, for which ASReview refuses a file."""
+    outside = np.flatnonzero(origin.codes < 0)
+    starts = zip(outside.tolist(), origin.bounds[outside].tolist(), strict=True)
+    return {line for line, start in starts if _PROVIDER_HEADER.match(origin.data, start)}
 
 
 def _is_changed(table: Table, column: Column) -> np.ndarray:

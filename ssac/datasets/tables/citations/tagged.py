@@ -34,7 +34,7 @@ class TaggedLines:
     @classmethod
     def of(cls, data: bytes, tag: re.Pattern[str]) -> Self:
         """`tag` sees a line's first eight bytes. They have few different values, so it is tried on each only once."""
-        if (n_lines := data.count(b"\n") or data.count(b"\r")) > MAX_LINES:
+        if (n_lines := max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)) > MAX_LINES:
             raise TableError(f"{n_lines:,} lines are more than the limit of {MAX_LINES:,}. Export fewer records.")
         bounds, padded = np.asarray(Text(data, ",").line_starts, np.int64), data + bytes(16)
         windows = np.ndarray(len(data) + 8, "<u8", padded, strides=(1,))
@@ -71,7 +71,7 @@ class TaggedLines:
         is_used = (records >= 0) & ~self.is_blank
         is_first = is_used & ((self.codes > 0) | self.tagged(*listed)[self.owners])
         bounds = np.append(np.flatnonzero(is_first[is_used]), np.count_nonzero(is_used))
-        values = pc.ascii_ltrim_whitespace(join_runs(self.values.filter(is_used), bounds, " "))
+        values = pc.ascii_ltrim_whitespace(join_runs(self.values.take(np.flatnonzero(is_used)), bounds, " "))
         codes = self.codes[self.owners[is_first]]
         fields = RecordFields(self.tags, codes, records[is_first], values, int(records.max()) + 1)
         return fields, np.where(is_used, is_first.cumsum() - 1, -1)

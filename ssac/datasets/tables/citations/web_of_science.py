@@ -17,7 +17,7 @@ from ssac.datasets.tables.guesses.file_format import WOS_HEADER
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.table import Dialect, Table
 
-_TAG = re.compile(r"([A-Z][A-Z0-9])(?: |$)")
+_TAG = re.compile(r"([A-Z][A-Z0-9])(?=\s|$)")
 _LISTED = ("AU", "AF", "BA", "BF", "BE", "CA", "GP", "C1", "CR")
 _TYPES = {"J": "JOUR", "B": "BOOK", "S": "SER", "C": "CONF", "P": "PAT"}
 _CHOICES = {"authors": ("AF", "AU", "BF", "BA", "CA", "GP")}
@@ -46,7 +46,8 @@ _NAMES = {
 
 
 def read(data: bytes, dialect: Dialect) -> Table:
-    fields, first_lines = _delimited(data, dialect) if re.match(WOS_HEADER, data) else _tagged(data)
+    is_delimited = re.search(rb"(?:^|[\r\n])" + WOS_HEADER, data[: 2**16])
+    fields, first_lines = _delimited(data, dialect) if is_delimited else _tagged(data)
     names = {tag: f"wos_{tag}" for tag in fields.names if _TAG.fullmatch(tag)} | _NAMES
     cells = fields.preferring(_CHOICES).renamed(names).cells()
     cells[TYPE] = pa.chunked_array([[_TYPES.get(code, "GEN") for code in cells["wos_PT"].to_pylist()]], pa.string())
@@ -67,17 +68,17 @@ def _tagged(data: bytes) -> tuple[RecordFields, Ints]:
 
 
 def _delimited(data: bytes, dialect: Dialect) -> tuple[RecordFields, Ints]:
-    """Nothing is quoted in it, unless a spreadsheet has saved it since."""
-    quotes = bool(re.search(rb'\t"[^"\t\n]*[,;][^"\t\n]*"\t', data)) if dialect.quotes is None else dialect.quotes
-    table = csv_reader.read(data.rstrip(b"\r\n"), replace(dialect, separator="\t", quotes=quotes, skip_rows=()))
+    table = csv_reader.read(data.rstrip(b"\r\n"), replace(dialect, separator="\t", skip_rows=dialect.skip_rows or ()))
+    if table.names[:1] != ["PT"]:
+        raise TableError("its rows have more cells than its header. Export again.")
     is_record = pc.invert(pc.is_in(table.trimmed(0), pa.array(["PT", "\ufeffPT"]))).to_numpy()  # Joined files.
     is_record &= np.any([pc.not_equal(column.cells, "").to_numpy() for column in table.columns], axis=0)
     table = table.take(np.flatnonzero(is_record))
-    values = pc.utf8_trim_whitespace(joined([column.cells for column in table.columns])).combine_chunks()
-    codes, records = np.divmod(np.arange(len(values)), max(table.n_rows, 1))
-    is_kept = np.array([name == "PT" or not _TAG.fullmatch(name) for name in table.names])[codes]
-    is_kept |= pc.not_equal(values, "").to_numpy(zero_copy_only=False)
     if not table.n_rows:
         raise TableError("it has column names but is empty of data. Export again.")
+    values = pc.utf8_trim_whitespace(joined([column.cells for column in table.columns])).combine_chunks()
+    codes, records = np.divmod(np.arange(len(values)), table.n_rows)
+    is_kept = np.array([name == "PT" or not _TAG.fullmatch(name) for name in table.names])[codes]
+    is_kept |= pc.not_equal(values, "").to_numpy(zero_copy_only=False)
     fields = RecordFields(table.names, codes[is_kept], records[is_kept], values.filter(is_kept), table.n_rows)
     return fields, table.row_numbers

@@ -144,9 +144,12 @@ def _export_format(text: bytes, extension: str) -> str | None:
 def _refuse_two_formats(text: bytes, extension: str) -> None:
     """Exports that were joined into one file. The records of the second format would be lost in the first's last."""
     others = b"|".join(b"(?P<%s>%s)" % (e[1:].encode(), record) for e, record in _RECORDS.items() if e != extension)
+    searched, is_in_record = 0, False
     for found in re.finditer(rb"\n(?:\xef\xbb\xbf)?+(?=[TPF@])(?:%s)" % others, text):
         other, place = f".{found.lastgroup}", found.start()
-        if (extension, other) == (".ris", ".bib") and text.find(b"\nER", text.rfind(b"TY  -", 0, place), place) < 0:
+        start, end = (text.rfind(tag, searched, place) for tag in (b"TY  -", b"\nER"))
+        searched, is_in_record = place, is_in_record if start == end else start > end
+        if (extension, other) == (".ris", ".bib") and is_in_record:
             continue  # A note quotes an entry.
         number = text.count(b"\n", 0, place) + 2
         raise TableError(
