@@ -12,7 +12,7 @@ from ssac.core.types import Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Names, Source, split_names
 from ssac.datasets.tables import Table, column_kinds
-from ssac.datasets.tables.citations.decisions import holds_decisions, note_columns, with_decisions
+from ssac.datasets.tables.citations.decisions import holds_decisions, merged_decisions, note_columns, with_decisions
 from ssac.datasets.tables.citations.fields import name_key
 from ssac.datasets.tables.citations.names import INCLUDED, TAGS, TYPE
 from ssac.datasets.tables.guesses import Guess
@@ -78,6 +78,9 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
             f"Give --target {INCLUDED}, for the decisions in them."
         )
     codes, classes, guesses = _classes(source, table, j)
+    if table.has_decisions and is_included and table.columns[j].spelling != "exact":
+        codes, classes, merges = merged_decisions(codes, classes)
+        guesses += merges
     return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole, second_file)
 
 

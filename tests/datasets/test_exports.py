@@ -225,7 +225,7 @@ def test_a_second_choice_of_tag_keeps_a_column_of_its_own(saved, cells_of):
         ("@article{a,\n title={One}\n year={2020}\n}", "line 1 starts an entry"),
         ("@article{a,\n title={One}},\n abstract={Lost}\n}", "line 2 starts fields that are in no entry"),
         ("@string{a={xx}}\n" + "@string{a=a#a}\n" * 40, "more than the limit"),
-        (WOS_TABS.replace("\tDI\n", "\n"), "more cells than its header"),
+        (WOS_TABS.replace("\tID\tAB\tPY\tVL\tIS\tDI\n", "\n"), "more cells than its header"),
         ("No records\n", "empty of BibTeX entries"),
     ],
 )

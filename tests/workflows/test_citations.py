@@ -131,6 +131,12 @@ def test_no_note_contradicts_a_changed_decision(notes, name, out, new, papers, s
     assert ('"Ann"=>"Excluded"' if notes is RAYYAN else "Cited by 3") in " ".join(column(out, "notes"))
 
 
+def test_words_beside_another_programs_numbers_make_no_new_class(papers, ssac):
+    papers[:6].assign(included=["1", "1", "Include", "0", "exclude", "exclude"]).to_csv("in.csv", index=False)
+    assert decisions("in.csv") == ["1", "1", "1", "exclude", "exclude", "exclude"]
+    assert len(read_labels(Source(Path("in.csv"), exact=("included",)), "included").classes) == 4
+
+
 def test_a_later_decision_in_asreview_wins_and_takes_the_users_words(papers, ssac):
     save_ris(papers, "in.ris", [])
     write_table(read_table("in.ris").with_columns({"included": ["include", "exclude"] + [""] * 22}), "out.ris")

@@ -45,6 +45,18 @@ def as_binary(label: str) -> str:
     return "1" if key in YES else "0" if key in NO else ""
 
 
+def merged_decisions(codes: Ints, classes: Sequence[str]) -> tuple[Ints, list[str], list[Guess]]:
+    """A typed `include` beside another program's 1 is one class, under its commonest spelling."""
+    counts = np.bincount(codes[codes >= 0], minlength=len(classes))
+    meanings = [as_binary(name) or name for name in classes]
+    commonest = {meanings[code]: code for code in counts.argsort(kind="stable").tolist()}
+    kept = sorted(commonest.values())
+    new = np.array([*(kept.index(commonest[meaning]) for meaning in meanings), -1])
+    merges = [f"{name} = {classes[kept[new[code]]]}" for code, name in enumerate(classes) if code not in kept]
+    guesses = [Guess(f"in {INCLUDED}, {some(merges)}", f"--exact {INCLUDED}")] if merges else []
+    return new[codes], [classes[code] for code in kept], guesses
+
+
 def noted_decision(note: str) -> NotedDecision:
     """A decision in ASReview settles what Rayyan's reviewers left open, but not what they all decided otherwise."""
     marked, votes = {_MEANINGS[word] for word in _MARK.findall(note) if word in _MEANINGS}, _votes(note)
