@@ -110,3 +110,12 @@ def test_folding_gives_the_predictor_the_same_score(n_classes):
     after = model.log_scores(X)
     np.testing.assert_allclose(after[:, 1] - after[:, others].mean(axis=1), screener.scores(y, 1) + 0.25, atol=1e-9)
     np.testing.assert_allclose(np.diff(after[:, others]), np.diff(before[:, others]), atol=1e-9)
+
+
+def test_copies_keep_the_order_of_the_table():
+    X = pd.concat([search()] * 3, ignore_index=True)
+    y = np.append(first(30), np.full(2 * N_ROWS, -1))
+    screener, free = fitted(X, y)[1], np.flatnonzero(y < 0)
+    scores = screener.scores(y, 1)[free]
+    assert len(set(scores)) == N_ROWS
+    np.testing.assert_array_equal(screener.order(y, 1), free[np.argsort(-scores, kind="stable")])

@@ -12,19 +12,20 @@ from ssac.core.matrices import TINY, column_moments, column_varies, count_nonzer
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.words import commonest
 from ssac.learning.few_label.representation import Representation, evenly
-from ssac.learning.few_label.svm import fit_svm
+from ssac.learning.few_label.svm import fit_svm, product
 
 # The figures below were tuned on the six Cohen reviews. A row of words has length 1.
-N_TOPICS, TOPIC_TERMS, TOPIC_VARIANCE = 45, 10_000, 0.22
+N_TOPICS, TOPIC_TERMS, TOPIC_VARIANCE = 45, 10_000, 0.15
 COLUMN_VARIANCE = 0.1  # Of any other view, times the share of its reading.
 EFFECT_GAIN = 20  # A column's variance grows by this factor for each unit of its squared effect size.
+EFFECT_ODDS = 0.2  # The prior odds that any column has an effect.
 # The SVM's C. The includes weigh this many times as much as the excludes in all, since it is recall that counts.
-SVM_COST, INCLUDE_WEIGHT = 0.15, 10
+SVM_COST, INCLUDE_WEIGHT = 0.15, 20
 # Naive Bayes adds this to each word's total, and to the includes' totals as many average rows.
 SMOOTHING, PRIOR_ROWS = 0.01, 80
-BAYES_LABELS = 300  # At this many labels it has half the SVM's weight, and in the end as much.
+BAYES_LABELS = 400  # At this many labels it has half the SVM's weight, and in the end as much.
 TYPICAL_WEIGHT, TYPICAL_LABELS = 0.6, 20  # The weight of being typical, and the labels at which it has halved.
-MOST_SAMPLED = 2000  # The three scores are standardised over this many rows.
+MOST_SAMPLED = 1000  # The three scores are standardised over this many rows.
 
 
 @dataclass
@@ -68,36 +69,39 @@ class Screener:
         axes, topics = _topics(select_columns(words, terms), table.order, TOPIC_VARIANCE * variances[is_sparse].sum())
         numbers = np.ascontiguousarray(np.hstack([topics, *columns]))
         numbers -= numbers.mean(axis=0)
-        sample, totals = words[evenly(table.order, MOST_SAMPLED)], words.sum(axis=0)
-        typical = _standardised(totals, sample)
+        sample, totals = words[evenly(table.order, MOST_SAMPLED)], abs(words).sum(axis=0)
+        typical = totals * _to_unit_spread(totals, sample)
         return cls(parts, factors, words, numbers, axes, terms, totals, typical, table.order, sample)
 
     def order(self, y: Ints, sought: int) -> Ints:
         """The unlabelled rows, likeliest first."""
         free = np.flatnonzero(y < 0)
-        return free[np.argsort(-self.scores(y, sought)[free], kind="stable")]
+        scores = self.scores(y, sought)[free]
+        order = np.argsort(-scores)
+        # Ties keep the table's order. NumPy's stable sort takes three times as long as these two.
+        ranks = np.cumsum(np.diff(scores[order], prepend=np.inf) != 0)
+        return np.sort(ranks * len(y) + free[order]) % len(y)
 
     def scores(self, y: Ints, sought: int) -> Floats:
         """One for each row, labelled or not. Higher is likelier."""
         return self.apply(self.weights(y, sought))
 
     def apply(self, weights: list[Floats]) -> Floats:
-        return np.sum([part @ own for part, own in zip(self.parts, weights, strict=True)], axis=0)
+        return sum(map(product, self.parts, weights), np.zeros(len(self.row_order)))
 
     def weights(self, y: Ints, sought: int) -> list[Floats]:
         """The score, as weights on the first part of each view."""
         labelled = self.row_order[y[self.row_order] >= 0]
         is_include, n_labels = y[labelled] == sought, len(labelled)
         # A search is made to find the includes, so they lie nearer to its centre than the other records do.
-        on_words, on_columns = self.typical.copy(), np.zeros(self.numbers.shape[1] - self._n_topics)
+        on_words, on_columns = self.typical, np.zeros(self.numbers.shape[1] - self._n_topics)
         if is_include.any():
-            by_svm, on_columns = self._svm(labelled, is_include)
+            on_words, on_columns = self._svm(labelled, is_include)
             # The other two read words alone, so they count only as much as the SVM's words do.
-            spread = np.std(self.sample @ by_svm)
-            by_bayes = _standardised(self._word_odds(labelled[is_include]), self.sample)
-            on_words *= spread * TYPICAL_WEIGHT / (1 + n_labels / TYPICAL_LABELS)
-            on_words += by_bayes * (spread / (1 + (BAYES_LABELS / n_labels) ** 2))
-            on_words += by_svm
+            spread, by_bayes = product(self.sample, on_words).std(), self._word_odds(labelled[is_include])
+            by_bayes *= spread * _to_unit_spread(by_bayes, self.sample) / (1 + (BAYES_LABELS / n_labels) ** 2)
+            on_words += by_bayes
+            on_words += self.typical * (spread * TYPICAL_WEIGHT / (1 + n_labels / TYPICAL_LABELS))
         remaining, weights = [on_columns, on_words], []
         for part, factor in zip(self.parts, self.factors, strict=True):
             own, remaining[sparse.issparse(part)] = np.split(remaining[sparse.issparse(part)], [part.shape[1]])
@@ -121,17 +125,22 @@ class Screener:
 
     def _word_odds(self, includes: Ints) -> Floats:
         """Naive Bayes against all other rows, read or not: late in a review, the excludes read are no fair sample."""
-        found = self.words[includes].sum(axis=0)
-        others = np.maximum(self.totals - found, 0) + SMOOTHING
-        found = np.maximum(found + self.totals * (PRIOR_ROWS / len(self.row_order)), 0) + SMOOTHING
-        return np.log(found / others * (others.sum() * reciprocal(found.sum())))
+        rows = self.words[includes]
+        found = np.bincount(rows.indices, np.abs(rows.data), len(self.totals)).astype(float, copy=False)
+        others = self.totals - found
+        others += SMOOTHING
+        found += self.totals * (PRIOR_ROWS / len(self.row_order))
+        found += SMOOTHING
+        found *= others.sum() * reciprocal(found.sum())
+        found /= others
+        return np.log(found, out=found)
 
 
 def _gains(columns: Floats, is_include: Bools) -> Floats:
     """A factor for each column: 1, or more if the labels leave little doubt that it tells includes from excludes.
 
     Among thousands of words, a column with a fixed weight would either be drowned or bring its noise. The prior is
-    a spike and slab: about one column has an effect, whose size is about one deviation.
+    a spike and slab: most columns have no effect, and an effect is of about one deviation.
     """
     if is_include.all() or not columns.size:
         return np.ones(columns.shape[1])
@@ -139,13 +148,13 @@ def _gains(columns: Floats, is_include: Bools) -> Floats:
     effects = gaps**2 * reciprocal(variances * column_varies(columns))
     precision = len(columns) * is_include.var()  # Of a gap, in a column of unit deviation.
     log_factors = (effects * precision**2 / (1 + precision) - np.log1p(precision)) / 2
-    return np.sqrt(1 + EFFECT_GAIN * effects * expit(log_factors - np.log(1 + len(effects))))
+    return np.sqrt(1 + EFFECT_GAIN * effects * expit(log_factors + np.log(EFFECT_ODDS / len(effects))))
 
 
-def _standardised(weights: Floats, sample: Matrix) -> Floats:
-    """Scaled so that the sample's scores have a deviation of 1, or 0 if they differ by rounding alone."""
-    scores = sample @ weights
-    return weights / scores.std() if scores.std() > TINY * np.abs(scores).max() else 0 * weights
+def _to_unit_spread(weights: Floats, sample: Matrix) -> float:
+    """The factor that gives the sample's scores a deviation of 1, or 0 if they differ by rounding alone."""
+    scores = product(sample, weights)
+    return 1 / spread if (spread := float(scores.std())) > TINY * np.abs(scores).max() else 0.0
 
 
 def _topics(words: Matrix, row_order: Ints, variance: float) -> tuple[Floats, Floats]:

@@ -19,8 +19,33 @@ def fit_svm(sparse: Matrix, rows: Ints, dense: Floats, signs: Floats, costs: Flo
     """
     # Rows in one fixed order can take a hundred times the passes.
     orders = np.random.default_rng(0).permuted(np.tile(np.arange(len(rows)), (8, 1)), axis=1)
-    starts, columns = sparse.indptr, sparse.indices.view(f"u{sparse.indices.itemsize}")  # No check for negatives.
-    return _descend(sparse.data, columns, starts, sparse.shape[1], dense, rows, signs, costs, orders, TOLERANCE)
+    return _descend(*_arrays(sparse), sparse.shape[1], dense, rows, signs, costs, orders, TOLERANCE)
+
+
+def product(rows: Matrix, weights: Floats) -> Floats:
+    """`rows @ weights`. SciPy adds a row's terms one after another, which is slower."""
+    return rows @ weights if isinstance(rows, np.ndarray) else _product(*_arrays(rows), weights)
+
+
+def _arrays(rows: Matrix) -> tuple[Floats, Ints, Ints]:
+    """Of a CSR matrix. Unsigned columns spare Numba its check for negative positions."""
+    return rows.data, rows.indices.view(f"u{rows.indices.itemsize}"), rows.indptr
+
+
+@vectorized
+def _dot(values: Floats, columns: Ints, weights: Floats) -> float:
+    total = 0.0
+    for at in range(len(values)):
+        total += values[at] * weights[columns[at]]
+    return total
+
+
+@vectorized
+def _product(values: Floats, columns: Ints, starts: Ints, weights: Floats) -> Floats:
+    scores = np.empty(len(starts) - 1)
+    for row in range(len(scores)):
+        scores[row] = _dot(values[starts[row] : starts[row + 1]], columns[starts[row] :], weights)
+    return scores
 
 
 @vectorized
@@ -39,14 +64,15 @@ def _descend(
     on_sparse, on_dense, intercept = np.zeros(width), np.zeros(dense.shape[1]), 0.0
     alphas, curvatures = np.zeros(len(rows)), 1 + 0.5 / costs
     for k, row in enumerate(rows):
-        curvatures[k] += np.square(values[starts[row] : starts[row + 1]]).sum() + np.square(dense[k]).sum()
+        for block in (values[starts[row] : starts[row + 1]], dense[k]):
+            for value in block:
+                curvatures[k] += value * value
     for n_passes in range(MOST_PASSES):
         largest = 0.0
         for k in orders[n_passes % len(orders)]:
-            row, score = rows[k], intercept
+            row = rows[k]
             cells, places, numbers = values[starts[row] : starts[row + 1]], columns[starts[row] :], dense[k]
-            for at in range(len(cells)):
-                score += cells[at] * on_sparse[places[at]]
+            score = intercept + _dot(cells, places, on_sparse)
             for j in range(len(numbers)):
                 score += numbers[j] * on_dense[j]
             change = max((1 - signs[k] * score - 0.5 * alphas[k] / costs[k]) / curvatures[k], -alphas[k])
