@@ -49,8 +49,9 @@ def stored_report(folder):
 
 @pytest.fixture(scope="module")
 def stored():
-    """The committed experiments by name."""
-    return {name: stored_report(RESULTS / name) for name in bundled_configs() if (RESULTS / name).is_dir()}
+    """The committed experiments of `ssac reproduce`, by name."""
+    names = [name for name in bundled_configs() if (RESULTS / name).is_dir() and load_config(name).common.reproduce]
+    return {name: stored_report(RESULTS / name) for name in names}
 
 
 @pytest.fixture(scope="module")
