@@ -11,12 +11,12 @@ from ssac.reports.experiment import Report
 from ssac.reports.result import Result
 from ssac.thesis.claims import MEASURED, PRINTED, protocols
 
-# For each panel: its table, its title, and the method that sets the scale where print has another.
+# Each panel's table and title. Table 4.4 has none, since its printed rows look misnamed.
 _PANELS = {
-    "4.2": ("Five labels, naive Bayes", None),
-    "4.3": ("Ten labels, naive Bayes", None),
-    "5.7": ("Filling gaps", "GCF"),
-    "5.14": ("Gaps at prediction", None),
+    "4.2": "Five labels, naive Bayes",
+    "4.3": "Ten labels, naive Bayes",
+    "5.7": "Filling gaps",
+    "5.14": "Gaps at prediction",
 }
 _LOOKS: dict[str, dict[str, Any]] = {
     PRINTED: {"marker": "D", "color": "black", "markerfacecolor": "none", "markersize": 7, "zorder": 3},
@@ -28,7 +28,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 def printed_and_measured(tables: Mapping[str, Report]) -> bytes | None:
     """A PNG file, or None if none of its tables ran."""
-    panels = {number: _means(tables[number].result, _PANELS[number][1]) for number in _PANELS if number in tables}
+    panels = {number: _means(tables[number].result) for number in _PANELS if number in tables}
     if not (panels := {number: means for number, means in panels.items() if not means.empty}):
         return None
     columns = min(len(panels), 2)
@@ -39,20 +39,19 @@ def printed_and_measured(tables: Mapping[str, Report]) -> bytes | None:
             axes.hlines(y, means.min(axis=1), means.max(axis=1), color="0.8", zorder=1)
             for setting in means.columns:
                 (lines[setting],) = axes.plot(means[setting].to_numpy(), y, linestyle="none", **_LOOKS[setting])
-            (title, base), result = _PANELS[number], tables[number].result
-            label = f"Mean {result.metrics[result.headline].title}"
-            axes.set_xlabel(f"{label}, as a share of {base}'s (lower is better)" if base else label)
+            result = tables[number].result
+            metric = result.metrics[result.headline]
+            axes.set_xlabel(f"Mean {metric.title}{'' if metric.higher_is_better else ' (lower is better)'}")
             axes.set_yticks(y, list(means.index))
             axes.set_ylim(len(means) - 0.5, -0.5)
-            axes.set_title(f"{title} (table {number})", loc="left", fontsize=10)
+            axes.set_title(f"{_PANELS[number]} (table {number})", loc="left", fontsize=10)
         names = [f"ssac, {name} protocol" if name in ("published", "strict") else name for name in lines]
         figure.legend(list(lines.values()), names, loc="outside upper center", ncols=len(names), frameon=False)
         return plots.png(figure)
 
 
-def _means(result: Result, base: str | None) -> pd.DataFrame:
+def _means(result: Result) -> pd.DataFrame:
     """Methods by settings, over the rows and methods that all settings have."""
     tables = {PRINTED: result.printed} | {name: result.table(**point) for name, point in protocols(result).items()}
     cells = pd.DataFrame({name: table.stack() for name, table in tables.items() if table is not None}).dropna()
-    means = cells.groupby(level=1).mean().reindex(result.methods).dropna()
-    return means / means.loc[base] if base in means.index else means.iloc[:0] if base else means
+    return cells.groupby(level=1).mean().reindex(result.methods).dropna()
