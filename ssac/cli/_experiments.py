@@ -65,6 +65,7 @@ def computed(
     from ssac.experiments.cache import Cache
     from ssac.experiments.publish import positive_classes
     from ssac.experiments.runner import Runner
+    from ssac.reports.experiment import warning_lines
 
     store = Store(data_dir, offline)
     for remark in (remark for experiment in experiments for remark in experiment.remarks):
@@ -83,8 +84,8 @@ def computed(
         for line in (line for experiment in experiments for line in positive_classes(runner, experiment)):
             say(line)
         _say_not_run(results)
-        for method, warning in runner.warnings.items():
-            say(f"{method} warned: {warning}")
+        for line in dict.fromkeys(line for result in results for line in warning_lines(result)):
+            say(line)
         yield runner, results
 
 

@@ -15,9 +15,9 @@ MAX_FAULTS = 20  # One change can move every fit.
 @click.command("run")
 @click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
 @run_options(out="out", vector="pdf,svg")
-@click.option("--check", type=FOLDER, help="Write nothing; fail if a fit differs from the results in this folder.")
+@click.option("--check", type=FOLDER, help="Fit again, and fail if a score differs from that in this folder.")
 @click.option(
-    "--only", multiple=True, metavar="KEY=VALUE", help="With --check: a dataset, method, swept key or repeats."
+    "--only", multiple=True, metavar="KEY=VALUE", help="With --check: a dataset, method, swept value or repeats."
 )
 @click.option("--tolerance", type=click.FloatRange(0), default=0.002, show_default=True, help="For --check.")
 def command(
@@ -42,7 +42,7 @@ def command(
         raise SsacError("--only needs --check. To run a part and keep it, list that part in a config.")
     experiments = [load_config(name, printed_numbers()) for name in dict.fromkeys(configs)]
     if check:
-        return _check(experiments, check, only, tolerance, options)
+        return _check(experiments, check, only, tolerance, options | {"fresh": True})
     reports, kept = run_all(experiments, False, out, vector, **options)
     for report in reports:
         result = report.result

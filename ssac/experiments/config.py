@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Annotated, Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -28,6 +28,7 @@ MAX_POINTS = 1_000
 MAX_FITS = 2_000_000
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
+Margin = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Common(BaseModel):
@@ -45,10 +46,12 @@ class Common(BaseModel):
     seed: int = 0
     compare_with: str | None = None
     families: dict[str, list[Any]] = {}
+    control: list[str] = []
+    margin: Margin | dict[str, Margin] | None = None
     notes: list[str] = []
     reproduce: bool = True
 
-    @field_validator("datasets", "methods", "metrics", "notes", mode="before")
+    @field_validator("datasets", "methods", "metrics", "control", "notes", mode="before")
     @classmethod
     def _one_is_a_list(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
@@ -83,6 +86,9 @@ class Experiment:
     variants: dict[str, tuple[str, dict[str, Any]]]
     # How the config was read, where that could surprise.
     remarks: list[str]
+    controls: list[str]
+    # By metric.
+    margins: dict[str, float]
 
     @property
     def name(self) -> str:
@@ -109,6 +115,9 @@ def load_config(name: str | Path, printed_tables: list[str] | None = None) -> Ex
     file = read_yaml(_locate(name))
     given = {"name": file.path.stem} | file.content
     given.pop("record", None)  # A result folder's config.yaml can be run again.
+    if "sweep" in given:
+        remedy = "List a method's values under its `params`, as in params: {C: [1, 10]}, or a setting's under its key."
+        raise file.error(["sweep"], f"there is no key 'sweep'. {remedy}")
     with _at(file, ["task"]):
         task = _task(given.get("task", "classification"))
     keys = task.settings_model.model_fields
@@ -137,6 +146,8 @@ def load_config(name: str | Path, printed_tables: list[str] | None = None) -> Ex
         scorers=scorers,
         variants=variants,
         remarks=list(dict.fromkeys(note for entry in sweeps for note in entry.notes)),
+        controls=_controls(common, methods, variants, file),
+        margins=_margins(common, metrics, file),
     )
     if experiment.n_fits > MAX_FITS:
         raise file.error([], f"this asks for over {MAX_FITS:,} fits. Lower `repeats`, or split the config.")
@@ -280,6 +291,28 @@ def _metrics(task: type[Task], common: Common, file: YamlFile) -> tuple[list[Any
             code.refuse_hidden_modules(scorer.import_paths(), file.path.parent)
         entries[scorer.name] = entry
     return list(entries.values()), list(entries), tuple(scorers)
+
+
+def _controls(common: Common, methods: list[Method], variants: dict[str, Any], file: YamlFile) -> list[str]:
+    """The name of a sweep stands for all its methods."""
+    entries = {method.name: variants.get(method.name, [method.name])[0] for method in methods}
+    with _at(file, ["control"]):
+        for name in common.control:
+            _one_of(name, list(dict.fromkeys([*entries, *entries.values()])), "method")
+        controls = [name for name, entry in entries.items() if name in common.control or entry in common.control]
+        if len(controls) == len(methods):
+            raise SsacError("control: leave at least one method to compare it with.")
+    return controls
+
+
+def _margins(common: Common, metrics: list[str], file: YamlFile) -> dict[str, float]:
+    """Metrics differ in scale, so a bare number is for the first alone."""
+    if not isinstance(common.margin, dict):
+        return {metrics[0]: common.margin} if common.margin else {}
+    with _at(file, ["margin"]):
+        for name in common.margin:
+            _one_of(name, metrics, "metric")
+    return common.margin
 
 
 def _one_of(name: Any, valid: list[str], kind: str, remedy: str = "") -> None:

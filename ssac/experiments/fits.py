@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -43,7 +43,7 @@ class Outcome:
     key: bytes
     scores: dict[str, float] | None = None
     failure: str = ""
-    warning: str = ""
+    warnings: list[str] = field(default_factory=list)
 
 
 class Evaluator:
@@ -114,8 +114,10 @@ def _recorded(outcomes: list[Outcome]) -> Iterator[None]:
         except (Exception, SystemExit) as error:
             for outcome in outcomes:
                 outcome.failure = _line(error)
-    if caught:
-        outcomes[0].warning = _line(caught[0].message)
+    # The first of each kind, since a solver can warn at every step. Those of the split concern each of its fits.
+    firsts = {(found.category, found.filename, found.lineno): found.message for found in reversed(caught)}
+    for outcome in outcomes:
+        outcome.warnings += sorted({_line(message) for message in firsts.values()})
 
 
 def _line(error: BaseException | str) -> str:

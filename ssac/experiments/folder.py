@@ -15,14 +15,14 @@ from ssac.core.errors import SsacError
 FORMAT_VERSION = 1
 RECORD = "config.yaml"
 # These change no score, so a folder that differs only in them is the same experiment.
-_PROSE = ("title", "notes", "reproduce", "record")
+_PROSE = ("title", "notes", "control", "margin", "reproduce", "record")
 
 
 def check_folder(folder: Path) -> None:
     """Refuse, before any work, a place that cannot be written or that holds something else."""
     with _lock(folder):
         _recover(folder)
-        _earlier(folder)
+        read_record(folder)
 
 
 def record_text(config: Mapping[str, Any]) -> str:
@@ -38,7 +38,7 @@ def write_folder(
     new, old = _scratch(folder, "new"), _scratch(folder, "old")
     with _lock(folder):
         _recover(folder)
-        earlier = _earlier(folder)
+        earlier = read_record(folder)
         try:
             _stage(new, files, folder, earlier)
             differs = earlier is not None and keep_earlier and not _supersedes(config, earlier)
@@ -78,7 +78,7 @@ def _recover(folder: Path, keep_old: bool = True) -> None:
     shutil.rmtree(old, ignore_errors=True)
 
 
-def _earlier(folder: Path) -> dict[str, Any] | None:
+def read_record(folder: Path) -> dict[str, Any] | None:
     """The record of the results that are there, if any."""
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return None

@@ -1,6 +1,7 @@
 """A method of a config: an estimator's import path and parameters, under a display name."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
@@ -52,10 +53,28 @@ class Method(BaseModel):
                 if name not in valid and not takes_any:
                     short = short_name(spec["estimator"])
                     raise SsacError(f"{short} has no parameter {name!r}. {did_you_mean(str(name), valid)}")
+            if hasattr(kind, "get_params") or spec["estimator"].startswith("sklearn."):
+                for name, value in spec.get("params", {}).items():
+                    _refuse_python(name, value, spec["estimator"].startswith("sklearn."))
 
     def _specs(self) -> list[dict[str, Any]]:
         own = [{"estimator": self.estimator, "params": self.params}] if self.estimator is not None else []
         return own + [spec for value in self.params.values() for spec in _nested(value)]
+
+
+def _refuse_python(name: str, value: Any, takes_no_paths: bool) -> None:
+    """YAML reads Python's spelling of a value as text, which would fail every fit."""
+    if isinstance(value, dict | list) and not is_nested(value):
+        for item in value.values() if isinstance(value, dict) else value:
+            _refuse_python(name, item, takes_no_paths)
+    if not isinstance(value, str) or name in ("fill_value", "stop_words", "vocabulary", "categories"):
+        return
+    if value == "None":
+        raise SsacError(f"{name}: YAML reads None as text. Write null.")
+    if re.fullmatch(r"\(\d[\d., ]*\)?", value):
+        raise SsacError(f"{name}: YAML has no tuples. Write a list, such as [8, 4].")
+    if takes_no_paths and (path := re.fullmatch(r"((?:sklearn|ssac)(?:\.\w+)+)(\(.*)?", value)):
+        raise SsacError(f"{name}: this is passed as text. For the object, write {{estimator: {path[1]}}}.")
 
 
 def estimator_class(path: str) -> type:

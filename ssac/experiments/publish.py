@@ -16,7 +16,7 @@ from ssac.experiments.cache import Cache, key_of
 from ssac.experiments.config import Experiment
 from ssac.experiments.folder import FORMAT_VERSION, record_text, write_folder
 from ssac.experiments.runner import Runner
-from ssac.reports import figures, plots
+from ssac.reports import figures, plots, tables
 from ssac.reports.drift import TABLES, read_cells
 from ssac.reports.experiment import Report, table_files
 from ssac.reports.grid import inert
@@ -63,6 +63,11 @@ def publish(
         "versions": {"ssac": version("ssac")} | dict(sorted(versions.items())),
         "data": dict(result.datasets),
         "incomplete": sorted(incomplete),
+        "metrics": {
+            name: {"title": m.title, "higher_is_better": m.higher_is_better} for name, m in result.metrics.items()
+        },
+        "bounds": list(result.bounds),
+        "setting": tables.setting(result, result.points[0]),
     }
     config = experiment.resolved | {"record": record}
     draw = partial(_draw, runner.cache)
@@ -83,12 +88,12 @@ def _lost(folder: Path, report: Report) -> list[str]:
         return []
     absent = {inert(name): name for name in result.not_run}
     failed = {(inert(f["dataset"]), inert(f["method"])): f"{f['method']} on {f['dataset']}" for f in result.failures}
-    tables, lost = table_files(result) if report.ran else {}, []
+    texts, lost = table_files(result) if report.ran else {}, []
     for name in filter(lambda name: (folder / name).exists(), TABLES):
-        cells = read_cells(StringIO(tables[name])) if name in tables else {}
+        cells = read_cells(StringIO(texts[name])) if name in texts else {}
         for *_, dataset, method in (cell for cell in read_cells(folder / name) if cell not in cells):
             cause = absent.get(dataset) or absent.get(method) or failed.get((dataset, method))
-            if cause or not tables:
+            if cause or not texts:
                 lost.append(cause or dataset)
     return list(dict.fromkeys(lost))
 

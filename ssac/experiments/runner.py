@@ -33,7 +33,6 @@ class Runner:
     def __init__(self, experiments: Sequence[Experiment], store: Store, cache: Cache) -> None:
         self.experiments, self.store, self.cache = experiments, store, cache
         self.computed = self.cached = 0
-        self.warnings: dict[str, str] = {}
         self.data_notes: dict[str, list[str]] = {}
         self.class_names: dict[Any, list[str]] = {}
         self._scanner = ImportScanner()
@@ -133,34 +132,34 @@ class Runner:
     def _is_new(self, fit: Fit) -> bool:
         if fit.key in self._outcomes or fit.key in self._pending:
             return False
-        if (scores := self.cache.get(fit.key)) is None:
+        if (kept := self.cache.get(fit.key)) is None:
             self._pending[fit.key] = fit
             return True
-        self._outcomes[fit.key] = Outcome(fit.key, scores)
+        self._outcomes[fit.key] = Outcome(fit.key, **kept)
         self.cached += 1
         return False
 
     def _note(self, outcomes: list[Outcome]) -> None:
-        self.cache.put({outcome.key: outcome.scores for outcome in outcomes if outcome.scores is not None})
+        self.cache.put({o.key: {"scores": o.scores, "warnings": o.warnings} for o in outcomes if o.scores is not None})
         for outcome in outcomes:
-            fit = self._pending.pop(outcome.key)
+            del self._pending[outcome.key]
             self._outcomes[outcome.key] = outcome
             if outcome.scores is not None:
                 self.computed += 1
-            if outcome.warning:
-                self.warnings.setdefault(fit.method.name, outcome.warning)
 
     def _result(self, experiment: Experiment) -> Result:
         points, metrics = experiment.points, experiment.metrics
         known = {**experiment.task.metrics, **{scorer.name: scorer.metric for scorer in experiment.scorers}}
         order = {data.name: place for place, data in enumerate(experiment.datasets)}
         rows, failures = [], Counter[tuple[str, str, str]]()
+        warned = {method.name: Counter[str]() for method in experiment.methods}
         for index, method, draw, key in sorted(
             self._rows[experiment.name], key=lambda row: (row[0], order[row[2].dataset])
         ):
             outcome = self._outcomes[key]
             scores = [(outcome.scores or {}).get(metric) for metric in metrics]
             rows.append([*points[index].values(), draw.dataset, method, draw.repeat, draw.fold, *scores])
+            warned[method].update(outcome.warnings)
             if outcome.scores is None:
                 failures[draw.dataset, method, outcome.failure] += 1
         frame = pd.DataFrame(rows, columns=[*points[0], "dataset", "method", "repeat", "fold", *metrics], dtype=object)
@@ -181,6 +180,9 @@ class Runner:
             ],
             bounds=[method.name for method in experiment.methods if experiment.task.is_bound(method)],
             variants=experiment.variants,
+            controls=experiment.controls,
+            margins=experiment.margins,
+            warnings={method: counts for method, counts in warned.items() if counts},
         )
 
     def _not_run(self, experiment: Experiment) -> dict[str, str]:

@@ -4,6 +4,7 @@ Every draw comes from its name, so a fit has the same score in a slice as in the
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
 from pathlib import Path
@@ -21,17 +22,26 @@ _DIGITS = 2e-5  # How far, as a share, rounding to six digits can part a table f
 
 
 def sliced(experiment: Experiment, only: Sequence[str]) -> Experiment:
-    """`only` holds KEY=VALUE for a dataset, a method, a swept key or a number of repeats."""
+    """`only` holds KEY=VALUE for a dataset, a method, a swept key or parameter, or a number of repeats."""
     points = experiment.points
+    # What each method can be chosen by.
+    sweeps = {method.name: experiment.variants.get(method.name, (method.name, {})) for method in experiment.methods}
+    parameters: dict[str, list[str]] = {}
+    for key, value in (item for _, values in sweeps.values() for item in values.items()):
+        parameters.setdefault(key, []).append(str(value))
     valid = {
         "dataset": [data.name for data in experiment.datasets],
-        "method": [method.name for method in experiment.methods],
+        "method": [*sweeps, *(entry for entry, _ in sweeps.values())],
         "repeats": [str(count + 1) for count in range(experiment.common.repeats)],
     } | {key: [str(point[key]) for point in points] for key in points[0]}
+    parameters = {key: values for key, values in parameters.items() if key not in valid}
+    valid |= parameters
     asked: dict[str, list[str]] = {}
     for key, _, value in (text.partition("=") for text in only):
         if key not in valid:
             raise SsacError(f"--only: {experiment.name} has no {key!r} to choose from. Use {', '.join(valid)}.")
+        with suppress(ValueError):  # 1e-3 is the 0.001 of the tables.
+            value = value if value in valid[key] or str(float(value)) not in valid[key] else str(float(value))
         if value not in valid[key]:
             hint = did_you_mean(value, dict.fromkeys(valid[key]))
             raise SsacError(f"--only: {experiment.name} has no {key} {value!r}. {hint}")
@@ -42,13 +52,19 @@ def sliced(experiment: Experiment, only: Sequence[str]) -> Experiment:
         for settings, point in zip(experiment.settings, points, strict=True)
         if all(str(value) in kept[key] for key, value in point.items())
     ]
-    if not settings:
+    names = [
+        name
+        for name, (entry, values) in sweeps.items()
+        if {name, entry} & set(kept["method"])
+        and all(key in values and str(values[key]) in asked[key] for key in asked.keys() & parameters)
+    ]
+    if not (settings and names):
         raise SsacError(f"--only: {experiment.name} never runs these settings together.")
     return replace(
         experiment,
         common=experiment.common.model_copy(update={"repeats": max(map(int, kept["repeats"]))}),
         datasets=[data for data in experiment.datasets if data.name in kept["dataset"]],
-        methods=[method for method in experiment.methods if method.name in kept["method"]],
+        methods=[method for method in experiment.methods if method.name in names],
         settings=settings,
     )
 

@@ -72,7 +72,9 @@ class ParameterSweep:
         kind = import_object(owner)
         parameter = parameters(kind).get(name)
         if parameter and isinstance(parameter.default, list | tuple):
-            return False
+            # Lists within a list, where the default is flat, as with [[8], [8, 4]] for hidden_layer_sizes.
+            is_flat = bool(parameter.default) and all(map(_is_scalar, parameter.default))
+            return is_flat and all(isinstance(item, list) for item in value)
         if parameter and _takes_one_value(kind, parameter):
             return True
         if not any(isinstance(item, list | dict) for item in value):

@@ -57,7 +57,7 @@ def _compare(
 ) -> None:
     for cell, before in old.items():
         drift.cells += 1
-        change = abs(new.get(cell, np.nan) - before)
+        change = 0 if new.get(cell) == before else abs(new.get(cell, np.nan) - before)
         drift.largest = np.fmax(drift.largest, change)
         if not round(change, 9) <= tolerance:
             drift.faults.append(f"{name}: {', '.join(cell)}: was {before}, is {new.get(cell, 'missing')}")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ssac.core.wording import some
+from ssac.core.wording import counted, some
 from ssac.reports import figures, paired_tables, paper, rank_tables, tables
 from ssac.reports.grid import csv_text, frame_grid, markdown_text
 from ssac.reports.pages import render
 from ssac.reports.result import Claim, Exhibit, Result, describe
 from ssac.stats import MIN_DATASETS
+
+MAX_WARNINGS = 3  # For each method. One that holds a number can differ in every fit.
 
 
 @dataclass
@@ -50,6 +52,10 @@ class Report:
             lines.append(f"{method} failed {sum(f['fits'] for f in own)} fits on {names}: {causes}")
         return lines
 
+    @property
+    def warnings(self) -> list[str]:
+        return warning_lines(self.result)
+
     def files(self, record: str, draw: figures.Painter) -> dict[str, str | bytes]:
         """Each file's content by its name. `record` is the resolved config."""
         exhibits = [*(figures.exhibits(self.result, draw) if self.ran else ()), *self.exhibits]
@@ -81,7 +87,7 @@ class Report:
 
     def _page(self, exhibits: list[Exhibit], record: str) -> str:
         result, twins = self.result, tables.twins(self.result)
-        others = [(m, point) for m, point in tables.views(result) if m != result.headline or point not in twins]
+        others = [(m, point) for m, point in tables.all_views(result) if m != result.headline or point not in twins]
         return render(
             "experiment.html",
             title=result.title,
@@ -96,19 +102,29 @@ class Report:
             pairs=paired_tables.pair_grids(result),
             printed_tests=rank_tables.printed_grid(result),
             tests=[
-                rank_tables.rank_grid(f"{tables.caption(result, result.headline, point)}, among {group}", tests)
-                for point in twins
-                for group, tests in rank_tables.comparisons(result, result.headline, point)
+                rank_tables.rank_grid(f"{tables.caption(result, metric, point)}, among {group}", tests)
+                for metric, point in tables.all_views(result)
+                for group, tests in rank_tables.comparisons(result, metric, point)
             ],
+            which=rank_tables.WHICH_TO_REPORT,
             least=MIN_DATASETS,
             record=record,
         )
 
 
+def warning_lines(result: Result) -> list[str]:
+    """Each method's first few warnings."""
+    return [
+        f"{method} warned in {counted(fits, 'fit')}: {warning}"
+        for method, counts in result.warnings.items()
+        for warning, fits in list(counts.items())[:MAX_WARNINGS]
+    ]
+
+
 def table_files(result: Result) -> dict[str, str]:
     grids = [tables.score_grid(result, metric, point) for metric, point in tables.views(result)]
     files = {
-        "table.csv": csv_text(result.table(), index=True),
+        "table.csv": csv_text(result.shown(), index=True),
         "table.md": grids[0].markdown(),
         **paper.latex_files(result),
         "spread.csv": csv_text(tables.stacked(result, spread=True)),

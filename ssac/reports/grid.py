@@ -67,12 +67,19 @@ def frame_grid(caption: str, frame: pd.DataFrame) -> Grid:
     return Grid(caption, [str(name) for name in flat.columns], rows, labels=frame.index.nlevels)
 
 
-def figure(value: float, spread: float = np.nan) -> str:
+def figure(value: float, spread: float = np.nan, decimals: int = 3) -> str:
     """Three decimals, or three digits of a tiny value, and the spread if there is one. NaN is blank."""
     if np.isnan(value):
         return ""
-    form = ".3g" if 0 < abs(value) < 0.01 else ".3f"
+    form = ".3g" if 0 < abs(value) < 0.01 else f".{decimals}f"
     return f"{value:{form}}" + ("" if np.isnan(spread) else f" ± {spread:{form.replace('3g', '1g')}}")
+
+
+def row_figures(values: Sequence[float], spreads: Sequence[float] | None = None) -> list[str]:
+    """Scores that are set against each other. If all are under 0.1, they keep three digits."""
+    decimals = 3 if any(abs(value) >= 0.1 for value in values) or not any(abs(value) > 0 for value in values) else 4
+    spreads = [np.nan] * len(values) if spreads is None else spreads
+    return [figure(value, spread, decimals) for value, spread in zip(values, spreads, strict=True)]
 
 
 def p_value(p: float) -> str:
@@ -95,3 +102,8 @@ def markdown_text(text: str) -> str:
 def inert(cell: Any) -> Any:
     """The cell as a CSV file holds it."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def unguarded(text: str) -> str:
+    """The name that `inert` was given."""
+    return text[1:] if text and inert(text[1:]) == text else text

@@ -3,6 +3,7 @@
 The page is not known here, so the layout is for the narrowest of the standard ones, in one column or two.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -27,6 +28,7 @@ _RULES = 1.5  # The lines that a tabular's rules take.
 _MAX_WAITING = 15  # LaTeX holds only so many floats that it has yet to place.
 _OPENING = r"""\centering\footnotesize\setlength{\tabcolsep}{0.3em}
 \providecommand{\resizebox}[3]{#3}\providecommand{\rotatebox}[2]{#2}"""
+_MINUS = re.compile(r"(?:(?<!\S)|(?<=\de))-(?=\d|inf)")  # A sign, and not the hyphens of 8-0-0.
 _BREAK = r"\hfil\penalty500\hfilneg{}"  # The line may end short here.
 _SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
@@ -113,9 +115,9 @@ def _upright(text: str) -> _Cell:
 
 
 def _figure(text: str, bold: bool, stacked: bool) -> _Cell:
-    mean, _, spread = text.partition(" ± ")
-    code = "$-$" + escape(mean[1:]) if mean.startswith("-") else escape(mean)
-    room = (width(mean) + mean.startswith("-")) * (_BOLD if bold else 1)
+    mean, _, spread = _MINUS.sub("\u2212", text).partition(" ± ")
+    code = escape(mean)
+    room = width(mean) * (_BOLD if bold else 1)
     code = rf"\textbf{{{code}}}" if bold else code
     if not spread:
         return _Cell(code, room, 1)

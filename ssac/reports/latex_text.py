@@ -33,21 +33,25 @@ _COMMANDS = (
 # LaTeX knows these, but its default font lacks them.
 _T1_ONLY = set("ÐðÞþĐđŊŋĄąĘęĮįŲųǪǫ\u02db«»\u2039\u203a\u201a„")
 # Characters that are narrower or wider than most of their case.
-_WIDTHS = {
-    character: digits
-    for characters, digits in {
-        ".,:;!|'`[]il": 0.56,
-        " -fj": 0.67,
-        "()rstI_": 0.79,
-        "cez": 0.89,
-        "ago*/\\{}$J": 1.03,
-        "SLZFEPB": 1.42,
-        "wm%#": 1.67,
-        "MW…ÆŒ": 2.06,
-        "æœ": 1.58,
-    }.items()
-    for character in characters
-} | dict.fromkeys("0123456789", 1)
+_WIDTHS = (
+    {
+        character: digits
+        for characters, digits in {
+            ".,:;!|'`[]il": 0.56,
+            " -fj": 0.67,
+            "()rstI_": 0.79,
+            "cez": 0.89,
+            "ago*/\\{}$J": 1.03,
+            "SLZFEPB": 1.42,
+            "wm%#": 1.67,
+            "MW…ÆŒ": 2.06,
+            "æœ": 1.58,
+        }.items()
+        for character in characters
+    }
+    | dict.fromkeys("0123456789", 1)
+    | {"\u2212": 1.67}
+)
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 
 
@@ -67,14 +71,14 @@ def width(text: str) -> float:
 
 def words(text: str) -> list[str]:
     """The text, cut wherever a line may end: CamelCase parts too."""
-    return re.split(r"(?<=[ _/,=-])(?! )|(?<=[a-z]{3})(?=[A-Z][a-z])", plain(text))
+    return re.split(r"(?<=[ _/,-])(?! )|(?<=[a-z]{3})(?=[A-Z][a-z])", plain(text))
 
 
 def wrap(text: str, room: float) -> list[str]:
     """Lines no wider than `room`, broken between words where that can be done."""
     lines = [""]
     for word in words(text):
-        for piece in [word] if width(word.rstrip()) <= room else word:
+        for piece in _pieces(word, room):
             if lines[-1] and width((lines[-1] + piece).rstrip()) > room:
                 lines.append("")
             lines[-1] += piece
@@ -85,6 +89,12 @@ def key(text: str) -> str:
     """A part of a \\label."""
     spelt = "".join(f"u{ord(c):x}" if c.isalnum() and not c.isascii() else c for c in text)
     return re.sub(r"[^A-Za-z0-9._-]+", "-", spelt).strip("-")
+
+
+def _pieces(word: str, room: float) -> list[str]:
+    """A key parts from its value only if the two fill more than a line, and a word is cut last of all."""
+    parts = [word] if width(word.rstrip()) <= room else re.split("(?<==)", word)
+    return [piece for part in parts for piece in ([part] if width(part.rstrip()) <= room else list(part))]
 
 
 def _character(character: str) -> str:

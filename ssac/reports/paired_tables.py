@@ -9,11 +9,12 @@ import pandas as pd
 from ssac.core.wording import counted
 from ssac.reports.grid import Grid, figure, p_value
 from ssac.reports.result import Claim, Result
-from ssac.reports.tables import caption, twins, views
-from ssac.stats.comparison import ranked_pairs, verdict_frame
+from ssac.reports.tables import all_views, caption
+from ssac.stats.comparison import pair_families, verdict_frame
 from ssac.stats.paired import JUST_ABOVE_ZERO, PairedTest, paired_tests, rows_needed
 
 _TEST_COLUMNS = ["difference", "interval", "confidence", "won-tied-lost", "p", "Holm p"]
+WITH_BOUNDS = ", pairs with a bound"
 
 
 def statement(test: PairedTest, verb: str | None = None) -> str:
@@ -45,10 +46,11 @@ def how_tested(test: PairedTest) -> str:
     return line
 
 
-def paired_grid(heading: str, tests: Sequence[PairedTest]) -> Grid:
-    """One family of tests."""
+def paired_grid(heading: str, tests: Sequence[PairedTest], option: str = "") -> Grid:
+    """One family of tests. `option` is how the user can choose a control."""
     rows = [[statement(test), test.verdict, *_cells(test)] for test in tests]
-    return Grid(f"{heading}: {how_tested(tests[0])}{_too_few(tests)}", ["claim", "verdict", *_TEST_COLUMNS], rows, 2)
+    legend = f"{heading}: {how_tested(tests[0])}{_too_few(tests, option)}"
+    return Grid(legend, ["claim", "verdict", *_TEST_COLUMNS], rows, 2)
 
 
 def family_grids(claims: Sequence[Claim]) -> dict[str, Grid]:
@@ -79,22 +81,37 @@ def claims_frame(claims: Sequence[Claim]) -> pd.DataFrame:
 
 
 def pair_grids(result: Result) -> list[Grid]:
-    """Every pair of methods on the first metric, under each protocol."""
-    families = [(point, _pairs(result, result.headline, point)) for point in twins(result)]
-    return [paired_grid(caption(result, result.headline, point), tests) for point, tests in families if tests]
+    """Each family of each table."""
+    option = "" if result.controls else "name it as `control` in the config"
+    return [
+        paired_grid(caption(result, metric, point) + which, tests, option)
+        for metric, point in all_views(result)
+        for which, tests in _families(result, metric, point)
+    ]
 
 
 def all_pairs(result: Result) -> pd.DataFrame:
-    """paired-tests.csv: each table's pairs are one family."""
-    keys = ["metric", *result.points[0]]
-    found = [((m, *point.values()), test) for m, point in views(result) for test in _pairs(result, m, point)]
-    settings = pd.DataFrame([values for values, _ in found], columns=keys, dtype=object)
+    """paired-tests.csv."""
+    found = [
+        ((metric, *point.values()), test)
+        for metric, point in all_views(result)
+        for _, tests in _families(result, metric, point)
+        for test in tests
+    ]
+    settings = pd.DataFrame([values for values, _ in found], columns=["metric", *result.points[0]], dtype=object)
     return pd.concat([settings, verdict_frame([test for _, test in found])], axis=1)
 
 
-def _pairs(result: Result, metric: str, point: Mapping[str, Any]) -> list[PairedTest]:
+def _families(result: Result, metric: str, point: Mapping[str, Any]) -> list[tuple[str, list[PairedTest]]]:
     table, better = result.table(metric, **point), result.metrics[metric].higher_is_better
-    return paired_tests(table, ranked_pairs(table, better), better)
+    families = zip(("", WITH_BOUNDS), pair_families(table, better, result.controls, result.bounds), strict=True)
+    margins = dict.fromkeys([None, result.margins.get(metric)])
+    return [
+        (which, paired_tests(table, pairs, better, margin=margin))
+        for which, pairs in families
+        for margin in margins
+        if pairs
+    ]
 
 
 def _claim_row(claim: Claim) -> list[str]:
@@ -111,9 +128,12 @@ def _cells(test: PairedTest | None) -> list[str]:
     return [difference(test, test.estimate), interval(test), level, record, p_value(test.p), p_value(test.p_holm)]
 
 
-def _too_few(tests: Sequence[PairedTest]) -> str:
+def _too_few(tests: Sequence[PairedTest], option: str = "") -> str:
     if not (short := [test for test in tests if test.n and not test.decidable]):
         return ""
     most, needed = max(test.n for test in short), rows_needed(short[0].family)
-    remedy = f"{needed} rows" + (", or fewer pairs" if most >= rows_needed(1) else "")
+    fitting = sum(rows_needed(size) <= most for size in range(1, short[0].family))
+    remedy = f"{needed} rows" + (", or fewer pairs" if fitting else "")
+    if fitting and option:
+        remedy += f" ({fitting} at most). To pair only one method with the others, {option}"
     return f" On {counted(most, 'row')}, no scores could give a verdict: that takes {remedy}."

@@ -1,13 +1,12 @@
 """The tables that go into a paper as they are."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
-from ssac.core.errors import SsacError, did_you_mean
 from ssac.reports import tables
-from ssac.reports.grid import Grid, figure
+from ssac.reports.grid import Grid, row_figures
 from ssac.reports.latex import latex
 from ssac.reports.latex_text import key
 from ssac.reports.result import Result
@@ -32,16 +31,17 @@ def latex_files(result: Result) -> dict[str, str]:
 
 
 def comparison_latex(
-    name: str, table: pd.DataFrame, higher_is_better: bool, bounds: Collection[str], tests: Sequence[Grid]
+    title: str,
+    label: str,
+    table: pd.DataFrame,
+    higher_is_better: bool,
+    bounds: Collection[str],
+    tests: Mapping[str, Grid],
 ) -> dict[str, str]:
-    """table.tex for any frame of data sets by methods, and tests.tex for the grids of its tests."""
-    for bound in (bound for bound in bounds if bound not in table.columns):
-        raise SsacError(f"--bound: there is no method {bound!r}. {did_you_mean(bound, table.columns)}")
-    grid = Grid(f"Scores in {name}", ["dataset", *map(str, table.columns)], label=f"tab:{key(name)}")
-    grid.add_block(
-        [str(dataset), *map(figure, row)] for dataset, row in zip(table.index, table.to_numpy(), strict=True)
-    )
-    grid.add_block([["Average", *map(figure, table.mean())]])
-    grid.mark_best(higher_is_better, bounds or USUAL_BOUNDS)
-    labelled = [replace(test, label=f"{grid.label}:tests-{number}") for number, test in enumerate(tests, 1)]
+    """table.tex for any frame of data sets by methods, and tests.tex for its tests, by the ends of their labels."""
+    grid = Grid(title, ["dataset", *map(str, table.columns)], label=":".join(map(key, label.split(":"))))
+    grid.add_block([str(name), *row_figures(row)] for name, row in zip(table.index, table.to_numpy(), strict=True))
+    grid.add_block([["Average", *row_figures(table.mean().tolist())]])
+    grid.mark_best(higher_is_better, bounds)
+    labelled = [replace(test, label=f"{grid.label}:{name}") for name, test in tests.items()]
     return {"table.tex": latex([grid]), "tests.tex": latex(labelled)}

@@ -8,10 +8,14 @@ import pandas as pd
 
 from ssac.reports.grid import Grid, p_value
 from ssac.reports.result import Result, describe
-from ssac.reports.tables import twins, views
+from ssac.reports.tables import all_views, twins
 from ssac.stats import Comparison
 
 COLUMNS = ["test", "method_a", "method_b", "rank_a", "rank_b", "datasets", "p"]
+WHICH_TO_REPORT = (
+    "Report the verdicts. The rank tests are for readers who expect them, and can disagree: their p-values are "
+    "approximate, too small on very few data sets, and move with the other methods in the table."
+)
 
 
 def comparisons(result: Result, metric: str, point: Mapping[str, Any]) -> Iterator[tuple[str, Comparison]]:
@@ -35,7 +39,7 @@ def rank_rows(tests: Comparison) -> list[list[Any]]:
 def all_tests(result: Result) -> pd.DataFrame:
     rows = [
         [metric, *point.values(), group, *row]
-        for metric, point in views(result)
+        for metric, point in all_views(result)
         for group, tests in comparisons(result, metric, point)
         for row in rank_rows(tests)
     ]
@@ -47,7 +51,7 @@ def rank_grid(heading: str, tests: Comparison) -> Grid:
     order = list(tests.ranks.sort_values(kind="stable").index)
     caption = (
         f"{heading}: Friedman p = {p_value(tests.friedman_p)} on {tests.n_datasets} data sets. "
-        f"Nemenyi p-values follow; * marks a difference at {tests.alpha}."
+        f"Nemenyi p-values follow; * marks those below {tests.alpha}."
     )
     grid = Grid(caption, ["method", "mean rank", *map(str, order[:-1])])
     for place, a in enumerate(order):

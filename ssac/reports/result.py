@@ -98,6 +98,12 @@ class Result:
     bounds: Sequence[str] = ()
     # For each method that a sweep of `params` made: the name that the config gave, and the swept values.
     variants: Mapping[str, tuple[str, Mapping[str, Any]]] = field(default_factory=dict)
+    # Paired tests set only these against the others, if there are any.
+    controls: Sequence[str] = ()
+    # By metric, the difference within which two methods are level.
+    margins: Mapping[str, float] = field(default_factory=dict)
+    # For each method, how many of its fits gave each warning.
+    warnings: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     @property
     def headline(self) -> str:
@@ -124,6 +130,14 @@ class Result:
         """Mean scores, data sets by methods. A cell with a failed fit is NaN; empty columns are left out."""
         repeats, methods = self._repeats(metric, point)
         return self._frame(repeats.mean(axis=2), methods)
+
+    def shown(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
+        """`table`, with a blank column for each rival that ran and does not give this metric."""
+        table, absent = (
+            self.table(metric, **point),
+            {*self.bounds, *self.not_run, *(failure["method"] for failure in self.failures)},
+        )
+        return table.reindex(columns=[name for name in self.methods if name in table or name not in absent])
 
     def spread(self, metric: str | None = None, **point: Any) -> pd.DataFrame:
         """The standard deviation of a repeat's mean, in the shape of `table`."""

@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssac.reports.grid import Grid, figure
+from ssac.reports.grid import Grid, row_figures
 from ssac.reports.result import Result, describe
 
 Point = Mapping[str, Any]
 
 
+def setting(result: Result, point: Point) -> dict[str, Any]:
+    """Has the protocol even where it is not swept, because the published one sees hidden labels."""
+    return ({"protocol": result.settings["protocol"]} if "protocol" in result.settings else {}) | dict(point)
+
+
 def caption(result: Result, metric: str, point: Point) -> str:
-    """Names the protocol even where it is not swept, because the published one sees hidden labels."""
-    protocol = {"protocol": result.settings["protocol"]} if "protocol" in result.settings else {}
-    setting = describe(protocol | dict(point))
-    return f"{result.metrics[metric].title}{f' ({setting})' if setting else ''}"
+    words = describe(setting(result, point))
+    return f"{result.metrics[metric].title}{f' ({words})' if words else ''}"
 
 
 def twins(result: Result) -> list[Point]:
@@ -26,15 +29,21 @@ def twins(result: Result) -> list[Point]:
 
 
 def views(result: Result) -> list[tuple[str, Point]]:
-    """What gets a table and tests of its own: the first metric at each point, and the others at the first."""
+    """The main tables: the first metric at each point, and the others at the first."""
     others = [(metric, point) for metric in list(result.metrics)[1:] for point in twins(result)]
     return [(result.headline, point) for point in result.points] + others
+
+
+def all_views(result: Result) -> list[tuple[str, Point]]:
+    """Every metric at every point, with the main tables first."""
+    rest = [point for point in result.points if point not in twins(result)] if len(result.metrics) > 1 else []
+    return views(result) + [(metric, point) for metric in list(result.metrics)[1:] for point in rest]
 
 
 def score_grid(result: Result, metric: str, point: Point, spread: bool = False) -> Grid:
     """Data sets by methods, with the average of the complete rows."""
     table, deviation = result.table(metric, **point), result.spread(metric, **point)
-    methods = list(table.columns)
+    methods = list(result.shown(metric, **point))
     grid = Grid(f"{result.title}: {caption(result, metric, point)}", ["dataset", *methods])
     grid.add_block(
         [name, *_cells(methods, table.loc[name], deviation.loc[name] if spread else None)] for name in table.index
@@ -51,7 +60,7 @@ def side_by_side(result: Result) -> Grid:
     printed, points = result.printed, twins(result)
     if printed is None and len(points) == 1:
         return score_grid(result, result.headline, points[0], spread=True)
-    methods = list(result.table().columns)
+    methods = list(result.shown())
     ours = [(describe(point) or "measured", result.table(**point), result.spread(**point)) for point in points]
     rest = describe({key: value for key, value in points[0].items() if key != "protocol"})
     title = f"{result.metrics[result.headline].title} on each data set{f' ({rest})' if rest else ''}"
@@ -61,13 +70,14 @@ def side_by_side(result: Result) -> Grid:
         if printed is not None and name in printed.index:
             block.insert(0, ["printed", *_cells(methods, printed.loc[name])])
         grid.add_block([name if place == 0 else "", *row] for place, row in enumerate(block))
-    return grid
+    return _explained(grid, result, result.headline)
 
 
 def average_grid(result: Result, metric: str, spread: bool = True) -> Grid:
     """Means at each point, over all data sets and over each family. Each block compares like rows."""
     complete = complete_rows(result, metric)
-    methods = [name for name in result.methods if any(name in result.table(metric, **p) for p in result.points)]
+    shown = {name for point in result.points for name in result.shown(metric, **point)}
+    methods = [name for name in result.methods if name in shown]
     reference = result.reference if metric == result.headline else None
     blocks = {"all": complete}
     if reference and not set(complete) <= set(reference.scores.index):
@@ -117,4 +127,6 @@ def _explained(grid: Grid, result: Result, metric: str) -> Grid:
 
 def _cells(methods: Sequence[str], means: pd.Series, spreads: pd.Series | None = None) -> list[str]:
     deviations = {} if spreads is None else spreads
-    return [figure(means.get(name, np.nan), deviations.get(name, np.nan)) for name in methods]
+    return row_figures(
+        [means.get(name, np.nan) for name in methods], [deviations.get(name, np.nan) for name in methods]
+    )

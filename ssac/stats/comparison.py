@@ -1,6 +1,6 @@
 """`compare`: the rank tests and the paired tests of one table, in one record."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from itertools import combinations, product
 from typing import Any
@@ -42,6 +42,7 @@ def compare(
     margin: float | None = None,
     control: Any = None,
     relative: bool = False,
+    bounds: Collection[Any] = (),
 ) -> PairedComparison:
     """Test whether methods differ: Friedman's and Nemenyi's tests, and Wilcoxon's with Holm's correction.
 
@@ -61,6 +62,8 @@ def compare(
     relative : bool, default=False
         Pair scores by their ratios, as suits errors and times whose scale varies with the data set.
         A margin of 0.1 then means a factor of 1.1.
+    bounds : list of column names, optional
+        Methods that are no rivals, such as one with every label. Their pairs come last, as a family of their own.
 
     Returns
     -------
@@ -84,10 +87,25 @@ def compare(
     """
     scores = checked_scores(table)
     ranks = compare_ranks(scores, higher_is_better, alpha)
-    pairs = ranked_pairs(scores, higher_is_better) if control is None else _control_pairs(list(scores), control)
-    beats = paired_tests(scores, pairs, higher_is_better, alpha, None, relative)
-    level = [] if margin is None else paired_tests(scores, pairs, higher_is_better, alpha, margin, relative)
+    controls = None if control is None else _checked_controls(list(scores), control)
+    beats: list[PairedTest] = []
+    level: list[PairedTest] = []
+    for pairs in filter(None, pair_families(scores, higher_is_better, controls, bounds)):
+        beats += paired_tests(scores, pairs, higher_is_better, alpha, None, relative)
+        level += [] if margin is None else paired_tests(scores, pairs, higher_is_better, alpha, margin, relative)
     return PairedComparison(**vars(ranks), beats=beats, level=level)
+
+
+def pair_families(
+    table: pd.DataFrame, higher_is_better: bool, controls: Sequence[Any] | None, bounds: Collection[Any]
+) -> tuple[list[Pair], list[Pair]]:
+    """The pairs of rivals, and those with a bound, which must not make the rivals' tests harder."""
+    if controls:
+        pairs = list(product(controls, (name for name in table if name not in controls)))
+    else:
+        pairs = ranked_pairs(table, higher_is_better)
+    apart = set(bounds).difference(controls or ())
+    return [pair for pair in pairs if apart.isdisjoint(pair)], [pair for pair in pairs if apart.intersection(pair)]
 
 
 def ranked_pairs(table: pd.DataFrame, higher_is_better: bool) -> list[Pair]:
@@ -100,10 +118,10 @@ def verdict_frame(tests: Sequence[PairedTest]) -> pd.DataFrame:
     return pd.DataFrame([vars(test) for test in tests], columns=[field.name for field in fields(PairedTest)])
 
 
-def _control_pairs(methods: list[Any], control: Any) -> list[Pair]:
+def _checked_controls(methods: list[Any], control: Any) -> list[Any]:
     controls = list(dict.fromkeys(control)) if pd.api.types.is_list_like(control) else [control]
     for name in (name for name in controls if name not in methods):
         raise SsacError(f"The control {name!r} is not a method. The methods are {some(list(map(str, methods)))}.")
-    if not (pairs := list(product(controls, (name for name in methods if name not in controls)))):
+    if not 0 < len(controls) < len(methods):
         raise SsacError("Name at least one method as a control, and leave at least one to compare it with.")
-    return pairs
+    return controls

@@ -136,8 +136,10 @@ def test_the_best_rivals_are_bold(higher, row, best):
 
 def test_any_frame_becomes_a_table():
     frame = pd.DataFrame({"old": [0.3, 0.1], "new": [0.2, 0.4], "oracle": [0.0, 0.0]}, ["a_b", "c"])
-    text, tests = comparison_latex("my errors", frame, False, ["oracle"], [Grid("Ranks", ["method"])]).values()
-    assert r"\label{tab:my-errors:tests-1}" in tests
+    text, tests = comparison_latex(
+        "Errors", "tab:my errors", frame, False, ["oracle"], {"ranks": Grid("Ranks", ["method"])}
+    ).values()
+    assert r"\label{tab:my-errors:ranks}" in tests
     assert r"a\_b & 0.300 & \textbf{0.200} & 0.000 \\" in text
     assert r"Average & \textbf{0.200} & 0.300 & 0.000 \\" in text
     assert r"\label{tab:my-errors}" in text and "Lower is better" in text and "leaving out oracle" in text

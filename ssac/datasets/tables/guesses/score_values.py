@@ -16,7 +16,7 @@ from ssac.datasets.tables.table import Table
 _WITH_SPREAD = r"^\s*(-?[\d.,]+(?:[eE][+-]?\d+)?%?)\s*(?:\(?(?:±|\+/?-|\$?\\pm\$?)\s*[\d.,]\S*|\([\d.,]+%?\))\s*$"
 _LOWER_IS_BETTER = re.compile(
     r"(?i)(?<![a-z])(?:r?msl?e|nrmse|s?mape|mae|err(?:ors?)?|(?:log)?loss|(?:run)?times?(?!.?series)|seconds|latency"
-    r"|duration|memory|cost|regret|brier|perplexity|deviance|nll|wer|[ab]ic)(?![a-z])"
+    r"|duration|memory|cost|regret|brier|perplexity|distances?|deviance|nll|wer|[ab]ic)(?![a-z])"
 )
 _FAILURES = (-99999, -9999, -999, -99, -9, -1, 999, 9999, 99999)
 

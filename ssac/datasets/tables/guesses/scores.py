@@ -58,6 +58,9 @@ def find_scores(
     settings = [j for j in others if method is not None and dataset is not None and _is_whole(table, j)]
     others = [j for j in others if j not in no_scores and (not used or j in used or j in settings)]
     guesses = [*table.guesses, *_left_out(table, [] if used else no_scores, "no scores")]
+    blank = [j for j, column in enumerate(table.columns) if j not in (*js, *ignored) and column.header.strip()]
+    if blank and not used:
+        guesses.append(Guess(f"left out as empty: {some([table.names[j] for j in blank])}", "fill in the scores"))
     if method is None and labels and dataset is not None and len(set(table.text(dataset))) < table.n_rows:
         method = _method_among(table, dataset, labels, others)
         labels.remove(method)
@@ -112,7 +115,9 @@ def _shared_words(names: Iterable[str]) -> list[str]:
 def _method_among(table: Table, dataset: int, labels: list[int], numbers: list[int]) -> int:
     scores = [j for j in numbers if not _REPEAT.fullmatch(table.names[j])]
     if len(scores) > 1:
-        raise SsacError(f"{table.path} holds several tables, one under the other. Compare one at a time.")
+        raise SsacError(
+            f"{table.path} holds several tables, one under the other. Compare one at a time: --only COLUMN=VALUE."
+        )
     if _DATASET.fullmatch(table.names[dataset]) and len(labels) == 1:
         return labels[0]
     names = [table.names[j] for j in (dataset, *labels)]
@@ -160,7 +165,7 @@ def _score_column(table: Table, js: list[int]) -> int:
         problem = f"columns {some([table.names[j] for j in varying])} vary, so these are several comparisons"
         raise SsacError(
             f"{table.path}: {problem if varying else 'no column holds scores'}. "
-            "Keep one setting, and name the one score with --use; or compare a result's table.csv."
+            "Keep one setting with --only COLUMN=VALUE, and name the one score with --use."
         )
     return varying[0]
 
