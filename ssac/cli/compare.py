@@ -141,7 +141,7 @@ def _verdict_grids(tests: Any, heading: str, bounds: set[str], has_control: bool
     """Each family's first pairs, by the end of its LaTeX label."""
     from ssac.reports.paired_tables import WITH_BOUNDS, paired_grid
 
-    grids, option = {}, "" if has_control else "add --control NAME"
+    grids, option = {}, "add --ignore METHODS" if has_control else "add --control NAME, or --ignore METHODS"
     for name, found in {"verdicts": tests.beats, "level": tests.level}.items():
         for apart in (False, True):
             if family := [test for test in found if bool(bounds & {test.a, test.b}) == apart]:

@@ -47,7 +47,7 @@ def how_tested(test: PairedTest) -> str:
 
 
 def paired_grid(heading: str, tests: Sequence[PairedTest], option: str = "") -> Grid:
-    """One family of tests. `option` is how the user can choose a control."""
+    """One family of tests. `option` is how the user can make it smaller."""
     rows = [[statement(test), test.verdict, *_cells(test)] for test in tests]
     legend = f"{heading}: {how_tested(tests[0])}{_too_few(tests, option)}"
     return Grid(legend, ["claim", "verdict", *_TEST_COLUMNS], rows, 2)
@@ -82,7 +82,7 @@ def claims_frame(claims: Sequence[Claim]) -> pd.DataFrame:
 
 def pair_grids(result: Result) -> list[Grid]:
     """Each family of each table."""
-    option = "" if result.controls else "name it as `control` in the config"
+    option = "leave methods out" if result.controls else "name a `control` in the config, or leave methods out"
     return [
         paired_grid(caption(result, metric, point) + which, tests, option)
         for metric, point in all_views(result)
@@ -135,5 +135,5 @@ def _too_few(tests: Sequence[PairedTest], option: str = "") -> str:
     fitting = sum(rows_needed(size) <= most for size in range(1, short[0].family))
     remedy = f"{needed} rows" + (", or fewer pairs" if fitting else "")
     if fitting and option:
-        remedy += f" ({fitting} at most). To pair only one method with the others, {option}"
+        remedy += f" ({fitting} at most). For fewer, {option}"
     return f" On {counted(most, 'row')}, no scores could give a verdict: that takes {remedy}."
