@@ -1,9 +1,14 @@
 """Tests for methods scored on several data sets, and a test of when to stop screening."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from ssac.stats.comparison import PairedComparison, compare
 from ssac.stats.paired import PairedTest
 from ssac.stats.ranks import MIN_DATASETS, Comparison
-from ssac.stats.stopping import excludes_to_stop, first_stop, recall_test
+
+if TYPE_CHECKING:
+    from ssac.stats.stopping import excludes_to_stop, first_stop, recall_test
 
 __all__ = [
     "MIN_DATASETS",
@@ -15,3 +20,14 @@ __all__ = [
     "first_stop",
     "recall_test",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The stopping rule needs Numba, which `compare` and a cached run should not wait for."""
+    if name in __all__:
+        return getattr(import_module("ssac.stats.stopping"), name)
+    raise AttributeError(f"module 'ssac.stats' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
