@@ -17,15 +17,17 @@ from ssac.learning.few_label import suggest_rows
 
 MOST_ROWS, RARE_SHARE, RARE_LABELS, N_SUGGESTED = 1500, 0.02, 5, 20
 DRAWS_A_SAMPLE = 4  # That share their rows, and so what is learnt without labels.
-TUNED_ON = (
-    "fbis(111,142) ohscal(An,Ca) ohscal(Ca,To) re0(money,trade) ADHD ACEInhibitors la1s fbis oh0 "
-    "alon golub singh khan pbmc Spamb QSAR BCWD CB Diabetes Liver wine digits COIL-20 soybean autos vote titanic "
-    "ag_news amazon_counterfactual_en banking77 customer_reviews snips trec6 tweeteval_emotion stackoverflow"
-).split()
-SET_ASIDE = (
-    "fbis(142,189) ohscal(An,Dn) wap(Health,Film) ProtonP tr41 ohscal re0 shipp gravier chowdary "
-    "IoPh Heart Cancer colic hepatitis FOTP USPS penguins bbc_news sst2 gnad10k_de"
-).split()
+TUNED_ON = [
+    "fbis(111,142)", "ohscal(An,Ca)", "ohscal(Ca,To)", "re0(money,trade)", "ADHD", "ACEInhibitors", "la1s", "fbis",
+    "oh0", "alon", "golub", "singh", "khan", "pbmc", "Spamb", "QSAR", "BCWD", "CB", "Diabetes", "Liver", "wine",
+    "digits", "COIL-20", "soybean", "autos", "vote", "titanic", "ag_news", "amazon_counterfactual_en", "banking77",
+    "customer_reviews", "snips", "trec6", "tweeteval_emotion", "stackoverflow",
+]  # fmt: skip
+SET_ASIDE = [
+    "fbis(142,189)", "ohscal(An,Dn)", "wap(Health,Film)", "ProtonP", "tr41", "ohscal", "re0", "shipp", "gravier",
+    "chowdary", "IoPh", "Heart", "Cancer", "colic", "hepatitis", "FOTP", "USPS", "penguins", "bbc_news", "sst2",
+    "gnad10k_de",
+]  # fmt: skip
 
 
 @dataclass

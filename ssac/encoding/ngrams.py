@@ -1,7 +1,7 @@
 """Character n-grams of words, which join spellings such as "refund" and "refunded", and the parts of compounds."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +44,9 @@ class SparseProduct:
 
     def take(self, rows: Ints) -> "SparseProduct":
         return SparseProduct(self.left[rows], self.right)
+
+    def mean(self, axis: Literal[0]) -> Floats:
+        return self.left.mean(axis=axis) @ self.right
 
     def __matmul__(self, weights: Floats) -> Floats:
         return self.left @ (self.right @ weights)

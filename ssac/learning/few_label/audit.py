@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ssac.core.errors import SsacError
 from ssac.core.labels import UNLABELED
 from ssac.core.types import Bools, Floats, Ints
 from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
@@ -58,9 +59,10 @@ class Audit:
 
 
 def audit_answers(
-    rows: Ints, y: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
+    audited: Any, y: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
 ) -> Audit:
     """`learn` gives every row's probabilities from some labels. Each audited row is scored with its fold hidden."""
+    rows = _checked(audited, y)
     free, truth = y < 0, y[rows]
     right, ranks = np.zeros(len(rows), bool), np.zeros(len(rows))
     for fold in range(min(FOLDS, len(rows))):
@@ -89,6 +91,18 @@ def audit_answers(
         },
         _cutoffs(right, ranks, probabilities[free].max(axis=1)) if n_rest else [],
     )
+
+
+def _checked(audited: Any, y: Ints) -> Ints:
+    rows = np.asarray(audited)
+    rows = np.flatnonzero(rows) if rows.dtype == bool and rows.shape == y.shape else rows
+    if rows.ndim != 1 or not len(rows) or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(y):
+        raise SsacError(f"An audit needs positions of rows, from 0 to {len(y) - 1}, or a mask of all the rows.")
+    if len(np.unique(rows)) < len(rows):
+        raise SsacError("An audit counts each row once. Draw the rows without replacement.")
+    if len(blank := rows[y[rows] < 0]):
+        raise SsacError(f"The audited row at position {blank[0]} has no label. Label it, and call refit(y) first.")
+    return rows
 
 
 def _cutoffs(right: Bools, ranks: Floats, confidence: Floats) -> list[Cutoff]:

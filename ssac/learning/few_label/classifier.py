@@ -2,11 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssac.attributes.sketch import sketch_clusters
 from ssac.core.errors import SsacError, did_you_mean
-from ssac.core.indicators import one_hot
 from ssac.core.labels import UNLABELED
 from ssac.core.matrices import select_columns
 from ssac.core.parameters import Allowed, one_of, whole
@@ -33,12 +32,16 @@ from ssac.learning.few_label.class_names import (
     with_named_classes,
 )
 from ssac.learning.few_label.drivers import Driver, class_drivers, column_clusters
-from ssac.learning.few_label.model import Predictor
+from ssac.learning.few_label.label_check import LabelCheck, check_labels
+from ssac.learning.few_label.learning import Learner
 from ssac.learning.few_label.posterior import Posterior
 from ssac.learning.few_label.representation import Representation, ViewLearner, features_of
-from ssac.learning.few_label.screening import adapt_to_screening
-from ssac.learning.few_label.training import fit_process, fit_scores
+from ssac.learning.few_label.screener import Screener
+from ssac.learning.few_label.training import fit_process
 from ssac.learning.few_label.views import Parts
+
+if TYPE_CHECKING:
+    from ssac.learning.few_label.audit import Audit
 
 CHUNK_ROWS, CHUNK_CELLS = 8192, 2_000_000  # New rows are scaled this many at a time, which bounds the memory.
 
@@ -71,7 +74,7 @@ class FewLabelClassifier(ScoringClassifier):
     classes : list or mapping, default=None
         The names of the classes, or a description of each. With text, they predict with no label at all.
     positive : object, default=None
-        The class that is sought when screening. Text is then read as words alone.
+        The class that is sought when screening. `suggest` then gives its likeliest rows, and text is read as words.
 
     Attributes
     ----------
@@ -82,7 +85,7 @@ class FewLabelClassifier(ScoringClassifier):
     label_distributions_ : ndarray of shape (n_samples, n_classes)
         The probabilities of each fitted row: 0 and 1 where its label was given.
     is_novel_ : ndarray of shape (n_samples,)
-        `is_novel` of the fitted rows.
+        `is_novel` of the fitted rows, and False where a label was given.
     clusters_ : ndarray of shape (n_features,)
         The cluster of each attribute, or -1 if it varies too little to be in one.
     kinds_ : list of str
@@ -101,7 +104,9 @@ class FewLabelClassifier(ScoringClassifier):
         The ranges of the numeric columns, against which `ssac predict` checks new files.
     predictor_ : Predictor
         The views and their weights.
-    posterior_ : Posterior
+    held_out_ : HeldOut
+        The scores of the labelled rows from fits without them, for `check_labels`.
+    posterior_ : Posterior or None
         The labelled rows and a sample of the rest, for `suggest` and `stability`.
     columns_ : Columns
         The levels of the nominal columns.
@@ -160,6 +165,7 @@ class FewLabelClassifier(ScoringClassifier):
         rows = self._fit_rows(X, y, words_alone=self.positive is not None and self.classes is None)
         codes = self._fit_classes(y, rows.matrix.shape[0])
         self._table = self._represent(rows, codes >= 0)
+        self._screener: Screener | None = None
         self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
         return self._learn(codes)
 
@@ -168,35 +174,87 @@ class FewLabelClassifier(ScoringClassifier):
         return self._learn(self._fit_classes(y, len(self._representation().order)))
 
     def _learn(self, codes: Ints) -> Self:
-        table, descriptions, names = self._table, describe_classes(self.classes), None
-        if descriptions and self.encoder_.texts:
+        self._learner = self._new_learner(codes)
+        self._codes, learnt = codes, self._learner.learn(codes)
+        self.predictor_, self.label_distributions_ = learnt.predictor, learnt.probabilities
+        self.transduction_ = self.classes_[learnt.probabilities.argmax(axis=1)]
+        self.is_novel_ = (codes < 0) & self.predictor_.is_novel(self._table.parts)
+        self.held_out_ = learnt.held_out
+        self.posterior_ = (
+            Posterior.of(self._table, codes, learnt.process, learnt.process_factor) if learnt.process else None
+        )
+        return self
+
+    def _new_learner(self, codes: Ints) -> Learner:
+        table, classes, names = self._representation(), self.classes_.tolist(), None
+        if (descriptions := describe_classes(self.classes)) and self.encoder_.texts:
             model = self._fitted_text_model()
-            names = self.encoder_.read_names([descriptions[label] for label in self.classes_.tolist()], model)
+            names = self.encoder_.read_names([descriptions[label] for label in classes], model)
             if not model:
                 refuse_unseen_names(names, descriptions, self.classes_, codes)
-        scores, process, scale = fit_scores(table, codes, len(self.classes_), names)
-        # A name reaches every row, so beside names a row that no label reaches is no sign of another class.
-        self.predictor_ = Predictor.of(table, scores, np.full_like(codes, UNLABELED) if names else codes)
-        self.posterior_ = Posterior.of(table, codes, process, scale)
-        if self.positive is not None and self.encoder_.texts:
-            adapt_to_screening(self.predictor_, table.parts, codes, self.classes_.tolist().index(self.positive))
-        probabilities = softmax(self.predictor_.log_scores(table.parts), axis=1)
-        probabilities[codes >= 0] = one_hot(codes[codes >= 0], len(self.classes_))
-        self.label_distributions_, self.transduction_ = probabilities, self.classes_[probabilities.argmax(axis=1)]
-        self.is_novel_ = self.predictor_.is_novel(table.parts)
-        return self
+        is_screening = self.positive is not None and bool(self.encoder_.texts)
+        if is_screening and not self._screener:
+            self._screener = Screener.of(table)
+        self._sought = 0 if self.positive is None else classes.index(self.positive)
+        return Learner(table, len(classes), names, self._screener if is_screening else None, self._sought)
 
     def log_scores(self, X: Any) -> Floats:
         """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
-        return self._by_chunks(X, lambda parts: self.predictor_.log_scores(parts))
+        return np.concatenate([self.predictor_.log_scores(parts) for parts in self._chunks(X)])
 
     def suggest(self, n: int = 10) -> Ints:
-        """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first."""
-        return self._posterior().suggest(self.label_distributions_, _checked(n))
+        """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first.
+
+        With `positive`, they are the likeliest of that class.
+        """
+        self._check_unsaved()
+        if self.positive is None:
+            return self._posterior().suggest(self.label_distributions_, _checked(n))
+        free = np.flatnonzero(self._codes < 0)
+        # The other classes' sum tells apart rows whose own probability has rounded to 1.
+        own = self.label_distributions_[free, self._sought]
+        others = np.delete(self.label_distributions_[free], self._sought, axis=1).sum(axis=1)
+        return free[np.lexsort((others, -own))[: _checked(n)]]
+
+    def check_labels(self) -> LabelCheck:
+        """Compare each label with the answer of a fit without it: which are suspect, and does it beat guessing?"""
+        self._check_unsaved()
+        return check_labels(self.held_out_, self.classes_.tolist())
+
+    def audit(self, rows: Any) -> "Audit":
+        """Measure the answers for the unlabelled rows by these `rows`, which were drawn at random and then labelled.
+
+        No row is scored by a fit that learnt its label, so this costs ten refits. `rows` are positions or a mask.
+        """
+        from ssac.learning.few_label.audit import audit_answers  # SciPy's distributions are slow to import.
+
+        self._representation()
+        return audit_answers(
+            rows,
+            self._codes,
+            self.classes_.tolist(),
+            self.label_distributions_,
+            lambda y: self._learner.learn(y).probabilities,
+        )
 
     def is_novel(self, X: Any) -> Bools:
-        """Whether each row fits no labelled class: no label reaches it, or no fitted row is like it."""
-        return self._by_chunks(X, lambda parts: self.predictor_.is_novel(parts))
+        """Whether each row may be of a class that has no label, or is like no fitted row."""
+        return np.concatenate([self.predictor_.is_novel(parts) for parts in self._chunks(X)])
+
+    def novel_groups(self) -> list[Ints]:
+        """Positions of the novel fitted rows, in groups of like rows: the largest first, and its most typical first."""
+        links, rows = self.predictor_.links(self._representation().parts), np.flatnonzero(self.is_novel_)
+        return [rows[group] for group in self.predictor_.groups(links[rows])]
+
+    def assess(self, X: Any) -> tuple[Floats, list[Ints]]:
+        """`predict_proba`, and the novel rows in groups as `novel_groups` gives them, from one pass over `X`."""
+        probabilities, flags, links = [], [], []
+        for parts in self._chunks(X):
+            probabilities.append(softmax(self.predictor_.log_scores(parts), axis=1))
+            flags.append(self.predictor_.is_novel(parts))
+            links.append(self.predictor_.links(parts)[flags[-1]])
+        rows, groups = np.flatnonzero(np.concatenate(flags)), self.predictor_.groups(sparse.vstack(links, format="csr"))
+        return np.concatenate(probabilities), [rows[group] for group in groups]
 
     def stability(self, X: Any) -> Floats:
         """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
@@ -204,9 +262,9 @@ class FewLabelClassifier(ScoringClassifier):
 
         def answer(parts: Parts) -> Floats:
             features = [rows[:] for rows in features_of(predictor.views, parts)]  # Multiplies out the n-grams.
-            return posterior.stability(features, predictor.log_scores(parts))
+            return posterior.stability(features, predictor.linear_scores(parts))
 
-        return self._by_chunks(X, answer)
+        return np.concatenate([answer(parts) for parts in self._chunks(X)])
 
     def drivers(self, n: int = 5) -> list[Driver]:
         """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
@@ -304,7 +362,7 @@ class FewLabelClassifier(ScoringClassifier):
     def _fitted_text_model(self) -> TextModel | None:
         return open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
 
-    def _by_chunks(self, X: Any, answer: Callable[[Parts], np.ndarray]) -> np.ndarray:
+    def _chunks(self, X: Any) -> Iterator[Parts]:
         if not hasattr(self, "predictor_"):
             check_is_fitted(self, "predictor_")
         _refuse_one_string(X)
@@ -313,12 +371,11 @@ class FewLabelClassifier(ScoringClassifier):
         frame, matrix = self.encoder_.check(self, X)
         model = self._fitted_text_model()
         step = CHUNK_ROWS if sparse.issparse(matrix) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // matrix.shape[1])
-        answers, n_levels = [], self.columns_.n_levels
+        n_levels = self.columns_.n_levels
         for rows in (slice(start, start + step) for start in range(0, matrix.shape[0], step)):
             chunk = matrix[rows] if matrix.shape[0] > step else matrix
             encoded = self.encoder_.apply(None if frame is None else frame.iloc[rows], chunk, n_levels, model)
-            answers.append(answer(self.predictor_.parts(encoded)))
-        return np.concatenate(answers)
+            yield self.predictor_.parts(encoded)
 
     def _representation(self) -> Representation:
         check_is_fitted(self)
@@ -328,12 +385,23 @@ class FewLabelClassifier(ScoringClassifier):
 
     def __getstate__(self) -> dict[str, Any]:
         """Without every row's features, which take many times the room of the rest."""
-        return {name: value for name, value in super().__getstate__().items() if name != "_table"}
+        return {
+            name: value
+            for name, value in super().__getstate__().items()
+            if name not in ("_table", "_screener", "_learner")
+        }
 
-    def _posterior(self) -> Posterior:
+    def _check_unsaved(self) -> None:
         check_is_fitted(self)
         if not hasattr(self, "posterior_"):
             raise SsacError("A saved model holds no rows to suggest or leave out. Fit it on the table again.")
+
+    def _posterior(self) -> Posterior:
+        self._check_unsaved()
+        if not self.posterior_:  # Screening needs no process.
+            table = self._representation()
+            process = fit_process(table, self._codes, len(self.classes_))
+            self.posterior_ = Posterior.of(table, self._codes, process, process.logit_scale)
         return self.posterior_
 
 

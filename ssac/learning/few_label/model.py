@@ -5,20 +5,24 @@ from itertools import chain, islice
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
-from ssac.core.matrices import reciprocal
-from ssac.core.types import Bools, Floats, Ints
+from ssac.core.matrices import TINY, reciprocal
+from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.mixed import MixedRows
-from ssac.learning.few_label.novelty import NoveltyDetector
+from ssac.learning.few_label.novelty import NoveltyDetector, group_rows
 from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.self_training import LinearScores
 from ssac.learning.few_label.views import BlockView, Parts
 
+# The share of the chance of another class that comes off the confidence: some such rows would be wrong anyway.
+NOVEL_DOUBT = 0.8
+MOST_DOUBT = 0.95  # Short of 1, so that the classes keep their order.
+
 
 @dataclass
 class Predictor:
-    """A class's log score is linear in the parts of each view."""
+    """A class's log odds are linear in the parts of each view. Doubt then draws them towards an even share."""
 
     views: list[BlockView]
     weights: list[list[Floats]]
@@ -30,10 +34,13 @@ class Predictor:
     main_view: int
     """The most important one with a graph, which tells novel rows."""
     novelty: NoveltyDetector
+    doubt: float
+    """The chance that the scores say nothing. At 0, novelty costs no confidence either."""
 
     @classmethod
-    def of(cls, table: Representation, scores: LinearScores, y: Ints) -> Self:
-        remaining, sample = iter(scores.weights), table.parts_of(table.sample, lazily=True)
+    def of(cls, table: Representation, sample: Parts, scores: LinearScores, doubt: float) -> Self:
+        """`sample` has the parts of the table's sample. Every anchor counts as covered."""
+        remaining = iter(scores.weights)
         weights = [view.fold(list(islice(remaining, len(view.variances)))) for view in table.views]
         by_view = [
             LinearScores(own, 0 * scores.intercept).of(parts) for own, parts in zip(weights, sample, strict=True)
@@ -43,16 +50,32 @@ class Predictor:
         probabilities = softmax(total + scores.intercept, axis=1)
         covariances = [view.covariances(parts, probabilities) for view, parts in zip(table.views, sample, strict=True)]
         main = max((k for k, parts in enumerate(sample) if len(parts) > 1), key=lambda k: importances[k])
-        labelled_links = table.parts[main][1][table.order[y[table.order] >= 0]]
-        novelty = NoveltyDetector.of(sample[main][0], sample[main][1], labelled_links, table.views[main])
+        novelty = NoveltyDetector.of(sample[main][0], table.views[main], np.ones(sample[main][1].shape[1]), 0)
         importances *= reciprocal(importances.sum())
-        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty)
+        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty, doubt)
 
     def parts(self, rows: MixedRows) -> Parts:
         return [view.parts(rows) for view in self.views]
 
-    def log_scores(self, parts: Parts) -> Floats:
+    def linear_scores(self, parts: Parts) -> Floats:
         return LinearScores(list(chain(*self.weights)), self.intercept).of(list(chain(*parts)))
 
+    def log_scores(self, parts: Parts) -> Floats:
+        """The probabilities must sum to one, so the chance of a class with no label is spread over those with one."""
+        scores = self.linear_scores(parts)
+        if not self.doubt:
+            return scores
+        logs, even = log_softmax(np.ascontiguousarray(scores.T), axis=0), 1 / scores.shape[1]
+        top = (1 - self.doubt) * np.exp(logs.max(axis=0)) + self.doubt * even
+        novel = NOVEL_DOUBT * (1 - self.links(parts) @ self.novelty.coverage).clip(min=0)
+        kept = (1 - self.doubt) * (1 - np.minimum(novel * top / (top - even + TINY), MOST_DOUBT))
+        return np.log(kept * np.exp(logs) + (1 - kept) * even).T
+
+    def links(self, parts: Parts) -> Matrix:
+        return parts[self.main_view][1]
+
     def is_novel(self, parts: Parts) -> Bools:
-        return self.novelty.flags(parts[self.main_view][0], parts[self.main_view][1])
+        return self.novelty.flags(parts[self.main_view][0], self.links(parts))
+
+    def groups(self, links: Matrix) -> list[Ints]:
+        return group_rows(links, self.views[self.main_view].anchor_positions)

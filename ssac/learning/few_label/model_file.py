@@ -23,7 +23,7 @@ from ssac.learning.few_label.drivers import column_weights
 from ssac.learning.few_label.state import from_arrays, name_columns, to_arrays, try_out
 from ssac.learning.few_label.table_view import WORDS_AND_COLUMNS
 
-FORMAT, VERSION = "ssac model", 2
+FORMAT, VERSION = "ssac model", 3
 MAX_BYTES = 2**30
 _HEADER = "model.json"
 # The fields of the schema that are stored, under their own names. They are part of the format.

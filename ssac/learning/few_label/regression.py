@@ -6,15 +6,13 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
 from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.left_out import left_out_fits, loo_residuals
+from ssac.learning.few_label.left_out import loo_residuals
 from ssac.learning.few_label.self_training import LinearScores
 
 INTERCEPT_VARIANCE = 1000.0  # So wide a prior leaves the intercept free.
-LOGIT_SCALE_DEVIATION = 0.5  # Of the log-normal prior on the factor from scores to log odds.
 # Log odds span about four times the range of an indicator, so their prior variance is 16 times as large.
 LOGIT_VARIANCE = 16.0
 
@@ -23,6 +21,8 @@ LOGIT_VARIANCE = 16.0
 class GaussianProcess:
     """Gaussian-process regression on class indicators, which has leave-one-out fits in closed form."""
 
+    rows: Ints
+    y: Ints
     labelled: list[Matrix]
     targets: Floats
     variances: Floats
@@ -30,9 +30,11 @@ class GaussianProcess:
     precision: Floats
 
     @classmethod
-    def of(cls, labelled: list[Matrix], targets: Floats, variances: Floats, noise_variance: float) -> Self:
+    def of(
+        cls, rows: Ints, y: Ints, labelled: list[Matrix], targets: Floats, variances: Floats, noise_variance: float
+    ) -> Self:
         """Each of the `labelled` rows' features has a linear kernel, with its own variance."""
-        process = cls(labelled, targets, variances, noise_variance, np.zeros((0, 0)))
+        process = cls(rows, y, labelled, targets, variances, noise_variance, np.zeros((0, 0)))
         covariance: Floats = process.kernel(labelled, labelled) + noise_variance * np.eye(len(targets))
         process.precision = np.asarray(np.linalg.inv(covariance), float)
         return process
@@ -49,20 +51,17 @@ class GaussianProcess:
     def loo_residuals(self) -> Floats:
         return loo_residuals(self.precision, self.targets)
 
+    def left_out_changes(self, centre: Sequence[Floats]) -> Floats:
+        """Labels by classes: how a label's score changes without it, beyond the change at the features' `centre`.
+
+        Leaving a label out lowers its class's score in every row, which says nothing of that label.
+        """
+        return (self.label_weights([mean[None] for mean in centre]).T - 1) * self.loo_residuals
+
     def scores(self) -> LinearScores:
         dual = self.precision @ self.targets
         weights = [variance * (rows.T @ dual) for variance, rows in zip(self.variances, self.labelled, strict=True)]
         return LinearScores(weights, INTERCEPT_VARIANCE * dual.sum(axis=0))
-
-    def logit_scale(self, indicators: Floats) -> float:
-        """The inverse temperature that turns scores into log probabilities: its prior, moved by leave-one-out fits.
-
-        `indicators` are the targets before any prior mean was taken off.
-        """
-        steps = np.linspace(-2.5, 2.5, 21)
-        candidates = self._prior_logit_scale() * np.exp(steps)
-        fits = left_out_fits(indicators, self.loo_residuals, candidates)
-        return float(np.exp(softmax(fits - (steps / LOGIT_SCALE_DEVIATION) ** 2 / 2) @ np.log(candidates)))
 
     @property
     def amplitude(self) -> float:
@@ -71,24 +70,37 @@ class GaussianProcess:
         misfit = np.vdot(self.targets, self.precision @ self.targets) / max((n_labels - 1) * (n_classes - 1), 1)
         return max(float(misfit), 1e-3 / n_classes)
 
-    def _prior_logit_scale(self) -> float:
-        """The constants are fitted to benchmarks."""
+    @property
+    def logit_scale(self) -> float:
+        """About the factor that turns scores into log odds. The constants are fitted to benchmarks."""
         n_classes = self.targets.shape[1]
-        return float(1.4 * (n_classes / 2) ** 0.85 / np.sqrt(self.amplitude * n_classes))
+        return float((n_classes / 2) ** 0.85 / np.sqrt(self.amplitude * n_classes))
 
 
-def logistic_scores(labelled: Sequence[Matrix], y: Ints, process: GaussianProcess) -> LinearScores:
-    """The same features under the same prior, at a cost that is linear in the labels."""
+def logistic_scores(
+    labelled: Sequence[Matrix], y: Ints, folds: Ints, process: GaussianProcess
+) -> tuple[LinearScores, Floats]:
+    """The same features under the same prior, at a cost that is linear in the labels.
+
+    The scores are the mean of one fit without each fold, and those fits give the labels' left-out scores.
+    """
     from sklearn.linear_model import LogisticRegression  # Slow to import, and seldom needed.
 
-    scales = np.sqrt(process.variances)
+    scales, n_classes = np.sqrt(process.variances), process.targets.shape[1]
     parts = [rows * scale for rows, scale in zip(labelled, scales, strict=True)]
     is_sparse = any(map(sparse.issparse, parts))
     design = sparse.hstack(list(map(sparse.csr_array, parts)), format="csr") if is_sparse else np.hstack(parts)
-    model = LogisticRegression(C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200)
-    model.fit(design, y)
-    fitted = np.column_stack([model.coef_, model.intercept_]).T
-    coef = np.zeros((len(fitted), process.targets.shape[1]))
-    coef[:, model.classes_] = np.hstack([-fitted, fitted]) / 2 if fitted.shape[1] == 1 else fitted
-    weights = np.split(coef[:-1], np.cumsum([rows.shape[1] for rows in parts])[:-1])
-    return LinearScores([scale * part for scale, part in zip(scales, weights, strict=True)], coef[-1])
+    model = LogisticRegression(
+        C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200, warm_start=True
+    )
+    total, left_out = np.zeros((design.shape[1] + 1, n_classes)), np.zeros((len(y), n_classes))
+    is_alone = np.bincount(y)[y] == 1  # Every fit needs a label of each class.
+    for fold in (distinct := np.unique(folds)):
+        model.fit(design[used := (folds != fold) | is_alone], y[used])
+        fitted, coef = np.column_stack([model.coef_, model.intercept_]).T, np.zeros_like(total)
+        coef[-1] = -np.log(len(y))  # For a class that has only a name.
+        coef[:, model.classes_] = np.hstack([-fitted, fitted]) / 2 if fitted.shape[1] == 1 else fitted
+        left_out[folds == fold] = design[folds == fold] @ coef[:-1] + coef[-1]
+        total += coef / len(distinct)
+    weights = np.split(total[:-1], np.cumsum([rows.shape[1] for rows in parts])[:-1])
+    return LinearScores([scale * part for scale, part in zip(scales, weights, strict=True)], total[-1]), left_out

@@ -1,78 +1,73 @@
 """Screening: one class is sought, and the others are only its background."""
 
-from itertools import chain
-
 import numpy as np
+from scipy.special import expit, logit, logsumexp
 
-from ssac.core.matrices import reciprocal
-from ssac.core.types import Bools, Floats, Ints, Matrix
-from ssac.learning.few_label.model import Predictor
-from ssac.learning.few_label.views import Parts
+from ssac.core.labels import UNLABELED
+from ssac.core.matrices import TINY
+from ssac.core.types import Floats, Ints
+from ssac.learning.few_label.calibration import (
+    Calibration,
+    HeldOut,
+    Prior,
+    most_probable,
+    quota_chance,
+)
+from ssac.learning.few_label.representation import Representation
+from ssac.learning.few_label.screener import Screener
+from ssac.learning.few_label.self_training import LinearScores
+from ssac.learning.few_label.training import Fit, folds_of
 
-# The weight of the classifier's own odds beside the SVM's, and the labels at which it has halved.
-OWN_WEIGHT, HALVING_LABELS = 0.5, 200
-# The SVM's C. The sought class weighs this many times as much as all the others, since it is recall that counts.
-SVM_COST, SOUGHT_WEIGHT = 0.1, 10
-SMOOTHING = 0.01  # Added to each word's total in naive Bayes. It is small because rows have unit length.
-FEWEST_UNLABELLED = 10  # The scores are standardised over these rows.
-# The most that the log odds may deviate with few labels. A handful that part cleanly may part the subjects alone.
-WIDEST_SPREAD = 1.5
-
-
-def adapt_to_screening(predictor: Predictor, parts: Parts, y: Ints, sought: int) -> None:
-    """Adapt a predictor, whose first view is of words, to finding the rows of one class. `parts` are the fitted rows'.
-
-    The includes of a review share a subject and its excludes do not, so being unlike the excludes read so far
-    says little. The class's log odds become a blend of linear scores: an SVM that stresses the includes, and the
-    model's own odds, which give way to word odds as labels grow. They keep their scale, unless it is too sure.
-    """
-    free, rows, is_sought = y < 0, parts[0][0], np.arange(len(predictor.intercept)) == sought
-    if free.sum() < FEWEST_UNLABELLED or not rows.shape[1] or len(set(y[~free] == sought)) < 2:
-        return
-    scores = predictor.log_scores(parts)[free]
-    contrast = np.where(is_sought, 1, -1 / (len(is_sought) - 1))
-    directions = np.column_stack([_svm_weights(rows[~free], y[~free] == sought), _word_odds(rows, y == sought)])
-    components = np.column_stack([scores @ contrast, (rows @ directions)[free]])
-    word_share = 1 / (1 + (HALVING_LABELS / np.sum(~free)) ** 2)
-    weights = np.array([OWN_WEIGHT * (1 - word_share), 1, word_share]) * reciprocal(components.std(axis=0))
-    spread, widest = components[:, 0].std(), WIDEST_SPREAD * (1 + np.sum(~free) / HALVING_LABELS)
-    shrink = widest / max(spread, widest)
-    weights *= shrink * spread * reciprocal((components @ weights).std())
-    offset = shrink * components[:, 0].mean() - (components @ weights).mean()
-    weights[0] -= 1  # From here on, the change to the class's score.
-
-    for on_part in [*chain(*predictor.weights), predictor.intercept]:
-        on_part[..., sought] += weights[0] * on_part @ contrast
-    predictor.weights[0][0][:, sought] += directions @ weights[1:]
-    predictor.intercept[sought] += offset
+# The priors: the log odds for each deviation of the scores, and the share of includes.
+SLOPE, SLOPE_DEVIATION, INCLUDES, INCLUDES_DEVIATION = 1.0, 0.5, 0.1, 1.0
+NAME_SHARE, HALVING_LABELS = 0.5, 200  # Of the score that class names give, and the labels at which it has halved.
+TILTS = np.array([1.0, 2.0, 4.0, 8.0])  # How strongly the rows that were read may lean towards high scores.
 
 
-def fold_screener(
-    predictor: Predictor, weights: list[Floats], offset: float, sought: int, own_share: float = 0
-) -> None:
-    """Make the class's log odds `offset` plus the score of a `Screener`'s `weights`, plus a share of what they were.
+def screening_fit(
+    table: Representation, screener: Screener, y: Ints, sought: int, general: Fit | None, has_names: bool
+) -> Fit:
+    """The class's scores come from the screener, with a deviation of 1. A `general` fit tells the others apart."""
+    known, n_classes = table.order[y[table.order] >= 0], 2 if general is None else len(general.scores.intercept)
+    sample = [parts[0][table.sample] for parts in table.parts]
 
-    The other classes keep their odds against each other. If there are several, these are the log odds against their
-    geometric mean.
-    """
-    is_sought = np.arange(len(predictor.intercept)) == sought
-    for on_part in [*chain(*predictor.weights), predictor.intercept]:
-        on_part -= on_part[..., ~is_sought].mean(axis=-1, keepdims=True)
-        on_part[..., sought] *= own_share
-    for on_parts, own in zip(predictor.weights, weights, strict=True):
-        on_parts[0][:, sought] += own
-    predictor.intercept[sought] += offset
+    def standardised(labels: Ints) -> LinearScores:
+        own = LinearScores([weights[:, None] for weights in screener.weights(labels, sought)], np.zeros(1))
+        scores = own.of(sample)
+        own.intercept -= scores.mean()
+        return own.times(1 / scores.std() if scores.std() > TINY else 0)
+
+    left_out, folds = np.zeros(len(known)), folds_of(y[known] == sought)
+    for fold in np.unique(folds):
+        labels, rows = y.copy(), known[folds == fold]
+        labels[rows] = UNLABELED
+        left_out[folds == fold] = standardised(labels).of([parts[0][rows] for parts in table.parts])[:, 0]
+
+    own, is_sought = standardised(y), np.arange(n_classes) == sought
+    widths = [features.shape[1] for features in table.features(table.sample[:1], lazily=True)]
+    scores = LinearScores([np.zeros((width, n_classes)) for width in widths], own.intercept * is_sought)
+    firsts = np.cumsum([0, *(len(view.variances) for view in table.views[:-1])])  # A view's first feature is that part.
+    for first, weights in zip(firsts, own.weights, strict=True):
+        scores.weights[first] = weights * is_sought
+    held_out = left_out[:, None] * is_sought
+    if general:
+        keep = np.eye(n_classes) - np.outer(~is_sought, np.ones(n_classes)) / (n_classes - 1)
+        keep[:, sought] *= has_names * NAME_SHARE / (1 + (len(known) / HALVING_LABELS) ** 2)
+        kept = LinearScores([weights @ keep for weights in general.scores.weights], general.scores.intercept @ keep)
+        scores, held_out = scores.plus(kept), held_out + general.left_out @ keep
+    return Fit(scores, known, held_out, general.process if general else None)
 
 
-def _svm_weights(rows: Matrix, is_sought: Bools) -> Floats:
-    from sklearn.svm import LinearSVC
-
-    shares = np.where(is_sought, SOUGHT_WEIGHT / is_sought.sum(), 1 / (~is_sought).sum())
-    # The primal solver draws nothing, but with no seed scikit-learn would take one from NumPy's global generator.
-    return LinearSVC(C=SVM_COST, dual=False, random_state=0).fit(rows, is_sought, shares / shares.mean()).coef_[0]
-
-
-def _word_odds(rows: Matrix, is_sought: Bools) -> Floats:
-    """Naive Bayes for the sought rows against all others, labelled or not."""
-    sought, others = (members @ rows + SMOOTHING for members in (is_sought, ~is_sought))
-    return np.log(sought / sought.sum() * others.sum() / others)
+def calibrate_screening(pool: Floats, held_out: HeldOut, sought: int) -> Calibration:
+    """The first labels are often chosen class by class, and later ones by their scores. Neither is a fair sample."""
+    centre = np.append(np.log(SLOPE), logit(INCLUDES) * (np.arange(pool.shape[1]) == sought))
+    point, prior = centre, Prior(centre, SLOPE_DEVIATION, INCLUDES_DEVIATION)
+    if len(held_out.y):
+        by_score, score_fit = most_probable(held_out, prior)
+        by_class, class_fit = most_probable(held_out, prior, pool)
+        ranks = np.sort(pool[:, sought]).searchsorted(held_out.scores[held_out.y != sought, sought]) / len(pool)
+        leaning = TILTS * ranks.sum() - len(ranks) * np.log(np.expm1(TILTS) / TILTS)
+        score_fit += logsumexp(np.append(leaning, 0)) - np.log(len(TILTS) + 1)
+        point = by_score + expit(class_fit + quota_chance(held_out.y) - score_fit) * (by_class - by_score)
+    # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
+    return Calibration(float(np.exp(point[0])), point[1:], 0)

@@ -26,11 +26,11 @@ from ssac.learning.few_label.table_view import COLUMNS, Embedding, LevelView, Ta
 from ssac.learning.few_label.vector_view import Meaning, PrincipalAxes, Smoother, TextView, VectorView
 from ssac.learning.few_label.views import BlockView
 
-VERSION = 2
+VERSION = 3
 Arrays = Mapping[str, np.ndarray]
 # The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
 _KEYS: dict[type, str] = {
-    Predictor: "views weights intercept importances covariances main_view novelty",
+    Predictor: "views weights intercept importances covariances main_view novelty doubt",
     TableView: "source scaling layout attribute_variance smooth_variance of_members of_anchors",
     LevelView: "columns centre weight",
     VectorView: "source smoother",
@@ -42,7 +42,7 @@ _KEYS: dict[type, str] = {
     Embedding: "clusters axes origin graph",
     SketchClusters: "members labels loadings",
     AnchorGraph: "anchors positions",
-    NoveltyDetector: "reach centre axes fence",
+    NoveltyDetector: "reach centre axes fence least_coverage",
     Smoother: "principal graph",
     PrincipalAxes: "centre axes deviations",
     Meaning: "centre form tones legibility",
@@ -51,6 +51,8 @@ _KEYS: dict[type, str] = {
     NgramEncoder: "hashes idf",
     Scale: "lows highs sizes row_sizes",
 }
+# Such a model had no doubt, and told novel rows by a fixed limit on how well the labels reach them.
+_BEFORE_VERSION_3 = {"predictor.doubt": np.array(0.0), "predictor.novelty.least_coverage": np.array(0.4)}
 _VIEWS: dict[str, type] = {"table": TableView, "level": LevelView, "vector": VectorView, "text": TextView}
 
 
@@ -103,6 +105,8 @@ def _assemble(about: dict[str, Any], arrays: Arrays) -> FewLabelClassifier:
     is_text = any(isinstance(label, str) for label in about["classes"])
     model.classes_ = np.array(about["classes"], dtype=object if is_text else None)
     name_columns(model, Columns(about["columns"], dict(about["levels"])), about["names"])
+    if about["version"] < 3:
+        arrays = {**arrays, **_BEFORE_VERSION_3}
     if about["version"] == 1:
         model.predictor_, model.scale_ = _predictor_of_version_1(arrays), Scale(*np.empty((4, 0)))
         model.encoder_ = MixedEncoder(["nominal" if n else "numeric" for n in model.columns_.n_levels])
@@ -129,7 +133,9 @@ def _predictor_of_version_1(arrays: Arrays) -> Predictor:
     )
     view = TableView(COLUMNS, scaling, embedding, 0, 0, np.zeros((0, 0)), np.zeros((0, 0)))
     novelty = _rebuild(NoveltyDetector, "predictor.novelty", arrays)
-    return Predictor([view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty)
+    return Predictor(
+        [view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty, 0
+    )
 
 
 def try_out(model: FewLabelClassifier) -> None:

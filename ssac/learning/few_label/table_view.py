@@ -113,6 +113,10 @@ class TableView(BlockView):
         on_rows[self.embedding.clusters.members] += self.of_members @ on_smooth
         return [on_rows, self.of_anchors @ on_smooth]
 
+    @property
+    def anchor_positions(self) -> Floats:
+        return self.embedding.graph.positions
+
     def covariances(self, parts: Sequence[Matrix], probabilities: Floats) -> Floats:
         members = select_columns(parts[0], self.embedding.clusters.members)
         return members.T @ (probabilities - probabilities.mean(axis=0)) / len(probabilities)

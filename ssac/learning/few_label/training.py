@@ -1,26 +1,32 @@
 """From labels and the names of classes to a score for each class."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ssac.core.indicators import one_hot
 from ssac.core.matrices import dense
 from ssac.core.threads import single_threaded_blas
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.mixed import TextRows
 from ssac.encoding.ngrams import SparseProduct
 from ssac.learning.few_label.evidence import weigh
 from ssac.learning.few_label.left_out import refine
 from ssac.learning.few_label.regression import GaussianProcess, logistic_scores
-from ssac.learning.few_label.representation import Representation, evenly
+from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.self_training import LinearScores, self_train, to_unit_deviation
 from ssac.learning.few_label.table_view import TableView
 from ssac.learning.few_label.vector_view import VECTOR_VARIANCES, SmoothedView, TextView
 
 # The process costs the cube of its labels. It takes this many, or as many a class up to the last figure.
 MOST_LABELS, LABELS_A_CLASS, MOST_OF_ALL = 600, 20, 2000
+HANDOVER = 1.5  # From that limit to this multiple of it, logistic regression takes over by degrees.
+N_FOLDS = 4  # Where left-out scores have no closed form.
+FIRST_OF_CLASS = 10  # In a sample of the labels, each class gets this many before any gets more.
+_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, whichever of them are taken.
 MOST_WEIGHING = 256  # Labels that set the variances, each step of which costs their cube.
 # For words, the smooth variance falls as one over the labels a class. It is the default at this many, and at most
 # this multiple of it.
@@ -34,19 +40,56 @@ NAME_SLOPE, NAME_SLOPE_DEVIATION, LEAST_NAME_SLOPE = 0.7, 0.35, 0.05  # The prio
 NAME_LOGITS = 0.55  # The deviation of log scores from names alone, over the log of twice the number of classes.
 
 
+@dataclass
+class Fit:
+    """Scores on the features, on about the scale of log odds."""
+
+    scores: LinearScores
+    rows: Ints
+    """The labelled ones."""
+    left_out: Floats
+    """Their scores from fits without them."""
+    process: GaussianProcess | None
+    process_factor: float = 0.0
+    """Turns a change in the process's scores into one in these."""
+
+
+def folds_of(y: Ints | Bools) -> Ints:
+    """Each class's labels are dealt out in turn."""
+    folds = np.empty(len(y), np.intp)
+    folds[np.argsort(y, kind="stable")] = np.arange(len(y)) % N_FOLDS
+    return folds
+
+
+def _limit(n_classes: int) -> int:
+    return min(max(MOST_LABELS, LABELS_A_CLASS * n_classes), MOST_OF_ALL)
+
+
+def _some_labels(places: Ints, y: Ints, most: int) -> Ints:
+    """Up to `most` of the labels at these places in the table's order, with every class among them.
+
+    Each place has a fixed priority, so one more label changes at most one of those chosen.
+    """
+    by_priority = np.argsort(places * _GOLDEN % 1, kind="stable")
+    turns = pd.Series(y[by_priority]).groupby(y[by_priority]).cumcount().to_numpy()
+    return np.sort(by_priority[np.argsort(np.minimum(turns, FIRST_OF_CLASS), kind="stable")[:most]])
+
+
 def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProcess:
-    """On the labelled rows, or an even sample of them if they are too many."""
-    most = min(max(MOST_LABELS, LABELS_A_CLASS * n_classes), MOST_OF_ALL)
-    rows = evenly(table.order[y[table.order] >= 0], most)
+    """On the labelled rows, or a sample of them if they are too many."""
+    places = np.flatnonzero(y[table.order] >= 0)
+    if len(places) > (most := int(HANDOVER * _limit(n_classes))):
+        places = places[_some_labels(places, y[table.order[places]], most)]
+    rows = table.order[places]
     labelled, targets = table.features(rows), one_hot(y[rows], n_classes) - 1 / n_classes
     priors = np.array(list(_prior_variances(table, len(rows), n_classes)))
-    few = evenly(np.arange(len(rows)), MOST_WEIGHING)
+    few = _some_labels(places, y[rows], MOST_WEIGHING) if len(rows) > MOST_WEIGHING else np.arange(len(rows))
     weighing = labelled if len(few) == len(rows) else [features[few] for features in labelled]
     kernels = np.array([prior * dense(part @ part.T) for prior, part in zip(priors, weighing, strict=True)])
     with single_threaded_blas():  # The optimiser's many small steps lose by threads.
         factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
         refined, noise = refine(kernels * factors[:, None, None], noise, targets[few])
-    return GaussianProcess.of(labelled, targets, priors * factors * refined, noise)
+    return GaussianProcess.of(rows, y[rows], labelled, targets, priors * factors * refined, noise)
 
 
 def _prior_variances(table: Representation, n_labels: int, n_classes: int) -> Iterator[float]:
@@ -61,41 +104,52 @@ def _prior_variances(table: Representation, n_labels: int, n_classes: int) -> It
         yield from variances
 
 
-def fit_scores(
-    table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None
-) -> tuple[LinearScores, GaussianProcess, float]:
-    """Log scores on the features. Also the process, and the factor that turns a change in its scores into theirs."""
+def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None) -> Fit:
     process, known = fit_process(table, y, n_classes), table.order[y[table.order] >= 0]
-    indicators, counts = process.targets, np.bincount(y[known], minlength=n_classes)
-    needs_names = bool(names) and not counts.all()
-    if len(known) > len(indicators) and np.count_nonzero(counts) > 1 and not needs_names:
-        # N-grams take ten times the memory of the words, and add little to so many labels.
-        labelled = [
-            sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)
-        ]
-        scores = logistic_scores(labelled, y[known], process)
-        scores.intercept[counts == 0] = -np.log(len(known))
-        return scores, process, process.logit_scale(indicators) * len(indicators) / len(known)
-    if not any(isinstance(view, SmoothedView) for view in table.views) and not names:
-        scale = process.logit_scale(indicators)
-        return process.scores().times(scale), process, scale
+    counts = np.bincount(y[known], minlength=n_classes)
+    share = float(np.clip((len(known) / _limit(n_classes) - 1) / (HANDOVER - 1), 0, 1))
+    if np.count_nonzero(counts) < 2 or (names and not counts.all()):
+        share = 0
+    if share < 1:
+        fit = _process_fit(table, y, process, names)
+        if not share:
+            return fit
+    # N-grams take ten times the memory of the words, and add little to so many labels.
+    labelled = [sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)]
+    scores, left_out = logistic_scores(labelled, y[known], folds_of(y[known]), process)
+    if share < 1:
+        scores, left_out = (
+            scores.times(share).plus(fit.scores.times(1 - share)),
+            share * left_out + (1 - share) * fit.left_out,
+        )
+    return Fit(scores, known, left_out, process, process.logit_scale * len(process.rows) / len(known))
 
-    sample, labels_a_class = table.features(table.sample, lazily=True), len(known) / n_classes
+
+def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None) -> Fit:
+    indicators, sample = process.targets, table.features(table.sample, lazily=True)
+    n_classes = indicators.shape[1]
+    counts = np.bincount(y[y >= 0], minlength=n_classes)
+    labels_a_class = counts.mean()
     prior = _scores_of_names(table, names, sample, process.variances) if names else None
     if prior:
         prior = prior.times(_slope(process, prior.of(process.labelled)))
         process.targets = indicators - prior.of(process.labelled)
-    scores, scale = process.scores(), process.logit_scale(indicators) if len(known) > 1 else 1.0
+    scores, scale = process.scores(), process.logit_scale if counts.sum() > 1 else 1.0
+    centre = [np.asarray(features.mean(axis=0)) for features in sample]
+    offsets = indicators + process.left_out_changes(centre)
     if prior:
         scores = scores.plus(prior)
+    offsets -= scores.of(centre)
+    if prior:
         # The process learns never to expect a class that has no label.
-        scores.intercept -= scores.of(sample).mean(axis=0) / (1 + counts.min())
+        scores.intercept -= scores.of(centre) / (1 + counts.min())
         of_names = NAME_LOGITS * np.log(2 * n_classes) * to_unit_deviation(scores.of(sample))
         scale += (of_names - scale) / (1 + labels_a_class)
-    if len(known):
+    if counts.any() and any(isinstance(view, SmoothedView) for view in table.views):
         share = SELF_SHARE * _share_of_vectors(table, process) / (1 + (labels_a_class / HALVING_LABELS) ** 2)
         scores = self_train(scores, sample, process.variances, y[table.sample], counts, share)
-    return scores.times(scale), process, scale
+    # Self-training keeps the scores' spread, so the process's left-out scores serve, about the new mean.
+    return Fit(scores.times(scale), process.rows, scale * (offsets + scores.of(centre)), process, scale)
 
 
 def _share_of_vectors(table: Representation, process: GaussianProcess) -> float:

@@ -109,6 +109,10 @@ class SmoothedView(BlockView):
 
     smoother: Smoother
 
+    @property
+    def anchor_positions(self) -> Floats:
+        return self.smoother.graph.positions
+
     def features(self, parts: Sequence[Matrix]) -> list[Matrix]:
         return [parts[0], *parts[2:]]
 

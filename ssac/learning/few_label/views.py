@@ -37,6 +37,11 @@ class BlockView(ABC):
     def fold(self, weights: Sequence[Floats]) -> list[Floats]:
         """Turns weights on the features into weights on the parts."""
 
+    @property
+    def anchor_positions(self) -> Floats:
+        """If it has a graph: coordinates in which the anchors of one group of rows point the same way."""
+        raise NotImplementedError
+
     def covariances(self, parts: Sequence[Matrix], probabilities: Floats) -> Floats:
         """Members by classes: how each clustered attribute, if there are any, varies with each class's probability."""
         return np.zeros((0, probabilities.shape[1]))

@@ -1,0 +1,71 @@
+"""What the labels say of each other: each is compared with the answer of a fit that never saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import bdtrc, softmax
+
+from ssac.core.types import Floats, Ints
+from ssac.learning.few_label.calibration import HeldOut, Prior, most_probable
+
+WRONG_LABELS = 0.1  # The prior chance that a label is a slip, to any other class alike.
+SUSPECT_CHANCE = 0.5
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class LabelCheck:
+    """What `FewLabelClassifier.check_labels` finds. A class's only label can't be checked, and is in none of it.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+        Positions of the labels that were checked, most suspect first.
+    suspicion : ndarray of float
+        For each, the chance that it is wrong, if a tenth of all labels are.
+    likeliest : list
+        For each, the other class that the evidence favours most.
+    n_right : int
+        The labels that get their own class, when every class is taken as equally common.
+    n_by_chance : float
+        How many would, if the same answers were dealt out at random.
+    p_value : float
+        The chance of `n_right` or more from such guessing.
+    """
+
+    rows: Ints
+    suspicion: Floats
+    likeliest: list[Any]
+    n_right: int
+    n_by_chance: float
+    p_value: float
+
+    @property
+    def suspects(self) -> Ints:
+        """Positions of the labels that are likelier wrong than right, worst first."""
+        return self.rows[self.suspicion > SUSPECT_CHANCE]
+
+    @property
+    def beats_guessing(self) -> bool:
+        return self.p_value <= ALPHA
+
+
+def check_labels(held_out: HeldOut, classes: Sequence[Any]) -> LabelCheck:
+    y, n_classes = held_out.y, len(classes)
+    if not len(y) or n_classes < 2:
+        return LabelCheck(np.zeros(0, np.intp), np.zeros(0), [], 0, 0.0, 1.0)
+    # The table's shares of the classes are not the labels', so the scores are calibrated anew for the labels.
+    point = most_probable(held_out, Prior(np.zeros(n_classes + 1), 1, 5))[0]
+    scores, counts = np.exp(point[0]) * held_out.scores + point[1:], np.bincount(y, minlength=n_classes)
+    own = np.arange(len(y)), y
+    probabilities = softmax(scores, axis=1)
+    slip = WRONG_LABELS / (n_classes - 1) * (1 - probabilities[own])
+    suspicion = slip / (slip + (1 - WRONG_LABELS) * probabilities[own])
+    answers = (scores - np.log(np.maximum(counts, 1))).argmax(axis=1)
+    n_right, by_chance = int(np.sum(answers == y)), counts[answers].sum() / len(y)
+    p_value = float(bdtrc(n_right - 1, len(y), by_chance / len(y))) if n_right else 1.0
+    scores[own], order = -np.inf, np.argsort(-suspicion, kind="stable")
+    likeliest = [classes[code] for code in scores[order].argmax(axis=1)]
+    return LabelCheck(held_out.rows[order], suspicion[order], likeliest, n_right, float(by_chance), p_value)
