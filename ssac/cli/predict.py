@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ssac.cli._options import FILE, output_options, report_option, source_options, vectors_option
-from ssac.cli._summary import progress, show_summary
+from ssac.cli._summary import json_option, progress, show_summary
 from ssac.datasets.source import Source
 
 
@@ -13,13 +13,14 @@ from ssac.datasets.source import Source
 @click.argument("model", type=FILE)
 @output_options()
 @report_option
+@json_option
 @vectors_option
 @source_options(kinds=False)
-def command(model: Path, source: Source, out: Path, force: bool, report: Path | None) -> None:
+def command(model: Path, source: Source, out: Path, force: bool, report: Path | None, as_json: bool) -> None:
     """Apply a model that `ssac label --save-model` wrote to new rows.
 
     Columns are matched by name, in any order. Those that carry little of the model's weight may be missing. OUT holds
-    FILE's rows, in order, plus predicted, confidence and p_CLASS for each class.
+    FILE's rows, in order, plus predicted, confidence, p_CLASS for each class, and novel.
     """
     with progress() as step:
         from ssac.workflows.outputs import Outputs
@@ -32,4 +33,4 @@ def command(model: Path, source: Source, out: Path, force: bool, report: Path | 
             outputs.spare(source.path)
         step(f"Writing {out}")
         outputs.write(table, summary.page)
-    show_summary(summary, outputs.paths)
+    show_summary(summary, outputs.paths, as_json)

@@ -1,4 +1,4 @@
-"""Pictures of a table's attributes, and of the predictions made from them."""
+"""Pictures of a table's attributes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,14 +7,12 @@ from scipy.cluster.hierarchy import leaves_list
 
 from ssac.attributes.dendrogram import MOST_LEAVES
 from ssac.attributes.similarity import similarity
-from ssac.core.types import Floats, Ints
 from ssac.core.wording import cut
 from ssac.encoding.frames import new_matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
 from ssac.reports.plots import canvas, png
 from ssac.reports.summary import Picture
 
-_MOST_CLASSES, _BARS = 9, 25  # With more classes or bars, the stacks cannot be told apart.
 _MOST_ROWS = 50_000  # A picture of correlations needs only a sample.
 _TEXT_LEAVES, _TEXT_WIDTH = 30, 44  # With the names, about one screen of a terminal.
 
@@ -62,19 +60,6 @@ def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Pi
         axes.set_yticks(range(len(shown)), shown, fontsize=7)
         figure.colorbar(image, shrink=0.5, label="correlation")
         return caption, png(figure)
-
-
-def confidence_spread(confidence: Floats, predicted: Ints, classes: Sequence[str]) -> Picture:
-    groups = [confidence] if len(classes) > _MOST_CLASSES else [confidence[predicted == c] for c in range(len(classes))]
-    with canvas(7.5, 3) as figure:
-        axes = figure.gca()
-        axes.hist(groups, _BARS, range=(1 / len(classes) - 1e-9, 1), stacked=True, edgecolor="white")
-        axes.set(xlabel="confidence", ylabel="rows")
-        axes.locator_params("y", integer=True)
-        if groups[1:]:
-            names = [f" {cut(name, 30)}" for name in classes]  # Matplotlib would hide a name that starts with _.
-            figure.legend(axes.patches[::_BARS], names, title="predicted", loc="outside right upper", frameon=False)
-        return "Spread of confidence. The probability of each predicted row's class.", png(figure)
 
 
 def text_dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> list[str]:

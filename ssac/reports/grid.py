@@ -1,9 +1,9 @@
 """One table of text, and its Markdown, LaTeX and CSV forms. Names stay plain text in each."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,10 @@ class Grid:
     # The \label of its LaTeX float.
     label: str = ""
     note: str = ""
+
+    @classmethod
+    def of(cls, caption: str, columns: Mapping[str, list[str]], labels: int) -> Self:
+        return cls(caption, list(columns), list(map(list, zip(*columns.values(), strict=True))), labels)
 
     @property
     def legend(self) -> str:

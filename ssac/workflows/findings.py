@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
 
 CLUSTERS_A_CLASS = 5
 _N_NEXT = 10
-_MOST_DRAWN = 40
-_LEAST_DRAWN = 0.1  # Plain columns with less of the weight than this get no pictures.
 
 
 def start_summary(roles: Roles, remark: str = "") -> Summary:
@@ -37,18 +34,27 @@ def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[s
     """`codes` are the given labels, whose rows count as no prediction."""
     predicted = probabilities if codes is None else probabilities[codes < 0]
     best, confidence = predicted.argmax(axis=1), predicted.max(axis=1)
-    grid = Grid("Classes", ["class", *["given"] * (codes is not None), "predicted", "median confidence"])
+    grid = Grid("Classes", ["class", *["given"] * (codes is not None), "predicted", "expected", "median confidence"])
+    summary.facts["mean_confidence"] = float(confidence.mean()) if len(confidence) else None
+    summary.facts["classes"] = {}
     for code, name in enumerate(classes):
         given = [] if codes is None else [f"{np.count_nonzero(codes == code):,}"]
         own = confidence[best == code]
-        grid.rows.append([name, *given, f"{len(own):,}", f"{np.median(own):.2f}" if len(own) else ""])
+        expected = float(predicted[:, code].sum())
+        summary.facts["classes"][name] = {"predicted": len(own), "expected": expected}
+        grid.rows.append(
+            [name, *given, f"{len(own):,}", f"{expected:,.0f}", f"{np.median(own):.2f}" if len(own) else ""]
+        )
     summary.tables.append(grid)
     summary.findings.append(f"Predicted {counted(len(predicted), 'row')}." if len(predicted) else "No label is blank.")
 
     def draw() -> list[Picture]:
-        from ssac.reports.attributes import confidence_spread
+        from ssac.reports.confidence import confidence_spread
 
-        return [confidence_spread(confidence, best, classes)] if len(best) else []
+        cutoffs = {
+            cutoff["accuracy"]: cutoff["confidence"] for cutoff in (summary.facts.get("audit") or {}).get("cutoffs", [])
+        }
+        return [confidence_spread(confidence, best, classes, cutoffs)] if len(best) else []
 
     summary.add_pictures(draw)
 
@@ -90,31 +96,12 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
     if drivers:
         starts = {place for place, (number, _) in enumerate(numbered) if place and number == 1}
         summary.tables.append(replace(grid, rules=starts))
-    if weight_of_kinds(classifier, "numeric", "nominal") >= _LEAST_DRAWN:
-        summary.add_pictures(lambda: _related_columns(classifier, drivers, schema, X))
 
 
 def _says_something(term: str) -> bool:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return not ENGLISH_STOP_WORDS.issuperset(term.split())
-
-
-def _related_columns(classifier: FewLabelClassifier, drivers: list[Driver], schema: Schema, X: Any) -> list[Picture]:
-    """Of the plain columns: all of them, or those that tell most."""
-    from ssac.reports.attributes import related_attributes
-
-    plain = [j for j, kind in enumerate(classifier.kinds_) if kind in ("numeric", "nominal")]
-    in_turn = chain.from_iterable(zip_longest(*(driver.columns for driver in drivers)))
-    top = plain
-    if len(plain) > _MOST_DRAWN:
-        top = [j for j in dict.fromkeys(in_turn) if j is not None and classifier.kinds_[j] != "text"][:_MOST_DRAWN]
-    names = [_column_names(schema, X)[j] for j in top]
-    return related_attributes(getattr(X, "iloc", X)[:, top], list(range(len(top))), names) if top[1:] else []
-
-
-def _column_names(schema: Schema, X: Any) -> Sequence[str]:
-    return X.columns.astype(str) if hasattr(X, "columns") else schema.attributes
 
 
 def cluster_members(classifier: FewLabelClassifier, schema: Schema, X: Any) -> Table:
@@ -144,13 +131,10 @@ def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:
 def add_next(
     summary: Summary, roles: Roles, order: Ints, probabilities: Floats, labels: Labels, sought: int | None
 ) -> None:
-    rows, table = order[:_N_NEXT], roles.table
-    if not len(rows):
+    if not len(rows := order[:_N_NEXT]):
         return
-    columns = {"label_next": [str(rank + 1) for rank in range(len(rows))], "row": roles.row_names(rows)}
-    if texts := roles.of_kind("text"):
-        j = min(texts, key=lambda j: "title" not in table.names[j].casefold())
-        columns["text"] = [cut(" ".join(cell.split()), 200) for cell in table.trimmed(j).take(rows).to_pylist()]
+    columns = {"label_next": [str(rank + 1) for rank in range(len(rows))]}
+    columns |= describe_rows(roles.table, roles.of_kind("text"), roles.row_names, rows)
     n_texts, shares = len(columns), probabilities[rows]
     if shares.size and not np.isnan(shares).any():
         if sought is None:
@@ -158,14 +142,15 @@ def add_next(
             columns["predicted"] = [labels.classes[code] for code in shares.argmax(axis=1)]
         name = "confidence" if sought is None else f"p_{labels.classes[sought]}"
         columns[name] = [f"{p:.2f}" for p in (shares.max(axis=1) if sought is None else shares[:, sought])]
-    summary.tables.append(
-        Grid("Label next", list(columns), list(map(list, zip(*columns.values(), strict=True))), n_texts)
-    )
+    summary.tables.append(Grid.of("Label next", columns, n_texts))
 
 
-def add_novelty(summary: Summary, novel: Ints, name_rows: Callable[[Ints], list[str]], every: int = 1) -> None:
-    """Points out the rows that fit no class. They may have been sought among one row in `every`."""
-    if len(novel):
-        number = f"{'About ' if every > 1 else ''}{counted(every * len(novel), 'row')}"
-        names = f"{some(name_rows(novel[:8]))}{' and others' if every * len(novel) > 8 else ''}"
-        summary.findings.append(f"{number} may be of a class that has no label yet: {names}")
+def describe_rows(
+    table: Table, texts: Sequence[int], name_rows: Callable[[Ints], list[str]], rows: Ints
+) -> dict[str, list[str]]:
+    """Each row's name, and the start of its title or first text."""
+    columns = {"row": name_rows(rows)}
+    if texts:
+        j = min(texts, key=lambda j: "title" not in table.names[j].casefold())
+        columns["text"] = [cut(" ".join(cell.split()), 200) for cell in table.trimmed(j).take(rows).to_pylist()]
+    return columns

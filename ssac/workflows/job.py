@@ -74,7 +74,7 @@ class Job:
             probabilities = np.full((len(codes), len(classes)), np.nan)
         else:
             classifier = self._fit(classes, codes, sought)
-            probabilities, order = classifier.label_distributions_, next_rows(classifier, codes, sought)
+            probabilities, order = classifier.label_distributions_, next_rows(classifier, codes)
         if not classifier or findings.weight_of_kinds(classifier, "text") >= _MOSTLY:
             textless = findings.textless(self.inputs.roles.table, self.inputs.roles.of_kind("text"))
             order = order[np.argsort(textless[order], kind="stable")]  # They give a person nothing to read.
@@ -149,13 +149,9 @@ def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledg
     return Job(inputs, named, ledger.positive, options.keywords, options.text_model), ledger, summary
 
 
-def next_rows(classifier: FewLabelClassifier, codes: Ints, sought: int | None) -> Ints:
+def next_rows(classifier: FewLabelClassifier, codes: Ints) -> Ints:
     """Every unlabelled row: the likeliest of the class sought first, or else the most informative."""
-    free, probabilities = np.flatnonzero(codes < 0), classifier.label_distributions_
-    if sought is not None:
-        # The other classes' sum tells apart rows whose own probability has rounded to 1.
-        others = np.delete(probabilities[free], sought, axis=1).sum(axis=1)
-        return free[np.lexsort((others, -probabilities[free, sought]))]
-    first = classifier.suggest(N_SUGGESTED) if len(free) else free
+    free = np.flatnonzero(codes < 0)
+    first = classifier.suggest(N_SUGGESTED if classifier.positive is None else len(free)) if len(free) else free
     rest = np.setdiff1d(free, first, assume_unique=True)
-    return np.concatenate([first, rest[probabilities[rest].max(axis=1).argsort(kind="stable")]])
+    return np.concatenate([first, rest[classifier.label_distributions_[rest].max(axis=1).argsort(kind="stable")]])

@@ -1,7 +1,7 @@
 """`ssac predict`: applies a saved model to new rows, whose columns are matched by name."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +11,14 @@ from ssac.core.wording import counted, some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, column_kinds
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
-from ssac.datasets.tables.guesses.results import OUTSIDE_RANGE
+from ssac.datasets.tables.guesses.results import NOVEL, OUTSIDE_RANGE
 from ssac.encoding.later_table import LaterTable
 from ssac.encoding.roles import row_names
 from ssac.learning.few_label.model_file import read_model_file
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
 from ssac.workflows.results import result_columns, result_rows, with_results
-
-_NOVELTY_ROWS = 20_000  # In a longer table, a sample shows how many rows fit no class.
+from ssac.workflows.trust import add_novel
 
 
 def predict(model_file: Path, source: Source, step: Callable[[str], None] = lambda name: None) -> tuple[Table, Summary]:
@@ -39,16 +38,17 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
         bool(classifier.text_identity_),
     )
     X, outside = model.arrange(rows.X), classifier.scale_.outside(rows.numbers)
-    probabilities = classifier.predict_proba(X)
+    probabilities, novel = classifier.assess(X)
     answers = classifier.classes_[probabilities.argmax(axis=1)]
     rows.refuse_other_units(lambda other: (classifier.predict(model.arrange(other)) != answers).any())
     summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
+    summary.facts["rows"] = table.n_rows
+    texts = [js[0] for name in model.schema.text if (js := rows.matches[name])]
+    name_rows = _row_namer(table.without(j for js in rows.matches.values() for j in js), source.id)
+    groups = add_novel(summary, novel, table.n_rows, partial(findings.describe_rows, table, texts, name_rows))
     findings.add_predictions(summary, probabilities, classes)
-    findings.add_textless(
-        summary, findings.textless(table, [js[0] for name in model.schema.text if (js := rows.matches[name])])
-    )
-    results = result_columns(classes, probabilities)
-    name_rows = partial(_row_names, table.without(j for js in rows.matches.values() for j in js), source.id)
+    findings.add_textless(summary, findings.textless(table, texts))
+    results = result_columns(classes, probabilities) | {NOVEL: groups}
     if len(marked := np.flatnonzero(outside.any(axis=1))):
         results[OUTSIDE_RANGE] = np.full(table.n_rows, "", object)
         results[OUTSIDE_RANGE][marked] = [some(rows.names[outside[row]].tolist()) for row in marked]
@@ -56,13 +56,11 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
             f"Values far outside the model's range are used as they are, and named in the column {OUTSIDE_RANGE}, "
             f"in {counted(len(marked), 'row')}: {some(name_rows(marked[:8]))}"
         )
-    every = table.n_rows // _NOVELTY_ROWS + 1
-    novel = np.flatnonzero(classifier.is_novel(getattr(X, "iloc", X)[::every]))
-    findings.add_novelty(summary, every * novel, name_rows, every)
     findings.add_explanations(summary, classifier, model.schema, X)
     return with_results(result_rows(table, source, model.target), classes, results, summary), summary
 
 
-def _row_names(unused: Table, id_column: str | None, rows: Ints) -> list[str]:
-    kinds = column_kinds(unused)
-    return row_names(unused, kinds, unused.find(id_column) if id_column else None, rows)
+def _row_namer(unused: Table, id_column: str | None) -> Callable[[Ints], list[str]]:
+    """The kinds of the columns are judged only if a row is named."""
+    kinds = cache(lambda: column_kinds(unused))
+    return lambda rows: row_names(unused, kinds(), unused.find(id_column) if id_column else None, rows)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from ssac.core.errors import SsacError, did_you_mean
+from ssac.datasets.tables.citations.decisions import as_binary
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.encoding.target import Labels
 
@@ -15,6 +16,8 @@ def class_code(classes: Sequence[str], name: str | None) -> int | None:
     if not name:
         return None
     keys, key = list(map(level_key, classes)), level_key(name)
+    if key not in keys and as_binary(name) == "1":  # Other tools write an include as 1.
+        keys, key = list(map(as_binary, classes)), "1"
     return classes.index(name) if name in classes else keys.index(key) if key in keys else None
 
 

@@ -27,6 +27,7 @@ STRAYS = 0.03  # The share of rows past that edge that are of a labelled class a
 SHARE_ODDS = np.array([-6.2, 0.38, 0.12, 11, -0.86, -3.1])
 # A row is novel past the first chance if the labels themselves show that classes are missing, and else past the second.
 NOVEL_CHANCE, SURE_CHANCE = 0.15, 0.65
+EDGE_CHANCE = 0.35  # The first is at least this share of the highest chance, which keeps to the edge of a clear gap.
 PROOF, SINGLETON_PROOF = 2.75, 4.0  # The log likelihood ratio that shows it, and what singletons add to that.
 FEW_ROWS, FEW_ROWS_CHANCE = 0.04, 0.2  # With no such proof, up to this share of rows is novel past this chance.
 
@@ -86,7 +87,8 @@ def anchor_coverage(
     _, fits, _, singletons, *_ = clues
     proved = expit(3 * (np.max(fits + SINGLETON_PROOF * singletons) - PROOF))
     of_few = max(np.quantile(links @ chances, 1 - FEW_ROWS, method="higher") + 1e-9, FEW_ROWS_CHANCE)
-    return 1 - chances, float(1 - min(SURE_CHANCE + proved * (NOVEL_CHANCE - SURE_CHANCE), of_few))
+    if_proved = max(NOVEL_CHANCE, EDGE_CHANCE * chances.max())
+    return 1 - chances, float(1 - min(SURE_CHANCE + proved * (if_proved - SURE_CHANCE), of_few))
 
 
 def coverage_clues(

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtrc, softmax
 
+from ssac.core.matrices import TINY
 from ssac.core.types import Floats, Ints
 from ssac.learning.few_label.calibration import HeldOut, Prior, most_probable
 
-WRONG_LABELS = 0.1  # The prior chance that a label is a slip, to any other class alike.
+CARELESS = np.array([0.02, 0.06, 0.12, 0.2, 0.3])  # The shares of labels given at random that are held possible.
+SHARPNESS, SHARPNESS_DEVIATION = 3.0, 0.7  # The log-normal prior on the log odds of scores of unit deviation.
+_STEPS = np.linspace(-2.5, 1.5, 13)
 SUSPECT_CHANCE = 0.5
 ALPHA = 0.05
 
@@ -24,7 +27,7 @@ class LabelCheck:
     rows : ndarray of int
         Positions of the labels that were checked, most suspect first.
     suspicion : ndarray of float
-        For each, the chance that it is wrong, if a tenth of all labels are.
+        For each, the chance that it is wrong.
     likeliest : list
         For each, the other class that the evidence favours most.
     n_right : int
@@ -56,16 +59,26 @@ def check_labels(held_out: HeldOut, classes: Sequence[Any]) -> LabelCheck:
     y, n_classes = held_out.y, len(classes)
     if not len(y) or n_classes < 2:
         return LabelCheck(np.zeros(0, np.intp), np.zeros(0), [], 0, 0.0, 1.0)
+    scores, counts = held_out.scores - held_out.scores.mean(axis=1, keepdims=True), np.bincount(y, minlength=n_classes)
+    own, suspicion = (np.arange(len(y)), y), _suspicion(scores, y, counts[y] / len(y))
     # The table's shares of the classes are not the labels', so the scores are calibrated anew for the labels.
     point = most_probable(held_out, Prior(np.zeros(n_classes + 1), 1, 5))[0]
-    scores, counts = np.exp(point[0]) * held_out.scores + point[1:], np.bincount(y, minlength=n_classes)
-    own = np.arange(len(y)), y
-    probabilities = softmax(scores, axis=1)
-    slip = WRONG_LABELS / (n_classes - 1) * (1 - probabilities[own])
-    suspicion = slip / (slip + (1 - WRONG_LABELS) * probabilities[own])
-    answers = (scores - np.log(np.maximum(counts, 1))).argmax(axis=1)
+    answers = (np.exp(point[0]) * scores + point[1:] - np.log(np.maximum(counts, 1))).argmax(axis=1)
     n_right, by_chance = int(np.sum(answers == y)), counts[answers].sum() / len(y)
     p_value = float(bdtrc(n_right - 1, len(y), by_chance / len(y))) if n_right else 1.0
     scores[own], order = -np.inf, np.argsort(-suspicion, kind="stable")
     likeliest = [classes[code] for code in scores[order].argmax(axis=1)]
     return LabelCheck(held_out.rows[order], suspicion[order], likeliest, n_right, float(by_chance), p_value)
+
+
+def _suspicion(scores: Floats, y: Ints, shares: Floats) -> Floats:
+    """Averaged over how careless the labels are, and how sharp the scores, by how well each pair explains the labels.
+
+    A careless label names a class by its share of the labels, so a rare class's are not all taken for slips.
+    """
+    units = scores / (scores.std() + TINY)
+    true = np.array([softmax(SHARPNESS * np.exp(step) * units, axis=1)[np.arange(len(y)), y] for step in _STEPS])
+    careless = CARELESS[:, None, None] * shares
+    chances = careless + (1 - CARELESS[:, None, None]) * true
+    posterior = softmax(np.log(chances).sum(axis=2) - (_STEPS / SHARPNESS_DEVIATION) ** 2 / 2)
+    return np.einsum("ij,ijk->k", posterior, careless * (1 - true) / chances)

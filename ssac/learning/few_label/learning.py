@@ -27,7 +27,6 @@ class Learnt:
     probabilities: Floats
     """Of every row: 0 and 1 where its label was given."""
     held_out: HeldOut
-    """With calibrated scores."""
     process: GaussianProcess | None
     process_factor: float
     """Turns a change in the process's scores into one in the predictor's."""
@@ -60,7 +59,7 @@ class Learner:
         pool = scores[evenly(np.arange(len(scores)), MOST_POOLED)]
         with single_threaded_blas():
             calibration = calibrate_screening(pool, held_out, self.sought) if screener else calibrate(pool, held_out)
-        linear, held_out = (
+        linear, shifted = (
             fit.scores.times(calibration.factor),
             replace(held_out, scores=calibration.apply(held_out.scores)),
         )
@@ -70,8 +69,10 @@ class Learner:
         if fit.process and not self.names and not self.screener and self.n_classes > 1:
             links, predicted = predictor.links(parts), calibration.apply(scores).argmax(axis=1)
             support = Support.of(sample, links, fit.process, predictor.links(table.parts)[fit.process.rows])
-            coverage, least = anchor_coverage(support, links, predicted, fit.process, held_out)
+            coverage, least = anchor_coverage(support, links, predicted, fit.process, shifted)
             predictor.novelty = replace(predictor.novelty, coverage=coverage, least_coverage=least)
         probabilities = softmax(predictor.log_scores(table.parts), axis=1)
         probabilities[y >= 0] = one_hot(y[y >= 0], self.n_classes)
+        # The shifts suit the table. The labels may hold the classes in other shares, which the process's scores follow.
+        held_out = shifted if screener else held_out
         return Learnt(predictor, probabilities, held_out, fit.process, calibration.factor * fit.process_factor)

@@ -18,10 +18,11 @@ from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.self_training import LinearScores
 from ssac.learning.few_label.training import Fit, folds_of
 
-# The priors: the log odds for each deviation of the scores, and the share of includes.
-SLOPE, SLOPE_DEVIATION, INCLUDES, INCLUDES_DEVIATION = 1.0, 0.5, 0.1, 1.0
+# The priors: the log odds for each deviation of the scores, and the chance of an include at the mean score.
+SLOPE, SLOPE_DEVIATION, INCLUDES, INCLUDES_DEVIATION = 1.1, 0.5, 0.06, 1.0
 NAME_SHARE, HALVING_LABELS = 0.5, 200  # Of the score that class names give, and the labels at which it has halved.
-TILTS = np.array([1.0, 2.0, 4.0, 8.0])  # How strongly the rows that were read may lean towards high scores.
+TILTS = 2.0 ** np.arange(7)  # How strongly the rows that were read may lean towards high scores.
+UNTILTED = 0.1  # The share of them that were chosen otherwise all the same.
 
 
 def screening_fit(
@@ -65,9 +66,14 @@ def calibrate_screening(pool: Floats, held_out: HeldOut, sought: int) -> Calibra
     if len(held_out.y):
         by_score, score_fit = most_probable(held_out, prior)
         by_class, class_fit = most_probable(held_out, prior, pool)
-        ranks = np.sort(pool[:, sought]).searchsorted(held_out.scores[held_out.y != sought, sought]) / len(pool)
-        leaning = TILTS * ranks.sum() - len(ranks) * np.log(np.expm1(TILTS) / TILTS)
-        score_fit += logsumexp(np.append(leaning, 0)) - np.log(len(TILTS) + 1)
+        score_fit += _leaning(np.sort(pool[:, sought]).searchsorted(held_out.scores[:, sought]) / len(pool))
         point = by_score + expit(class_fit + quota_chance(held_out.y) - score_fit) * (by_class - by_score)
     # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
     return Calibration(float(np.exp(point[0])), point[1:], 0)
+
+
+def _leaning(quantiles: Floats) -> float:
+    """The log Bayes factor for "most labels were chosen for their high scores", over labels spread evenly."""
+    densities = TILTS[:, None] * np.exp(TILTS[:, None] * (quantiles - 1)) / -np.expm1(-TILTS[:, None])
+    fits = np.log(UNTILTED + (1 - UNTILTED) * densities).sum(axis=1)
+    return float(logsumexp(np.append(fits, 0)) - np.log(len(TILTS) + 1))

@@ -70,12 +70,6 @@ def _predictions(table: Table, classes: Sequence[str]) -> list[int]:
     return sorted(set(found) - set(_renamed(table, shares, classes, predicted)))
 
 
-def earlier_column(table: Table, classes: Sequence[str], name: str) -> int | None:
-    """Where an earlier run wrote one of the `MARKS`."""
-    earlier = earlier_results(table, classes)
-    return next((j for j in earlier if table.given_names[j].removesuffix(SUFFIX) == name), None)
-
-
 def _marks(table: Table, classes: Sequence[str], first_result: int) -> dict[str, int]:
     """One that stands before the other results was moved there, or is the user's: only an audit shows which."""
     places, found = {name: j for j, name in enumerate(table.given_names)}, {}
