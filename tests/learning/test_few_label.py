@@ -207,7 +207,9 @@ def test_tables_with_little_in_them_are_harmless(X):
 def test_the_process_and_its_left_out_fits_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     design, new, targets = rng.normal(size=(7, 6)), rng.normal(size=(5, 6)), np.eye(3)[np.arange(7) % 3] - 1 / 3
-    process = GaussianProcess.of(np.hsplit(design, [4]), targets, np.array([1.0, 4.0]), 0.3)
+    process = GaussianProcess.of(
+        np.arange(7), np.arange(7) % 3, np.hsplit(design, [4]), targets, np.array([1.0, 4.0]), 0.3
+    )
     scores, label_weights = process.scores().of(np.hsplit(new, [4])), process.label_weights(np.hsplit(new, [4]))
     deviations = np.repeat([1, 2], [4, 2])
     design, new = design * deviations, new * deviations
@@ -316,8 +318,8 @@ def test_damaged_or_newer_arrays_are_refused():
     for damaged in (weights[1:], weights * np.nan, weights.astype(str)):
         with pytest.raises(SsacError, match="damaged"):
             from_arrays(arrays | {"predictor.weights.0.0": damaged})
-    with pytest.raises(SsacError, match="version 3"):
-        from_arrays(arrays | {"about": np.array('{"version": 3}')})
+    with pytest.raises(SsacError, match="version 4"):
+        from_arrays(arrays | {"about": np.array('{"version": 4}')})
 
 
 def test_left_out_labels_turn_down_a_kernel_that_only_knows_the_labelled_rows():

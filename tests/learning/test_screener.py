@@ -8,7 +8,6 @@ from sklearn.svm import LinearSVC
 from ssac import FewLabelClassifier
 from ssac.learning.few_label import svm
 from ssac.learning.few_label.screener import Screener
-from ssac.learning.few_label.screening import fold_screener
 
 N_ROWS = 300
 TRUTH = (np.arange(N_ROWS) % 6 == 0).astype(int)
@@ -101,15 +100,18 @@ def test_barren_texts_give_finite_scores(texts):
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_folding_gives_the_predictor_the_same_score(n_classes):
+def test_the_log_odds_follow_the_screener(n_classes):
     X, y = search(["abstract", "dose"]), first(30)
     y[[1, 2]] = 0 if n_classes == 2 else 2
     model, screener = fitted(X, y)
-    before, others = model.log_scores(X), np.arange(n_classes) != 1
-    fold_screener(model.predictor_, screener.weights(y, 1), 0.25, 1)
-    after = model.log_scores(X)
-    np.testing.assert_allclose(after[:, 1] - after[:, others].mean(axis=1), screener.scores(y, 1) + 0.25, atol=1e-9)
-    np.testing.assert_allclose(np.diff(after[:, others]), np.diff(before[:, others]), atol=1e-9)
+    scores, others = model.log_scores(X), np.arange(n_classes) != 1
+    assert np.corrcoef(scores[:, 1] - scores[:, others].mean(axis=1), screener.scores(y, 1))[0, 1] == pytest.approx(1)
+
+
+def test_suggestions_are_the_screening_order():
+    X, y = search(), first(30)
+    model, screener = fitted(X, y)
+    np.testing.assert_array_equal(model.suggest(N_ROWS), screener.order(y, 1))
 
 
 def test_copies_keep_the_order_of_the_table():

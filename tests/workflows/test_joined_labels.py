@@ -37,7 +37,7 @@ def test_samples_in_rows_give_the_same_results(ssac, genes):
     ssac(JOIN)
     genes.rename_axis("name").to_csv("rows.csv")
     ssac("label rows.csv --labels labels.csv --target diagnosis -o rows-out.csv")
-    assert ssac.cells("rows-out.csv").iloc[:, -6:].equals(ssac.cells("out.csv").iloc[:, 1:])
+    assert ssac.cells("rows-out.csv").iloc[:, -8:].equals(ssac.cells("out.csv").iloc[:, 1:])
 
 
 def test_columns_about_the_genes_are_no_samples(ssac, genes):

@@ -16,7 +16,7 @@ def test_the_output_is_the_input_plus_results(ssac, measurements):
     measurements.to_csv("in.csv", index=False)
     ssac(LABEL)
     before, after = ssac.cells("in.csv"), ssac.cells("out.csv")
-    assert list(after) == [*before, "predicted", "confidence", "p_high", "p_low", "label_next"]
+    assert list(after) == [*before, "predicted", "confidence", "p_high", "p_low", "label_next", "suspect", "novel"]
     assert after[list(before)].equals(before)
     assert after.predicted.tolist() == measurements.attrs["truth"]
     shares = after[["p_high", "p_low"]].astype(float)
@@ -191,8 +191,8 @@ def test_a_users_text_stays_text(ssac, measurements):
     page = Path("page.html").read_text(encoding="utf-8")
     assert "<script" not in page
     assert "&lt;img src=x&gt;" in page
-    assert page.count("<img") == page.count('<img src="data:image/png') == 3
-    for heading in ("Dendrogram", "Correlation heat map", "Top attributes", "Spread of confidence"):
+    assert page.count("<img") == page.count('<img src="data:image/png') == 1
+    for heading in ("Top attributes", "How many rows are sure"):
         assert f"<h2>{heading}" in page
 
     write_table(read_table("in.csv").filled({5: ([1, 3, 5], ["high"] * 3)}), "in.xlsx")

@@ -37,7 +37,7 @@ def test_a_model_of_version_1_still_predicts_the_same(ssac, name):
     """These files are never to be made again: they stand for what users have stored."""
     stored = FIXTURES / f"{name}.csv"
     ssac("predict", FIXTURES / f"{name}.ssac", stored, "-o", "out.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv").drop(columns="novel"), pd.read_csv(stored), atol=1e-5)
 
 
 def test_the_same_input_gives_the_same_file(ssac, model):
@@ -46,8 +46,8 @@ def test_the_same_input_gives_the_same_file(ssac, model):
 
 
 def test_a_newer_model_asks_for_an_upgrade(ssac, model):
-    rewrite(model, "model.json", header_with(version=3))
-    assert "version 3, newer than 2. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
+    rewrite(model, "model.json", header_with(version=4))
+    assert "version 4, newer than 3. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
 
 
 @pytest.mark.parametrize("changes", [{"version": 1}, {"encoding": 2}, {"encoding": {}}, {"version": "1"}])

@@ -120,7 +120,7 @@ def test_a_model_of_version_2_still_predicts_the_same(ssac):
         assert json.loads(archive.read("model.json"))["version"] == 2
     assert set(load(path).kinds_) == {"text", "vector", "numeric", "nominal"}
     ssac("predict", path, stored, "-o", "out.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv").drop(columns="novel"), pd.read_csv(stored), atol=1e-5)
 
 
 @pytest.mark.parametrize("fate", ["replaced", "removed"])

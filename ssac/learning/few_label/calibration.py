@@ -10,6 +10,7 @@ from scipy.special import expit, gammaln, log_softmax, softmax
 from ssac.core.indicators import one_hot
 from ssac.core.matrices import TINY
 from ssac.core.types import Floats, Ints
+from ssac.learning.few_label.representation import evenly
 
 # The figures below were fitted to the tables that `scripts.trust` is tuned on.
 FACTOR_DEVIATION = 0.5  # Of the log-normal prior on the factor.
@@ -17,12 +18,13 @@ FACTOR_DEVIATION = 0.5  # Of the log-normal prior on the factor.
 BLIND_DEVIATION, QUOTA_DEVIATION = 0.3, 1.5
 QUOTA_EVENNESS = 2.0  # Of the Dirichlet prior on the shares of labels that were chosen class by class.
 # The log odds of that choice: a constant, the gain from its shifts, its Bayes factor, and the log of half the classes.
-QUOTA_ODDS = np.array([0.3, 1.4, 0.08, -1.8])
+QUOTA_ODDS = np.array([-2.5, 3.5, 0.08, -1.8])
 # The log of a last factor, while labels are too few to set it: a constant, the log of half the classes, how well
 # the rows' scores part into groups, and the log of their deviation.
 FEW_LABEL_FACTOR = np.array([-0.96, 0.48, 1.26, -0.83])
 PARTING_RANGE = (-0.5, 1.5)
 DOUBT = 0.08  # The chance that the scores say nothing, before any label has checked them.
+MOST_POOLED = 1000
 _MOST_STEPS = 25
 
 
@@ -38,6 +40,13 @@ class HeldOut:
     def of(cls, rows: Ints, y: Ints, scores: Floats) -> Self:
         fair = np.bincount(y)[y] > 1 if len(y) else slice(0)
         return cls(rows[fair], y[fair], scores[fair])
+
+    def pool(self, rows: Ints, scores: Floats) -> Floats:
+        """These rows' scores, to stand for the table's. A label's own is too good for that, so it gives way."""
+        _, theirs, ours = np.intersect1d(rows, self.rows, return_indices=True)
+        scores = scores.copy()
+        scores[theirs] = self.scores[ours]
+        return scores
 
 
 @dataclass
@@ -59,6 +68,7 @@ def calibrate(pool: Floats, held_out: HeldOut) -> Calibration:
     do: the labels of a rare class score higher than nearly all the table. Both accounts are fitted, and weighed.
     """
     n_labels, n_classes = held_out.scores.shape
+    pool = pool[evenly(np.arange(len(pool)), MOST_POOLED)]
     point, breadth = np.zeros(n_classes + 1), np.log(max(n_classes / 2, 1))
     if n_labels:
         prior = Prior(np.zeros(n_classes + 1), FACTOR_DEVIATION, BLIND_DEVIATION)

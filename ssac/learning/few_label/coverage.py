@@ -20,15 +20,17 @@ from ssac.learning.few_label.regression import GaussianProcess
 WALK_STEPS = 5  # Few, since long walks reach every row alike.
 # The figures below were fitted to the tables that `scripts.trust` is tuned on.
 REACH_WEIGHT, LEAST_REACH = 0.5, 0.05
-SHARES = np.array([0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8])  # That other classes may have.
-STEEPNESS = 2.5  # Of the edge between those rows and the rest, in deviations of the ranking.
+# The edge between other classes' rows and the rest is tried at even steps between these quantiles of the ranking.
+N_EDGES, EDGE_RANGE = 12, (0.15, 0.98)
+STEEPNESS = 3.0  # Of that edge, in deviations of the ranking.
 STRAYS = 0.03  # The share of rows past that edge that are of a labelled class all the same.
-# The log odds of each share against none: a constant, and a weight for each of the clues in `coverage_clues`.
-SHARE_ODDS = np.array([-6.2, 0.38, 0.12, 11, -0.86, -3.1])
+# The log odds of each edge against none: a constant, and a weight for each of the clues in `coverage_clues`.
+SHARE_ODDS = np.array([-5.95, 0.36, 0.08, 7, -0.78, -2.0])
 # A row is novel past the first chance if the labels themselves show that classes are missing, and else past the second.
 NOVEL_CHANCE, SURE_CHANCE = 0.15, 0.65
 EDGE_CHANCE = 0.35  # The first is at least this share of the highest chance, which keeps to the edge of a clear gap.
-PROOF, SINGLETON_PROOF = 2.75, 4.0  # The log likelihood ratio that shows it, and what singletons add to that.
+# The log likelihood ratio that shows it, and what singletons and the highest chance add to that.
+PROOF, SINGLETON_PROOF, CHANCE_PROOF = 3.0, 4.0, 2.0
 FEW_ROWS, FEW_ROWS_CHANCE = 0.04, 0.2  # With no such proof, up to this share of rows is novel past this chance.
 
 
@@ -85,7 +87,8 @@ def anchor_coverage(
     beyond, clues = coverage_clues(support, links, predicted, process, held_out)
     chances = beyond @ softmax(np.append(SHARE_ODDS @ clues, 0))[:-1]
     _, fits, _, singletons, *_ = clues
-    proved = expit(3 * (np.max(fits + SINGLETON_PROOF * singletons) - PROOF))
+    evidence = np.max(fits + SINGLETON_PROOF * singletons) + CHANCE_PROOF * chances.max() * bool(len(held_out.y))
+    proved = expit(3 * (evidence - PROOF))
     of_few = max(np.quantile(links @ chances, 1 - FEW_ROWS, method="higher") + 1e-9, FEW_ROWS_CHANCE)
     if_proved = max(NOVEL_CHANCE, EDGE_CHANCE * chances.max())
     return 1 - chances, float(1 - min(SURE_CHANCE + proved * (if_proved - SURE_CHANCE), of_few))
@@ -94,7 +97,7 @@ def anchor_coverage(
 def coverage_clues(
     support: Support, links: Matrix, predicted: Ints, process: GaussianProcess, held_out: HeldOut
 ) -> tuple[Floats, Floats]:
-    """Anchors by `SHARES`: how far each lies past the edge of that share. And the clues, by `SHARES`."""
+    """Anchors by edges: how far each lies past each. And the clues for each edge."""
     of_rows = links @ support.likeness
     mean, unit = of_rows.mean(), 1 / (of_rows.std() + TINY)
 
@@ -103,7 +106,8 @@ def coverage_clues(
 
     reach = links @ support.reach
     ranking = remoteness(of_rows, reach)
-    edges, steepness = np.quantile(ranking, 1 - SHARES), STEEPNESS / (ranking.std() + 1e-6)
+    edges = np.linspace(*np.quantile(ranking, EDGE_RANGE), N_EDGES + 2)[1:-1]
+    steepness = STEEPNESS / (ranking.std() + 1e-6)
 
     def past_edges(values: Floats) -> Floats:
         return expit(steepness * (values[:, None] - edges))

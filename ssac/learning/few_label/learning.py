@@ -13,12 +13,11 @@ from ssac.learning.few_label.calibration import HeldOut, calibrate
 from ssac.learning.few_label.coverage import Support, anchor_coverage
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
-from ssac.learning.few_label.representation import Representation, evenly, features_of
+from ssac.learning.few_label.representation import Representation, features_of
 from ssac.learning.few_label.screener import Screener
-from ssac.learning.few_label.screening import calibrate_screening, screening_fit
-from ssac.learning.few_label.training import fit_scores
-
-MOST_POOLED = 1000  # Rows whose scores stand for the table's in the calibration.
+from ssac.learning.few_label.screening import screening_fit
+from ssac.learning.few_label.training import ScoreFit, fit_scores
+from ssac.learning.few_label.views import Parts
 
 
 @dataclass
@@ -43,36 +42,34 @@ class Learner:
     sought: int
 
     def learn(self, y: Ints) -> Learnt:
-        table, counts = self.table, np.bincount(y[y >= 0], minlength=self.n_classes)
+        table, parts = self.table, self.table.parts_of(self.table.sample, lazily=True)
         # The screener knows no names, so it waits for labels on both sides.
-        screener = self.screener if 0 < counts[self.sought] < counts.sum() else None
-        needs_process = not screener or self.names or self.n_classes > 2
-        fit = fit_scores(table, y, self.n_classes, self.names) if needs_process else None
-        if screener:
-            fit = screening_fit(table, screener, y, self.sought, fit, bool(self.names))
-        assert fit
-        parts = table.parts_of(table.sample, lazily=True)
-        sample, held_out = features_of(table.views, parts), HeldOut.of(fit.rows, y[fit.rows], fit.left_out)
-        scores = fit.scores.of(sample)
-        _, ours, theirs = np.intersect1d(table.sample, held_out.rows, return_indices=True)
-        scores[ours] = held_out.scores[theirs]  # A label's own score is too good to stand for other rows'.
-        pool = scores[evenly(np.arange(len(scores)), MOST_POOLED)]
-        with single_threaded_blas():
-            calibration = calibrate_screening(pool, held_out, self.sought) if screener else calibrate(pool, held_out)
-        linear, shifted = (
-            fit.scores.times(calibration.factor),
-            replace(held_out, scores=calibration.apply(held_out.scores)),
-        )
-        linear.intercept += calibration.shifts
-        predictor = Predictor.of(table, parts, linear, calibration.doubt)
-        # A name reaches every row, and in screening a row on any other subject is simply an exclude.
-        if fit.process and not self.names and not self.screener and self.n_classes > 1:
-            links, predicted = predictor.links(parts), calibration.apply(scores).argmax(axis=1)
-            support = Support.of(sample, links, fit.process, predictor.links(table.parts)[fit.process.rows])
-            coverage, least = anchor_coverage(support, links, predicted, fit.process, shifted)
-            predictor.novelty = replace(predictor.novelty, coverage=coverage, least_coverage=least)
+        if self.screener and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
+            general = fit_scores(table, y, self.n_classes, self.names) if self.names or self.n_classes > 2 else None
+            fit = screening_fit(table, self.screener, y, self.sought, general, bool(self.names))
+            # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
+            predictor, factor = Predictor.of(table, parts, fit.scores, 0, self.sought), 1.0
+        else:
+            fit = fit_scores(table, y, self.n_classes, self.names)
+            predictor, factor = self._calibrated(fit, y, parts)
         probabilities = softmax(predictor.log_scores(table.parts), axis=1)
         probabilities[y >= 0] = one_hot(y[y >= 0], self.n_classes)
-        # The shifts suit the table. The labels may hold the classes in other shares, which the process's scores follow.
-        held_out = shifted if screener else held_out
-        return Learnt(predictor, probabilities, held_out, fit.process, calibration.factor * fit.process_factor)
+        return Learnt(predictor, probabilities, fit.held_out(y), fit.process, factor * fit.process_factor)
+
+    def _calibrated(self, fit: ScoreFit, y: Ints, parts: Parts) -> tuple[Predictor, float]:
+        table, held_out, sample = self.table, fit.held_out(y), features_of(self.table.views, parts)
+        pool = held_out.pool(table.sample, fit.scores.of(sample))
+        with single_threaded_blas():
+            calibration = calibrate(pool, held_out)
+        scores = fit.scores.times(calibration.factor)
+        scores.intercept += calibration.shifts
+        predictor = Predictor.of(table, parts, scores, calibration.doubt)
+        # A name reaches every row, and in screening a row on any other subject is simply an exclude.
+        if fit.process and not self.names and not self.screener and self.n_classes > 1:
+            links, shifted = predictor.links(parts), replace(held_out, scores=calibration.apply(held_out.scores))
+            support = Support.of(sample, links, fit.process, predictor.links(table.parts)[fit.process.rows])
+            coverage, least = anchor_coverage(
+                support, links, calibration.apply(pool).argmax(axis=1), fit.process, shifted
+            )
+            predictor.novelty = replace(predictor.novelty, coverage=coverage, least_coverage=least)
+        return predictor, calibration.factor

@@ -36,9 +36,11 @@ class Predictor:
     novelty: NoveltyDetector
     doubt: float
     """The chance that the scores say nothing. At 0, novelty costs no confidence either."""
+    sought: int
+    """The class whose scores are its log odds against all the others together, or -1."""
 
     @classmethod
-    def of(cls, table: Representation, sample: Parts, scores: LinearScores, doubt: float) -> Self:
+    def of(cls, table: Representation, sample: Parts, scores: LinearScores, doubt: float, sought: int = -1) -> Self:
         """`sample` has the parts of the table's sample. Every anchor counts as covered."""
         remaining = iter(scores.weights)
         weights = [view.fold(list(islice(remaining, len(view.variances)))) for view in table.views]
@@ -52,13 +54,15 @@ class Predictor:
         main = max((k for k, parts in enumerate(sample) if len(parts) > 1), key=lambda k: importances[k])
         novelty = NoveltyDetector.of(sample[main][0], table.views[main], np.ones(sample[main][1].shape[1]), 0)
         importances *= reciprocal(importances.sum())
-        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty, doubt)
+        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty, doubt, sought)
 
     def parts(self, rows: MixedRows) -> Parts:
         return [view.parts(rows) for view in self.views]
 
     def linear_scores(self, parts: Parts) -> Floats:
-        return LinearScores(list(chain(*self.weights)), self.intercept).of(list(chain(*parts)))
+        """Before doubt."""
+        scores = LinearScores(list(chain(*self.weights)), self.intercept).of(list(chain(*parts)))
+        return scores if self.sought < 0 else against_the_rest(scores, self.sought)
 
     def log_scores(self, parts: Parts) -> Floats:
         """The probabilities must sum to one, so the chance of a class with no label is spread over those with one."""
@@ -79,3 +83,10 @@ class Predictor:
 
     def groups(self, links: Matrix) -> list[Ints]:
         return group_rows(links, self.views[self.main_view].anchor_positions)
+
+
+def against_the_rest(scores: Floats, sought: int) -> Floats:
+    """Log scores in which the other classes' chances sum to one, so that only its own score sets the sought class's."""
+    others = np.arange(scores.shape[1]) != sought
+    scores[:, others] = log_softmax(scores[:, others], axis=1)
+    return scores

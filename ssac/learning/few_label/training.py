@@ -13,6 +13,7 @@ from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.mixed import TextRows
 from ssac.encoding.ngrams import SparseProduct
+from ssac.learning.few_label.calibration import HeldOut
 from ssac.learning.few_label.evidence import weigh
 from ssac.learning.few_label.left_out import refine
 from ssac.learning.few_label.regression import GaussianProcess, logistic_scores
@@ -41,7 +42,7 @@ NAME_LOGITS = 0.55  # The deviation of log scores from names alone, over the log
 
 
 @dataclass
-class Fit:
+class ScoreFit:
     """Scores on the features, on about the scale of log odds."""
 
     scores: LinearScores
@@ -52,6 +53,9 @@ class Fit:
     process: GaussianProcess | None
     process_factor: float = 0.0
     """Turns a change in the process's scores into one in these."""
+
+    def held_out(self, y: Ints) -> HeldOut:
+        return HeldOut.of(self.rows, y[self.rows], self.left_out)
 
 
 def folds_of(y: Ints | Bools) -> Ints:
@@ -104,7 +108,7 @@ def _prior_variances(table: Representation, n_labels: int, n_classes: int) -> It
         yield from variances
 
 
-def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None) -> Fit:
+def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None) -> ScoreFit:
     process, known = fit_process(table, y, n_classes), table.order[y[table.order] >= 0]
     counts = np.bincount(y[known], minlength=n_classes)
     share = float(np.clip((len(known) / _limit(n_classes) - 1) / (HANDOVER - 1), 0, 1))
@@ -122,10 +126,10 @@ def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextR
             scores.times(share).plus(fit.scores.times(1 - share)),
             share * left_out + (1 - share) * fit.left_out,
         )
-    return Fit(scores, known, left_out, process, process.logit_scale * len(process.rows) / len(known))
+    return ScoreFit(scores, known, left_out, process, process.logit_scale * len(process.rows) / len(known))
 
 
-def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None) -> Fit:
+def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None) -> ScoreFit:
     indicators, sample = process.targets, table.features(table.sample, lazily=True)
     n_classes = indicators.shape[1]
     counts = np.bincount(y[y >= 0], minlength=n_classes)
@@ -149,7 +153,7 @@ def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names
         share = SELF_SHARE * _share_of_vectors(table, process) / (1 + (labels_a_class / HALVING_LABELS) ** 2)
         scores = self_train(scores, sample, process.variances, y[table.sample], counts, share)
     # Self-training keeps the scores' spread, so the process's left-out scores serve, about the new mean.
-    return Fit(scores.times(scale), process.rows, scale * (offsets + scores.of(centre)), process, scale)
+    return ScoreFit(scores.times(scale), process.rows, scale * (offsets + scores.of(centre)), process, scale)
 
 
 def _share_of_vectors(table: Representation, process: GaussianProcess) -> float:
