@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.special import logsumexp
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
@@ -105,7 +106,9 @@ def test_the_log_odds_follow_the_screener(n_classes):
     y[[1, 2]] = 0 if n_classes == 2 else 2
     model, screener = fitted(X, y)
     scores, others = model.log_scores(X), np.arange(n_classes) != 1
-    assert np.corrcoef(scores[:, 1] - scores[:, others].mean(axis=1), screener.scores(y, 1))[0, 1] == pytest.approx(1)
+    assert np.corrcoef(scores[:, 1] - logsumexp(scores[:, others], axis=1), screener.scores(y, 1))[
+        0, 1
+    ] == pytest.approx(1)
 
 
 def test_suggestions_are_the_screening_order():

@@ -29,8 +29,8 @@ SHARE_ODDS = np.array([-5.95, 0.36, 0.08, 7, -0.78, -2.0])
 # A row is novel past the first chance if the labels themselves show that classes are missing, and else past the second.
 NOVEL_CHANCE, SURE_CHANCE = 0.15, 0.65
 EDGE_CHANCE = 0.35  # The first is at least this share of the highest chance, which keeps to the edge of a clear gap.
-# The log likelihood ratio that shows it, and what singletons and the highest chance add to that.
-PROOF, SINGLETON_PROOF, CHANCE_PROOF = 3.0, 4.0, 2.0
+# The log likelihood ratio that shows it, what singletons add to that, and what a gap does, past its usual size.
+PROOF, SINGLETON_PROOF, GAP_PROOF, USUAL_GAP = 3.0, 4.0, 5.0, 1.1
 FEW_ROWS, FEW_ROWS_CHANCE = 0.04, 0.2  # With no such proof, up to this share of rows is novel past this chance.
 
 
@@ -86,8 +86,9 @@ def anchor_coverage(
     """The chance for each anchor, and the least that a row may have without being novel."""
     beyond, clues = coverage_clues(support, links, predicted, process, held_out)
     chances = beyond @ softmax(np.append(SHARE_ODDS @ clues, 0))[:-1]
-    _, fits, _, singletons, *_ = clues
-    evidence = np.max(fits + SINGLETON_PROOF * singletons) + CHANCE_PROOF * chances.max() * bool(len(held_out.y))
+    _, fits, _, singletons, _, overlaps = clues
+    gaps = np.maximum(-overlaps - USUAL_GAP, 0) * bool(len(held_out.y))
+    evidence = np.max(fits + SINGLETON_PROOF * singletons + GAP_PROOF * gaps)
     proved = expit(3 * (evidence - PROOF))
     of_few = max(np.quantile(links @ chances, 1 - FEW_ROWS, method="higher") + 1e-9, FEW_ROWS_CHANCE)
     if_proved = max(NOVEL_CHANCE, EDGE_CHANCE * chances.max())
@@ -106,7 +107,8 @@ def coverage_clues(
 
     reach = links @ support.reach
     ranking = remoteness(of_rows, reach)
-    edges = np.linspace(*np.quantile(ranking, EDGE_RANGE), N_EDGES + 2)[1:-1]
+    low, high = np.quantile(ranking, EDGE_RANGE)
+    edges = np.linspace(low, high, N_EDGES + 2)[1:-1]
     steepness = STEEPNESS / (ranking.std() + 1e-6)
 
     def past_edges(values: Floats) -> Floats:

@@ -98,10 +98,14 @@ class Screener:
         if is_include.any():
             on_words, on_columns = self._svm(labelled, is_include)
             # The other two read words alone, so they count only as much as the SVM's words do.
-            spread, by_bayes = product(self.sample, on_words).std(), self._word_odds(labelled[is_include])
+            includes = labelled[is_include]
+            spread, by_bayes = product(self.sample, on_words).std(), self._word_odds(includes)
             by_bayes *= spread * _to_unit_spread(by_bayes, self.sample) / (1 + (BAYES_LABELS / n_labels) ** 2)
             on_words += by_bayes
-            on_words += self.typical * (spread * TYPICAL_WEIGHT / (1 + n_labels / TYPICAL_LABELS))
+            # Includes that lie far from the centre show that this table is no such search.
+            nearness = np.mean(self.words[includes] @ self.typical) - product(self.sample, self.typical).mean()
+            weight = TYPICAL_WEIGHT * np.clip(1 + 2 * nearness * np.sqrt(len(includes)), 0, 1)
+            on_words += self.typical * (spread * weight / (1 + n_labels / TYPICAL_LABELS))
         remaining, weights = [on_columns, on_words], []
         for part, factor in zip(self.parts, self.factors, strict=True):
             own, remaining[sparse.issparse(part)] = np.split(remaining[sparse.issparse(part)], [part.shape[1]])

@@ -68,7 +68,7 @@ def screening_fit(
 
 
 def _calibrate(pool: Floats, held_out: HeldOut) -> tuple[float, float]:
-    """The slope and offset. First labels are often chosen by class, and later ones by score: neither is a fair sample."""
+    """The slope and offset. First labels are often chosen by class, and later ones by score."""
     point = np.array([np.log(SLOPE), 0, logit(INCLUDES)])
     if len(held_out.y):
         prior = Prior(point, SLOPE_DEVIATION, INCLUDES_DEVIATION)

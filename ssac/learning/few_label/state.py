@@ -30,7 +30,7 @@ VERSION = 3
 Arrays = Mapping[str, np.ndarray]
 # The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
 _KEYS: dict[type, str] = {
-    Predictor: "views weights intercept importances covariances main_view novelty doubt",
+    Predictor: "views weights intercept importances covariances main_view novelty doubt sought",
     TableView: "source scaling layout attribute_variance smooth_variance of_members of_anchors",
     LevelView: "columns centre weight",
     VectorView: "source smoother",
@@ -52,7 +52,11 @@ _KEYS: dict[type, str] = {
     Scale: "lows highs sizes row_sizes",
 }
 # Such a model had no doubt, and told novel rows by a fixed limit on how well the labels reach them.
-_BEFORE_VERSION_3 = {"predictor.doubt": np.array(0.0), "predictor.novelty.least_coverage": np.array(0.4)}
+_BEFORE_VERSION_3 = {
+    "predictor.doubt": np.array(0.0),
+    "predictor.sought": np.array(-1),
+    "predictor.novelty.least_coverage": np.array(0.4),
+}
 _VIEWS: dict[str, type] = {"table": TableView, "level": LevelView, "vector": VectorView, "text": TextView}
 
 
@@ -134,7 +138,7 @@ def _predictor_of_version_1(arrays: Arrays) -> Predictor:
     view = TableView(COLUMNS, scaling, embedding, 0, 0, np.zeros((0, 0)), np.zeros((0, 0)))
     novelty = _rebuild(NoveltyDetector, "predictor.novelty", arrays)
     return Predictor(
-        [view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty, 0
+        [view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty, 0, -1
     )
 
 
