@@ -4,7 +4,8 @@ BIN := .venv/bin
 # Some scores depend on the width of the processor's vectors. This holds them to the width that made results/.
 AVX2 := $(BIN)/python -m scripts.avx2
 
-.PHONY: demo test lint reproduce-tables torch-tables check-tables check-install bench lock
+.PHONY: demo test lint reproduce-tables readings own-tables torch-tables trust screening
+.PHONY: check-tables check-slices check-install bench lock
 
 demo: .venv/.installed
 	$(BIN)/ssac run demo --offline --out out
@@ -21,6 +22,27 @@ lint: .venv/.installed-dev
 reproduce-tables: .venv/.installed
 	$(AVX2) $(BIN)/ssac reproduce --out results $(FLAGS)
 
+# Tries other readings of the thesis where our figures differ from print.
+readings: .venv/.installed
+	$(AVX2) $(BIN)/python -m scripts.readings $(FLAGS)
+
+# ssac's own methods beside their peers.
+own-tables: .venv/.installed-bench
+	$(AVX2) $(BIN)/ssac run few-labels few-labels-five few-labels-reviews few-labels-held-out \
+		imputers-thesis imputers-random imputers-mixed --out results/ssac --vector pdf $(FLAGS)
+	$(AVX2) $(BIN)/ssac run text-names text-few-labels --out results/text --vector pdf $(FLAGS)
+
+# The Brier scores are compared with those of this commit, which is release 0.1.0.
+EARLIER := 03053c3
+trust: .venv/.installed-bench
+	mkdir -p out/earlier && git archive $(EARLIER) | tar -x -C out/earlier
+	$(BIN)/python -m scripts.trust --earlier out/earlier --out results/trust $(FLAGS)
+
+# ASReview needs an older pandas than requirements.lock has, so it gets an environment of its own.
+screening: .venv-screening/.installed
+	.venv-screening/bin/python -m scripts.screening --out results/screening $(FLAGS)
+	.venv-screening/bin/python -m scripts.bench screening
+
 # SetFit and the multilingual model need PyTorch, which gets an environment of its own.
 CONFIGS ?= text-languages text-setfit
 torch-tables: .venv-torch/.installed
@@ -29,8 +51,19 @@ torch-tables: .venv-torch/.installed
 # Regenerates the tables elsewhere, and fails if a committed row has drifted.
 check-tables: .venv/.installed
 	rm -rf out/tables
-	$(AVX2) $(BIN)/ssac reproduce --out out/tables $(FLAGS)
+	$(AVX2) $(BIN)/ssac reproduce --out out/tables --vector none $(FLAGS)
 	$(BIN)/ssac drift results out/tables
+
+# Recomputes a slice of each result that takes too long to regenerate.
+SLICE = $(AVX2) $(BIN)/ssac run --only repeats=1 $(FLAGS)
+check-slices: .venv/.installed-bench
+	$(SLICE) few-labels --check results/ssac --only dataset=alon --only labels=5
+	$(SLICE) few-labels-five --check results/ssac --only 'dataset=re0(money,trade)'
+	$(SLICE) few-labels-reviews --check results/ssac --only dataset=ADHD
+	$(SLICE) few-labels-held-out --check results/ssac --only dataset=Heart
+	$(SLICE) imputers-thesis imputers-random --check results/ssac --only dataset=BCWD
+	$(SLICE) imputers-mixed --check results/ssac --only dataset=hepatitis
+	$(SLICE) text-names text-few-labels --check results/text --only dataset=trec6
 
 # Installs ssac as users do, on $(PYTHON), with the highest or lowest-direct versions of its dependencies.
 RESOLUTION ?= highest
@@ -57,4 +90,9 @@ $(BIN)/uv:
 .venv-torch/.installed: pyproject.toml requirements.lock | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-torch
 	$(BIN)/uv pip install --quiet --python .venv-torch --constraint requirements.lock --editable . "setfit>=1.2,<2"
+	@touch $@
+
+.venv-screening/.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-screening
+	$(BIN)/uv pip install --quiet --python .venv-screening --editable . asreview==3.0.8 psutil
 	@touch $@

@@ -100,10 +100,10 @@ def suspects(name: str, sample: Sample, n_draws: int) -> Records:
     from cleanlab.rank import get_label_quality_scores
 
     n_classes = sample.y.max() + 1
-    for n in (3, 10, 30):
-        random = generator(name, f"flipped {n}")
-        for _ in range(n_draws if n * n_classes <= 600 else 0):
-            labels = each_class(sample.y, n, random)
+    for setting, n in {"3 a class": 3, "10 a class": 10, "30 a class": 30, "every row": None}.items():
+        random = generator(name, "flipped", setting)
+        for _ in range(n_draws * (n * n_classes <= 600) if n else 1):
+            labels = each_class(sample.y, n, random) if n else sample.y.copy()
             known = np.flatnonzero(labels >= 0)
             flipped = random.permutation(known)[: max(1, round(FLIPPED * len(known)))]
             labels[flipped] = (labels[flipped] + random.integers(1, n_classes, len(flipped))) % n_classes
@@ -117,7 +117,7 @@ def suspects(name: str, sample: Sample, n_draws: int) -> Records:
             n_ours = len(check.suspects)
             n_theirs = int(find_label_issues(y, shares, n_jobs=1).sum()) if counts.min() > 1 else 0
             yield {
-                "setting": f"{n} a class",
+                "setting": setting,
                 "flagged": n_ours / len(flipped),
                 "found": ours[:n_ours].sum() / len(flipped),
                 "cleanlab as many": theirs[:n_ours].sum() / len(flipped),

@@ -19,14 +19,14 @@ class Estimate(NamedTuple):
     high: float
 
 
-def share_of_rest(hits: int, n_drawn: int, n_rest: int) -> Estimate:
+def share_of_rest(hits: int, n_drawn: int, n_rest: int, tail: float = TAIL) -> Estimate:
     """The share of hits among the rows not drawn. As those grow many, the interval becomes Clopper and Pearson's."""
     if not n_drawn:
         return Estimate(np.nan, 0.0, 1.0)
     n_rest = max(n_rest, 1)
     counts, n_rows, value = range(n_rest + 1), n_drawn + n_rest, hits / n_drawn
-    low = bisect_left(counts, True, key=lambda rest: hypergeom.sf(hits - 1, n_rows, hits + rest, n_drawn) > TAIL)
-    high = bisect_left(counts, True, key=lambda rest: hypergeom.cdf(hits, n_rows, hits + rest, n_drawn) <= TAIL) - 1
+    low = bisect_left(counts, True, key=lambda rest: hypergeom.sf(hits - 1, n_rows, hits + rest, n_drawn) > tail)
+    high = bisect_left(counts, True, key=lambda rest: hypergeom.cdf(hits, n_rows, hits + rest, n_drawn) <= tail) - 1
     return Estimate(value, min(low / n_rest, value), max(high / n_rest, value))
 
 

@@ -12,6 +12,7 @@ from ssac.core.types import Bools, Floats, Ints
 from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
 
 FOLDS = 10
+FOLD_TAIL = 0.0125  # The folds' fits differ a little from the last one, so intervals for its answers are widened.
 PROMISES = (0.99, 0.95, 0.9, 0.8)
 MOST_CUTS = 200  # That are tried, which bounds the time of a large audit.
 DECIMALS = 6  # Confidences are written with these, so a cut-off must part rows at no finer a step.
@@ -75,14 +76,17 @@ def audit_answers(
     n_rest, counts = int(free.sum()), np.bincount(truth, minlength=len(classes)).tolist()
     given = np.bincount(y[~free], minlength=len(classes)).tolist()
     in_rest = [share_of_rest(count, len(rows), n_rest) for count in counts]
+    majority = int(np.argmax(counts))
+    # Of many classes that are about as common, the commonest in the audit owes its lead to luck.
+    n_rivals = sum(other.high >= in_rest[majority].value for other in in_rest)
     return Audit(
         len(rows),
         n_rest,
-        share_of_rest(int(right.sum()), len(rows), n_rest),
-        classes[majority := int(np.argmax(counts))],
-        in_rest[majority],
+        share_of_rest(int(right.sum()), len(rows), n_rest, FOLD_TAIL),
+        classes[majority],
+        share_of_rest(counts[majority], len(rows), n_rest, TAIL / n_rivals),
         {
-            label: share_of_rest(int(right[truth == code].sum()), count, round(n_rest * count / len(rows)))
+            label: share_of_rest(int(right[truth == code].sum()), count, round(n_rest * count / len(rows)), FOLD_TAIL)
             for code, (label, count) in enumerate(zip(classes, counts, strict=True))
         },
         {

@@ -219,7 +219,7 @@ class FewLabelClassifier(ScoringClassifier):
     def check_labels(self) -> LabelCheck:
         """Compare each label with the answer of a fit without it: which are suspect, and does it beat guessing?"""
         self._check_unsaved()
-        return check_labels(self.held_out_, self.classes_.tolist())
+        return check_labels(self.held_out_, self.classes_.tolist(), self.positive is not None)
 
     def audit(self, rows: Any) -> "Audit":
         """Measure the answers for the unlabelled rows by these `rows`, which were drawn at random and then labelled.

@@ -55,12 +55,15 @@ class LabelCheck:
         return self.p_value <= ALPHA
 
 
-def check_labels(held_out: HeldOut, classes: Sequence[Any]) -> LabelCheck:
+def check_labels(held_out: HeldOut, classes: Sequence[Any], is_screening: bool) -> LabelCheck:
     y, n_classes = held_out.y, len(classes)
     if not len(y) or n_classes < 2:
         return LabelCheck(np.zeros(0, np.intp), np.zeros(0), [], 0, 0.0, 1.0)
     scores, counts = held_out.scores - held_out.scores.mean(axis=1, keepdims=True), np.bincount(y, minlength=n_classes)
-    own, suspicion = (np.arange(len(y)), y), _suspicion(scores, y, counts[y] / len(y))
+    # A careless label names each class by its share of the labels, or any alike. The second account would take a
+    # review's odd includes, which it is there to find, for slips.
+    accounts = np.array([counts[y] / len(y), np.full(len(y), 1 / n_classes)])[: 1 if is_screening else 2]
+    own, suspicion = (np.arange(len(y)), y), _suspicion(scores, y, accounts)
     # The table's shares of the classes are not the labels', so the scores are calibrated anew for the labels.
     point = most_probable(held_out, Prior(np.zeros(n_classes + 1), 1, 5))[0]
     answers = (np.exp(point[0]) * scores + point[1:] - np.log(np.maximum(counts, 1))).argmax(axis=1)
@@ -71,14 +74,15 @@ def check_labels(held_out: HeldOut, classes: Sequence[Any]) -> LabelCheck:
     return LabelCheck(held_out.rows[order], suspicion[order], likeliest, n_right, float(by_chance), p_value)
 
 
-def _suspicion(scores: Floats, y: Ints, shares: Floats) -> Floats:
+def _suspicion(scores: Floats, y: Ints, accounts: Floats) -> Floats:
     """Averaged over how careless the labels are, and how sharp the scores, by how well each pair explains the labels.
 
-    A careless label names a class by its share of the labels, so a rare class's are not all taken for slips.
+    Each of the `accounts` has, for each label, the chance that a careless one would name its class.
     """
     units = scores / (scores.std() + TINY)
     true = np.array([softmax(SHARPNESS * np.exp(step) * units, axis=1)[np.arange(len(y)), y] for step in _STEPS])
-    careless = CARELESS[:, None, None] * shares
-    chances = careless + (1 - CARELESS[:, None, None]) * true
+    rates = np.tile(CARELESS, len(accounts))[:, None, None]
+    careless = rates * np.repeat(accounts, len(CARELESS), axis=0)[:, None]
+    chances = careless + (1 - rates) * true
     posterior = softmax(np.log(chances).sum(axis=2) - (_STEPS / SHARPNESS_DEVIATION) ** 2 / 2)
     return np.einsum("ij,ijk->k", posterior, careless * (1 - true) / chances)
