@@ -1,4 +1,4 @@
-"""Measures FewLabelClassifier's advice: `python scripts/few_label_advice.py suggestions|novelty|stability`."""
+"""Measures FewLabelClassifier's advice: `python scripts/few_label_advice.py suggestions|stability`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -54,22 +54,6 @@ def suggestions() -> Figures:
             yield {"": catalogue.family(name)} | {key: roc_auc_score(y_test, p) for key, p in scores.items()}
 
 
-def novelty() -> Figures:
-    """The share of test rows flagged, with five labels for each class but one."""
-    for name in ("ohscal(An,Ca,To)", "la1s", "khan", "digits", "wine"):
-        for fold, (X, y, X_test, y_test) in enumerate(folds(name)):
-            absent = fold % (y.max() + 1)
-            model = fit(X, y, (pd.Series(y).groupby(y).cumcount().to_numpy() < 5) & (y != absent))
-            flagged = model.is_novel(X_test)
-            shares = {"labelled classes": flagged[y_test != absent], "other class": flagged[y_test == absent]}
-            yield {"": name} | {key: value.mean() for key, value in shares.items()}
-    for name in catalogue.expand(["microarray"]):
-        for fold, (X, y, X_test, _) in enumerate(folds(name)):
-            model, shift = fit(X, y, first_labels(y, 10)), np.random.default_rng(fold).normal(size=X.shape[1])
-            shares = {"labelled classes": X_test, "other batch": X_test + X.std(axis=0) * shift / 2}
-            yield {"": "microarray"} | {key: model.is_novel(rows).mean() for key, rows in shares.items()}
-
-
 def stability() -> Figures:
     """With five labels: the share of answers that survive every omission, and the accuracy of each kind."""
     for name in catalogue.expand(["few-labels"]):
@@ -80,7 +64,7 @@ def stability() -> Figures:
             yield {"": catalogue.family(name), "stable": stable.mean(), **accuracies}
 
 
-STUDIES = {study.__name__: study for study in (suggestions, novelty, stability)}
+STUDIES = {study.__name__: study for study in (suggestions, stability)}
 
 
 @click.command(help=__doc__)

@@ -195,7 +195,7 @@ class FewLabelClassifier(ScoringClassifier):
         is_screening = self.positive is not None and bool(self.encoder_.texts)
         if is_screening and not self._screener:
             self._screener = Screener.of(table)
-        self._sought = 0 if self.positive is None else classes.index(self.positive)
+        self._sought = None if self.positive is None else classes.index(self.positive)
         return Learner(table, len(classes), names, self._screener if is_screening else None, self._sought)
 
     def log_scores(self, X: Any) -> Floats:
@@ -208,7 +208,7 @@ class FewLabelClassifier(ScoringClassifier):
         With `positive`, they are the likeliest of that class.
         """
         self._check_unsaved()
-        if self.positive is None:
+        if self._sought is None:
             return self._posterior().suggest(self.label_distributions_, _checked(n))
         free = np.flatnonzero(self._codes < 0)
         # The other classes' sum tells apart rows whose own probability has rounded to 1.
@@ -219,7 +219,7 @@ class FewLabelClassifier(ScoringClassifier):
     def check_labels(self) -> LabelCheck:
         """Compare each label with the answer of a fit without it: which are suspect, and does it beat guessing?"""
         self._check_unsaved()
-        return check_labels(self.held_out_, self.classes_.tolist(), self.positive is not None)
+        return check_labels(self.held_out_, self.classes_.tolist(), self._sought is not None)
 
     def audit(self, rows: Any) -> "Audit":
         """Measure the answers for the unlabelled rows by these `rows`, which were drawn at random and then labelled.

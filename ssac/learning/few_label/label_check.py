@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtrc, softmax
+from scipy.special import betainc, softmax
 
 from ssac.core.matrices import TINY
 from ssac.core.types import Floats, Ints
@@ -16,6 +16,7 @@ SHARPNESS, SHARPNESS_DEVIATION = 3.0, 0.7  # The log-normal prior on the log odd
 _STEPS = np.linspace(-2.5, 1.5, 13)
 SUSPECT_CHANCE = 0.5
 ALPHA = 0.05
+DISPERSION = 1.6  # Labels vouch for each other, so on shuffled ones the hits vary this much more than a binomial's.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,11 @@ def check_labels(held_out: HeldOut, classes: Sequence[Any], is_screening: bool) 
     point = most_probable(held_out, Prior(np.zeros(n_classes + 1), 1, 5))[0]
     answers = (np.exp(point[0]) * scores + point[1:] - np.log(np.maximum(counts, 1))).argmax(axis=1)
     n_right, by_chance = int(np.sum(answers == y)), counts[answers].sum() / len(y)
-    p_value = float(bdtrc(n_right - 1, len(y), by_chance / len(y))) if n_right else 1.0
+    p_value = (
+        float(betainc(n_right / DISPERSION, (len(y) - n_right) / DISPERSION + 1, by_chance / len(y)))
+        if n_right
+        else 1.0
+    )
     scores[own], order = -np.inf, np.argsort(-suspicion, kind="stable")
     likeliest = [classes[code] for code in scores[order].argmax(axis=1)]
     return LabelCheck(held_out.rows[order], suspicion[order], likeliest, n_right, float(by_chance), p_value)

@@ -33,18 +33,18 @@ class Learnt:
 
 @dataclass
 class Learner:
-    """All that a round needs beside the labels. `sought` is the class screened for, if there is a `screener`."""
+    """All that a round needs beside the labels. `sought` is the class screened for. Only text has a `screener`."""
 
     table: Representation
     n_classes: int
     names: list[TextRows] | None
     screener: Screener | None
-    sought: int
+    sought: int | None
 
     def learn(self, y: Ints) -> Learnt:
         table, parts = self.table, self.table.parts_of(self.table.sample, lazily=True)
         # The screener knows no names, so it waits for labels on both sides.
-        if self.screener and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
+        if self.screener and self.sought is not None and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
             general = fit_scores(table, y, self.n_classes, self.names) if self.names or self.n_classes > 2 else None
             fit = screening_fit(table, self.screener, y, self.sought, general, bool(self.names))
             # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
@@ -65,7 +65,7 @@ class Learner:
         scores.intercept += calibration.shifts
         predictor = Predictor.of(table, parts, scores, calibration.doubt)
         # A name reaches every row, and in screening a row on any other subject is simply an exclude.
-        if fit.process and not self.names and not self.screener and self.n_classes > 1:
+        if fit.process and not self.names and self.sought is None and self.n_classes > 1:
             links, shifted = predictor.links(parts), replace(held_out, scores=calibration.apply(held_out.scores))
             support = Support.of(sample, links, fit.process, predictor.links(table.parts)[fit.process.rows])
             coverage, least = anchor_coverage(

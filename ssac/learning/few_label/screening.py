@@ -40,7 +40,7 @@ def screening_fit(
         own.intercept -= scores.mean()
         return own.times(1 / scores.std() if scores.std() > TINY else 0)
 
-    left_out, folds = np.zeros(len(known)), folds_of(y[known] == sought)
+    left_out, folds = np.zeros(len(known)), folds_of(table, y, y == sought)
     for fold in np.unique(folds):
         labels, rows = y.copy(), known[folds == fold]
         labels[rows] = UNLABELED

@@ -58,11 +58,19 @@ class ScoreFit:
         return HeldOut.of(self.rows, y[self.rows], self.left_out)
 
 
-def folds_of(y: Ints | Bools) -> Ints:
-    """Each class's labels are dealt out in turn."""
-    folds = np.empty(len(y), np.intp)
-    folds[np.argsort(y, kind="stable")] = np.arange(len(y)) % N_FOLDS
-    return folds
+def folds_of(table: Representation, y: Ints, groups: Ints | Bools) -> Ints:
+    """For the labelled rows, in the table's order. Each group's first go to different folds, and the rest by place.
+
+    So one more label moves few others, and the calibration with them.
+    """
+    places = np.flatnonzero(y[table.order] >= 0)
+    turns = _turns(places, groups[table.order[places]])
+    return np.where(turns < N_FOLDS, turns + groups[table.order[places]], places) % N_FOLDS
+
+
+def _turns(places: Ints, y: Ints | Bools) -> Ints:
+    """Each label's rank in its class, by a priority that its place in the table's order fixes."""
+    return pd.Series(places * _GOLDEN % 1).groupby(y).rank(method="first").to_numpy(np.intp) - 1
 
 
 def _limit(n_classes: int) -> int:
@@ -70,13 +78,8 @@ def _limit(n_classes: int) -> int:
 
 
 def _some_labels(places: Ints, y: Ints, most: int) -> Ints:
-    """Up to `most` of the labels at these places in the table's order, with every class among them.
-
-    Each place has a fixed priority, so one more label changes at most one of those chosen.
-    """
-    by_priority = np.argsort(places * _GOLDEN % 1, kind="stable")
-    turns = pd.Series(y[by_priority]).groupby(y[by_priority]).cumcount().to_numpy()
-    return np.sort(by_priority[np.argsort(np.minimum(turns, FIRST_OF_CLASS), kind="stable")[:most]])
+    """Up to `most` of the labels at these places, with every class among them. One more label changes few."""
+    return np.sort(np.lexsort((places * _GOLDEN % 1, np.minimum(_turns(places, y), FIRST_OF_CLASS)))[:most])
 
 
 def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProcess:
@@ -120,7 +123,7 @@ def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextR
             return fit
     # N-grams take ten times the memory of the words, and add little to so many labels.
     labelled = [sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)]
-    scores, left_out = logistic_scores(labelled, y[known], folds_of(y[known]), process)
+    scores, left_out = logistic_scores(labelled, y[known], folds_of(table, y, y), process)
     if share < 1:
         scores, left_out = (
             scores.times(share).plus(fit.scores.times(1 - share)),
