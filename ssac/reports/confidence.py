@@ -26,6 +26,13 @@ def confidence_spread(
             figure.legend(axes.patches[::_BARS], names, title="predicted", loc="outside right upper", frameon=False)
         for place, (accuracy, least) in enumerate(cutoffs.items()):
             axes.axvline(least, color="0.2", linestyle="--", linewidth=1)
-            axes.text(least, 1.02 + 0.07 * place, f"{accuracy:.0%}", ha="center", transform=axes.get_xaxis_transform())
+            axes.text(
+                least,
+                1.02 + 0.07 * place,
+                f"{accuracy:.0%} right from here",
+                fontsize=8,
+                ha="center",
+                transform=axes.get_xaxis_transform(),
+            )
         caption += " Taken together, the rows right of a dashed line are at least that accurate." * bool(cutoffs)
         return caption, png(figure)

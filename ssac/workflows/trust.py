@@ -20,6 +20,7 @@ from ssac.workflows.results import ranks
 Describe = Callable[[Ints], dict[str, list[str]]]
 """Gives the columns by which a person knows these rows."""
 _N_EXAMPLES = 3
+_ENOUGH_LABELS = 30
 
 
 def add_trust(
@@ -63,8 +64,8 @@ def _left_out(check: LabelCheck) -> str:
     )
     if check.beats_guessing:
         return f"The model beats guessing: {tally}"
-    if check.n_right == n_checked:
-        return f"The labels are too few to show that the model beats guessing: {tally}"
+    if check.n_right > check.n_by_chance and n_checked < _ENOUGH_LABELS:
+        return f"The labels are too few to tell, so the model may be no better than guessing: {tally}"
     return f"As far as the labels can show, the model is no better than guessing: {tally}"
 
 
@@ -78,8 +79,8 @@ def _add_suspects(summary: Summary, check: LabelCheck, labels: Labels, describe:
     ]
     if len(rows):
         summary.answers.append(
-            f"The other evidence contradicts {counted(len(rows), 'label')}, which still count as given. "
-            f"The column {SUSPECT} has the likelier class."
+            f"The other evidence contradicts {counted(len(rows), 'label')}. "
+            f"The column {SUSPECT} has the likelier class. No label is changed."
         )
         known |= {"label": given, "likelier": likeliest, "chance of a slip": [f"{p:.2f}" for p in chances]}
         summary.tables.append(Grid.of("Suspect labels", known, len(known) - 1))
@@ -99,7 +100,7 @@ def add_novel(summary: Summary, groups: list[Ints], n_rows: int, describe: Descr
         summary.answers.append(
             f"{counted(column.count(), 'row')} may be of a class that has no label yet. "
             f"The column {NOVEL} numbers {'their group' if len(groups) == 1 else f'their {len(groups):,} groups'}. "
-            "Label an example of each, with a new class if none fits."
+            "Label an example of each in the table that you learn from, with a new class if none fits."
         )
         summary.tables.append(grid)
     return column

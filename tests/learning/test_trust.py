@@ -99,7 +99,7 @@ def test_an_audit_scores_no_row_by_a_fit_that_saw_it():
         """Right wherever it has the label, and else always the first class."""
         return np.eye(2)[labels.clip(min=0)]
 
-    audit = audit_answers(np.arange(10, 40), y, "ab", by_heart(y), by_heart)
+    audit = audit_answers(np.arange(10, 40), y, np.arange(len(y)), "ab", by_heart(y), by_heart)
     assert (audit.accuracy.value, audit.recall["a"].value, audit.recall["b"].value) == (0.5, 1, 0)
     assert (audit.share["a"].value, audit.majority_accuracy.value, audit.cutoffs) == (0.5, 0.5, [])
 
@@ -110,7 +110,7 @@ def test_audits_cover_the_truth_and_keep_their_promises():
         confidence = rng.uniform(0.5, 1, 1000) ** 0.3
         right, shares = rng.random(1000) < confidence, np.c_[confidence, 1 - confidence]
         y = np.where(np.arange(1000) < 200, ~right, -1)
-        audit = audit_answers(np.arange(200), y, "ab", shares, lambda labels, shares=shares: shares)
+        audit = audit_answers(np.arange(200), y, np.arange(len(y)), "ab", shares, lambda labels, shares=shares: shares)
         covered.append(audit.accuracy.low <= right[200:].mean() <= audit.accuracy.high)
         for cutoff in audit.cutoffs:
             above = confidence[200:].round(6) >= cutoff.confidence
@@ -138,3 +138,27 @@ def test_a_saved_model_has_the_same_doubts(tmp_path):
     probabilities, groups = load(tmp_path / "model").assess(X)
     np.testing.assert_allclose(probabilities, model.predict_proba(X))
     assert [sorted(rows) for rows in groups] == [np.flatnonzero(classes == 2).tolist()]
+
+
+@pytest.mark.parametrize("n_labels", [60, 300])
+def test_many_labels_on_noise_leave_no_confidence(n_labels):
+    for seed in range(5):
+        X, classes = shifted(600, 0.5, 0, seed)
+        y = np.where(np.random.default_rng(seed).permutation(600) < n_labels, classes, -1)
+        assert FewLabelClassifier().fit(X, y).label_distributions_[y < 0].max(axis=1).mean() < 0.66
+
+
+def test_labels_copied_with_their_rows_do_not_vouch_for_each_other():
+    X, classes = shifted(200, 0.5, 0)
+    model = FewLabelClassifier().fit(np.tile(X, (3, 1)), np.tile(y := each(classes, 20), 3))
+    assert not model.check_labels().beats_guessing
+    assert model.is_novel_.mean() <= 0.05
+    assert model.audit(np.flatnonzero(y >= 0)).accuracy.value < 0.75
+
+
+def test_a_rare_class_with_enough_labels_is_found():
+    rng = np.random.default_rng(0)
+    classes = rng.choice(4, 1500, p=[0.5, 0.3, 0.17, 0.03])
+    X = rng.normal(size=(1500, 8)) + 3.5 * np.eye(8)[classes]
+    model = FewLabelClassifier().fit(X, np.where(np.arange(1500) < 400, classes, -1))
+    assert np.mean(model.transduction_[400:][classes[400:] == 3] == 3) > 0.6

@@ -100,3 +100,17 @@ def test_a_users_column_of_that_name_stays_theirs(round_of, groups, name):
     assert second[f"{name} (ssac)"].equals(round_of(groups, "--audit 10")[0][name])
     as_target = round_of(round_of(groups.rename(columns={"label": name}), target=name)[0], target=name)[0]
     assert as_target[name].tolist() == groups.label.tolist()
+
+
+def test_rows_added_later_join_the_audit_before_it_promises_anything(round_of, groups):
+    out = round_of(groups[:300], "--audit 60")[0]
+    out = pd.concat([answered(out, out.audit != ""), groups[300:]])
+    out, summary = round_of(out)
+    assert sum(out.audit[300:] != "") == round(150 * 60 / 288)
+    assert not summary["audit"] or not summary["audit"]["cutoffs"]
+    assert round_of(answered(out, out.audit != ""))[1]["audit"]["audited"] == 91
+
+
+def test_an_audit_outlives_the_other_results(round_of, groups):
+    out = round_of(groups, "--audit 40")[0]
+    assert round_of(answered(out, out.audit != "")[[*groups, "audit"]])[1]["audit"]["audited"] == 40

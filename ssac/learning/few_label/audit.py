@@ -9,6 +9,7 @@ import numpy as np
 from ssac.core.errors import SsacError
 from ssac.core.labels import UNLABELED
 from ssac.core.types import Bools, Floats, Ints
+from ssac.learning.few_label.repeats import are_copied
 from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
 
 FOLDS = 10
@@ -60,15 +61,15 @@ class Audit:
 
 
 def audit_answers(
-    audited: Any, y: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
+    audited: Any, y: Ints, copies: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
 ) -> Audit:
     """`learn` gives every row's probabilities from some labels. Each audited row is scored with its fold hidden."""
     rows = _checked(audited, y)
-    free, truth = y < 0, y[rows]
+    free, truth, hides_copies = y < 0, y[rows], are_copied(y, copies)
     right, ranks = np.zeros(len(rows), bool), np.zeros(len(rows))
     for fold in range(min(FOLDS, len(rows))):
         hidden, labels = slice(fold, None, FOLDS), y.copy()
-        labels[rows[hidden]] = UNLABELED
+        labels[np.isin(copies, copies[rows[hidden]]) if hides_copies else rows[hidden]] = UNLABELED
         shares = learn(labels)
         right[hidden], confidence = shares[rows[hidden]].argmax(axis=1) == truth[hidden], shares.max(axis=1)
         # Each fit has its own scale of confidence, so rows are compared by the number that are at least as sure.

@@ -1,11 +1,11 @@
 """Turns scores into honest probabilities: how sure the labels allow them to be, and how common each class is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import optimize
-from scipy.special import expit, gammaln, log_softmax, softmax
+from scipy.special import entr, expit, gammaln, log_softmax, softmax
 
 from ssac.core.indicators import one_hot
 from ssac.core.matrices import TINY
@@ -13,9 +13,12 @@ from ssac.core.types import Floats, Ints
 from ssac.learning.few_label.representation import evenly
 
 # The figures below were fitted to the tables that `scripts.trust` is tuned on.
-FACTOR_DEVIATION = 0.5  # Of the log-normal prior on the factor.
+# Of the prior on the log of the factor. It is Student's, so that labels can show that the scores say nothing.
+FACTOR_DEVIATION, FACTOR_FREEDOM = 0.45, 3
+STRETCH = 0.5  # Least squares flattens the scores of a class with few labels, so they are stretched by this power.
 # Of the prior on each class's shift. The scores already follow the counts of labels that were drawn blind.
 BLIND_DEVIATION, QUOTA_DEVIATION = 0.3, 1.5
+BLIND_LABELS = 10  # At this many labels a class, the variance of the first has doubled.
 QUOTA_EVENNESS = 2.0  # Of the Dirichlet prior on the shares of labels that were chosen class by class.
 # The log odds of that choice: a constant, the gain from its shifts, its Bayes factor, and the log of half the classes.
 QUOTA_ODDS = np.array([-2.5, 3.5, 0.08, -1.8])
@@ -51,14 +54,14 @@ class HeldOut:
 
 @dataclass
 class Calibration:
-    """Log odds are `factor` times the scores plus `shifts`. With the chance `doubt`, every class is as likely."""
+    """Log odds are `factors` times the scores plus `shifts`. With the chance `doubt`, every class is as likely."""
 
-    factor: float
+    factors: Floats
     shifts: Floats
     doubt: float
 
     def apply(self, scores: Floats) -> Floats:
-        return self.factor * scores + self.shifts
+        return self.factors * scores + self.shifts
 
 
 def calibrate(pool: Floats, held_out: HeldOut) -> Calibration:
@@ -69,18 +72,29 @@ def calibrate(pool: Floats, held_out: HeldOut) -> Calibration:
     """
     n_labels, n_classes = held_out.scores.shape
     pool = pool[evenly(np.arange(len(pool)), MOST_POOLED)]
+    counts = np.bincount(held_out.y, minlength=n_classes).clip(min=1) + 2
+    stretch = counts ** -(STRETCH if n_classes > 2 else 0.0)
+    stretch /= np.average(stretch, weights=counts)
+    offsets = (1 - stretch) * pool.mean(axis=0)
+    pool, held_out = stretch * pool + offsets, replace(held_out, scores=stretch * held_out.scores + offsets)
     point, breadth = np.zeros(n_classes + 1), np.log(max(n_classes / 2, 1))
     if n_labels:
-        prior = Prior(np.zeros(n_classes + 1), FACTOR_DEVIATION, BLIND_DEVIATION)
+        prior = Prior(
+            np.zeros(n_classes + 1),
+            FACTOR_DEVIATION,
+            BLIND_DEVIATION * np.sqrt(1 + n_labels / n_classes / BLIND_LABELS),
+        )
         blind, blind_fit = most_probable(held_out, prior)
         quota, quota_fit = most_probable(held_out, Prior(prior.centre, FACTOR_DEVIATION, QUOTA_DEVIATION), pool)
         unshifted_fit = most_probable(held_out, Prior(prior.centre, FACTOR_DEVIATION, 0), pool)[1]
-        gain = np.sqrt(max(quota_fit - unshifted_fit, 0) / max(n_classes - 1, 1))
+        # Scores that can't tell the classes apart can't tell how common they are.
+        signal = blind_fit + n_labels * entr(np.bincount(held_out.y) / n_labels).sum()
+        gain = np.sqrt(max(min((quota_fit - unshifted_fit) / max(n_classes - 1, 1), signal), 0))
         share = expit(QUOTA_ODDS @ [1, gain, quota_fit + quota_chance(held_out.y) - blind_fit, breadth])
         point = blind + share * (quota - blind)
     unchecked = 1 / np.sqrt(1 + n_labels / n_classes)
     factor = np.exp(point[0] + unchecked * FEW_LABEL_FACTOR @ [1, breadth, *_shape(pool)])
-    return Calibration(float(factor), point[1:], float(DOUBT / np.sqrt(1 + n_labels / 4)))
+    return Calibration(factor * stretch, factor * offsets + point[1:], float(DOUBT / np.sqrt(1 + n_labels / 4)))
 
 
 def _shape(pool: Floats) -> tuple[float, float]:
@@ -95,7 +109,7 @@ def _shape(pool: Floats) -> tuple[float, float]:
 
 @dataclass
 class Prior:
-    """Normal, on a point that holds the log of the factor and then each class's shift."""
+    """On a point that holds the log of the factor and then each class's shift."""
 
     centre: Floats
     factor_deviation: float
@@ -122,7 +136,10 @@ def most_probable(held_out: HeldOut, prior: Prior, pool: Floats | None = None) -
             slopes = probabilities * (counts / shares - probabilities @ (counts / shares)[:, None]) / len(pool)
             value += counts @ np.log(shares)
             by_factor, by_shift = by_factor + np.vdot(slopes, pool), by_shift + slopes.sum(axis=0)
-        return value + steps @ steps / 2, units * np.append(factor * by_factor, by_shift) + steps
+        spread = 1 + steps[0] ** 2 / FACTOR_FREEDOM
+        value += ((FACTOR_FREEDOM + 1) * np.log(spread) + steps[1:] @ steps[1:]) / 2
+        by_prior = np.append((1 + 1 / FACTOR_FREEDOM) * steps[0] / spread, steps[1:])
+        return value, units * np.append(factor * by_factor, by_shift) + by_prior
 
     bounds, options = [(-20, 20)] * len(units), {"maxiter": _MOST_STEPS, "ftol": 1e-7}
     best = optimize.minimize(loss, np.zeros(len(units)), jac=True, method="L-BFGS-B", bounds=bounds, options=options)

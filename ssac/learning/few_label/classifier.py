@@ -15,11 +15,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.attributes.sketch import sketch_clusters
-from ssac.core.errors import SsacError, did_you_mean
+from ssac.core.errors import SsacError
 from ssac.core.labels import UNLABELED
 from ssac.core.matrices import select_columns
 from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.types import Bools, Floats, Ints, Seed
+from ssac.core.wording import some
 from ssac.encoding.estimator import ScoringClassifier
 from ssac.encoding.mixed import MixedEncoder, MixedRows, add_vectors
 from ssac.encoding.pretrained import DEFAULT, WORDS, TextModel, TextModelUnavailable, open_text_model
@@ -228,10 +229,11 @@ class FewLabelClassifier(ScoringClassifier):
         """
         from ssac.learning.few_label.audit import audit_answers  # SciPy's distributions are slow to import.
 
-        self._representation()
+        copies = self._representation().copies
         return audit_answers(
             rows,
             self._codes,
+            copies,
             self.classes_.tolist(),
             self.label_distributions_,
             lambda y: self._learner.learn(y).probabilities,
@@ -319,9 +321,7 @@ class FewLabelClassifier(ScoringClassifier):
         if not len(self.classes_):
             raise SsacError("No row has a label. Label at least one row of each class, or for text name the classes.")
         if self.positive is not None and self.positive not in (classes := self.classes_.tolist()):
-            raise SsacError(
-                f"positive={self.positive!r} is no class. {did_you_mean(str(self.positive), map(str, classes))}"
-            )
+            raise SsacError(f"positive={self.positive!r} is no class. They are {some(list(map(repr, classes)))}.")
         return codes
 
     def _represent(self, rows: MixedRows, labelled: Bools) -> Representation:

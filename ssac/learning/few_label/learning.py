@@ -13,6 +13,7 @@ from ssac.learning.few_label.calibration import HeldOut, calibrate
 from ssac.learning.few_label.coverage import Support, anchor_coverage
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
+from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.representation import Representation, features_of
 from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.screening import screening_fit
@@ -41,8 +42,9 @@ class Learner:
     screener: Screener | None
     sought: int | None
 
-    def learn(self, y: Ints) -> Learnt:
+    def learn(self, given: Ints) -> Learnt:
         table, parts = self.table, self.table.parts_of(self.table.sample, lazily=True)
+        y = without_repeats(given, table.copies)
         # The screener knows no names, so it waits for labels on both sides.
         if self.screener and self.sought is not None and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
             general = fit_scores(table, y, self.n_classes, self.names) if self.names or self.n_classes > 2 else None
@@ -53,7 +55,7 @@ class Learner:
             fit = fit_scores(table, y, self.n_classes, self.names)
             predictor, factor = self._calibrated(fit, y, parts)
         probabilities = softmax(predictor.log_scores(table.parts), axis=1)
-        probabilities[y >= 0] = one_hot(y[y >= 0], self.n_classes)
+        probabilities[given >= 0] = one_hot(given[given >= 0], self.n_classes)
         return Learnt(predictor, probabilities, fit.held_out(y), fit.process, factor * fit.process_factor)
 
     def _calibrated(self, fit: ScoreFit, y: Ints, parts: Parts) -> tuple[Predictor, float]:
@@ -61,7 +63,7 @@ class Learner:
         pool = held_out.pool(table.sample, fit.scores.of(sample))
         with single_threaded_blas():
             calibration = calibrate(pool, held_out)
-        scores = fit.scores.times(calibration.factor)
+        scores = fit.scores.times(calibration.factors)
         scores.intercept += calibration.shifts
         predictor = Predictor.of(table, parts, scores, calibration.doubt)
         # A name reaches every row, and in screening a row on any other subject is simply an exclude.
@@ -72,4 +74,4 @@ class Learner:
                 support, links, calibration.apply(pool).argmax(axis=1), fit.process, shifted
             )
             predictor.novelty = replace(predictor.novelty, coverage=coverage, least_coverage=least)
-        return predictor, calibration.factor
+        return predictor, float(calibration.factors.mean())

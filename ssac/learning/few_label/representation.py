@@ -24,6 +24,7 @@ LEVEL_SHARE = 0.03  # Of its profile's. A row's level is more often its depth or
 WORD_FACTOR, WORD_GRAPH_FACTOR = 0.25, 0.05
 # A graph grows finer with the classes that it must tell apart: by one part for each of these, up to a cost limit.
 CLASSES_A_DETAIL, MOST_DETAIL = 4, 4.0
+_ROUNDING = 1e-13  # By which the sort keys of equal rows may differ.
 
 
 @dataclass
@@ -39,6 +40,8 @@ class Representation:
     order: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
     """An order of the rows that rests on what they hold, not on where rows or columns stand."""
     sample: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    copies: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    """A number for each row, which equal rows share."""
 
     def parts_of(self, rows: Ints, lazily: bool = False) -> Parts:
         """`lazily` leaves n-grams as a product, which can only be multiplied by weights."""
@@ -101,7 +104,10 @@ class ViewLearner:
     def _draw_sample(self, blocks: list[Matrix]) -> None:
         """Rows at even steps, in an order that all `blocks` set. Estimated vectors are passed over."""
         table, estimated = self.table, self.rows.estimated
-        table.order = np.argsort(np.sum([_sort_key(block) for block in blocks], axis=0))
+        keys = np.sum([_sort_key(block) for block in blocks], axis=0)
+        table.order = np.argsort(keys)
+        table.copies, keys = np.empty_like(table.order), keys[table.order]
+        table.copies[table.order] = np.append(0, np.diff(keys) > _ROUNDING * np.abs(keys[1:])).cumsum()
         exact = table.order if estimated is None else table.order[~estimated[table.order]]
         table.sample = evenly(exact if len(exact) >= MOST_SAMPLED // 10 else table.order, MOST_SAMPLED)
 

@@ -32,7 +32,7 @@ class LinearScores:
     def of(self, features: Sequence[Matrix]) -> Floats:
         return sum((rows @ weights for rows, weights in zip(features, self.weights, strict=True)), self.intercept)
 
-    def times(self, factor: float) -> "LinearScores":
+    def times(self, factor: float | Floats) -> "LinearScores":
         return LinearScores([factor * weights for weights in self.weights], factor * self.intercept)
 
     def plus(self, other: Self) -> "LinearScores":

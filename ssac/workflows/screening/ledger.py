@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from ssac.core.types import Floats
-from ssac.datasets.tables.guesses.results import AUDIT, DECISION_ORDER, LABEL_NEXT, SHARE
+from ssac.datasets.tables.guesses.results import AUDIT, CONFIDENCE, DECISION_ORDER, LABEL_NEXT, SHARE
 from ssac.encoding.target import Labels
+from ssac.workflows.audit import with_added_rows
 from ssac.workflows.screening.copies import Copies, lists_papers
 from ssac.workflows.screening.earlier import EarlierRun
 from ssac.workflows.screening.order import PASSED_OVER, extend_order
@@ -47,7 +48,10 @@ class Ledger:
         order = extend_order(copies.highest(order), label_next, is_decided, is_kept)
         if (order > 0).any():  # The excludes so far say nothing of records that were not there to be suggested.
             order[copies.is_added[copies.rows] & ~is_decided] = PASSED_OVER
-        audit = drawn.argsort()[: np.count_nonzero(~np.isnan(drawn))]
+        audit: np.ndarray = drawn.argsort()[: np.count_nonzero(~np.isnan(drawn))]
+        is_predicted = ~np.isnan(copies.highest(earlier.numbers(CONFIDENCE)))
+        is_added = ~is_decided & (copies.is_added[copies.rows] | (~is_predicted & is_predicted.any()))
+        audit = with_added_rows(audit, np.flatnonzero(is_added), np.flatnonzero(~is_decided))
         keeps_order = bool(positive or journalled) or earlier.has(DECISION_ORDER)
         return cls(whole, copies, labels, positive, order, audit, keeps_order, replay)
 

@@ -29,9 +29,9 @@ def named_as_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
 
 def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     """Names prove nothing: the cells must fit together as results do. A column that the user edited is theirs."""
-    if not (carried := carried_columns(table)):
-        return _predictions(table, classes)
-    audit = [j for name, j in _marks(table, classes, carried[RECORD]).items() if name == AUDIT]
+    carried = carried_columns(table)
+    marks = _marks(table, classes, carried.get(RECORD, len(table.columns)))
+    audit = [marks[AUDIT]] if AUDIT in marks else []  # It can't be drawn again, so it counts with no other result too.
     return sorted({*_predictions(table, classes), *carried.values(), *audit})
 
 
