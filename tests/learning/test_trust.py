@@ -142,10 +142,13 @@ def test_a_saved_model_has_the_same_doubts(tmp_path):
 
 @pytest.mark.parametrize("n_labels", [60, 300])
 def test_many_labels_on_noise_leave_no_confidence(n_labels):
+    confidences = []
     for seed in range(5):
         X, classes = shifted(600, 0.5, 0, seed)
         y = np.where(np.random.default_rng(seed).permutation(600) < n_labels, classes, -1)
-        assert FewLabelClassifier().fit(X, y).label_distributions_[y < 0].max(axis=1).mean() < 0.66
+        confidences.append(FewLabelClassifier().fit(X, y).label_distributions_[y < 0].max(axis=1).mean())
+    assert np.mean(confidences) < 0.63
+    assert max(confidences) < 0.7
 
 
 def test_labels_copied_with_their_rows_do_not_vouch_for_each_other():
