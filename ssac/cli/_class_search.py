@@ -12,7 +12,7 @@ _LONGEST = 100
 class ClassSearch:
     classes: list[str]
     is_for_new: bool
-    """Whether the name as typed comes before the classes that it matches."""
+    """Whether the name as typed is offered, before the classes that it matches."""
     typed: str = ""
     place: int = 0
 
@@ -31,7 +31,7 @@ class ClassSearch:
         new = [self.typed.strip()] if key and class_code(self.classes, self.typed) is None else []
         if self.is_for_new:
             return new + found if key else []
-        return found + new
+        return found
 
     @property
     def choice(self) -> str | None:

@@ -18,6 +18,7 @@ from ssac.workflows.review.adviser import Advice, AdviceRequest
 from ssac.workflows.review.session import ReviewSession
 
 _SCROLLS = {"down": "down", "up": "up", "pagedown": "page_down", "space": "page_down", "pageup": "page_up"}
+_LEAST_WIDTH, _LEAST_HEIGHT = 60, 20
 
 
 class Fitted(Message):
@@ -37,7 +38,9 @@ class ReviewApp(App[None]):
     #row { max-width: 124; }
     #hint { max-height: 6; }
     #keys { background: $panel; max-height: 14; }
-    #message { max-height: 4; }
+    .small Static { padding: 0; }
+    .small #page { margin: 0; }
+    .small #hint { display: none; }
     """
 
     def __init__(self, session: ReviewSession, adviser: Callable[[AdviceRequest], Advice], summary: Summary) -> None:
@@ -101,10 +104,11 @@ class ReviewApp(App[None]):
             self._message = "Skipped. It will come back."
             self._to_top()
         elif character in ("/", "n"):
-            self._search = ClassSearch(session.classes, is_for_new=character == "n")
+            likeliest = dict(session.hint.likeliest if session.hint else [])
+            self._search = ClassSearch(list(likeliest | dict.fromkeys(session.classes)), is_for_new=character == "n")
         elif key == "enter" and session.hint:
             self._decide(session.hint.likeliest[0][0])
-        elif name := text.class_keys(session).get(character):
+        elif name := session.keys.get(character):
             self._decide(name)
 
     def _type(self, key: str, character: str) -> None:
@@ -154,13 +158,16 @@ class ReviewApp(App[None]):
         self._refit()
 
     def _draw(self) -> None:
-        session, width = self.session, self.size.width - 4
+        is_small = self.size.width < _LEAST_WIDTH or self.size.height < _LEAST_HEIGHT
+        self.screen.set_class(is_small, "small")
+        session, width = self.session, self.size.width - (0 if is_small else 4)
+        too_small = text.safe(f"Enlarge to {_LEAST_WIDTH}x{_LEAST_HEIGHT} to see the status.", "reverse")
         parts = {
-            "status": text.status(session),
-            "row": text.help_page(self._summary) if self._shows_help else text.row(session),
+            "status": too_small if is_small else text.status(session),
+            "row": text.help_page(session, self._summary) if self._shows_help else text.row(session),
             "hint": text.hint(session),
             "keys": text.search(self._search, width) if self._search else text.keys(session, width),
-            "message": text.safe(f"{self._message} {self._failure}"),
+            "message": text.message(f"{self._message} {self._failure}", width, 2 if is_small else 4),
         }
         for name, content in parts.items():
             self.query_one(f"#{name}", Static).update(content)

@@ -1,20 +1,20 @@
 """What the review screen says. It is all built as `Text`, so that nothing of the user's is parsed as markup."""
 
+from textwrap import wrap
+
 from rich.text import Text
 
 from ssac.cli._class_search import ClassSearch
 from ssac.cli._terminal import printable
 from ssac.core.wording import cut
 from ssac.reports.summary import Summary
-from ssac.workflows.review.adviser import N_LIKELIEST
 from ssac.workflows.review.cards import find_terms
 from ssac.workflows.review.session import ReviewSession
 
 _FOR, _AGAINST, _KEY, _QUIET = "bold underline #8ae234", "italic #ffaf5f", "bold #6cb6ff", "#a0a0a0"
-_BAR, _N_CHOICES, _LONGEST_NAME = 20, 6, 40
+_BAR, _N_CHOICES, _N_KEYS, _LONGEST_NAME = 20, 6, 10, 40
 _HELP = {
-    "0-9": "Give the row the class that is shown with this key",
-    "Enter": "Give it the likeliest class",
+    "Enter": "Give the row its likeliest class",
     "/": "Find a class by part of its name",
     "n": "Give it a new class",
     "s": "Skip it for now",
@@ -35,27 +35,21 @@ def _name(text: str, style: str = "") -> Text:
 
 def _class(session: ReviewSession, name: str, style: str = "") -> Text:
     """1 and 0, as screening tools write them, are put into words."""
-    return _name(
-        {"1": "include", "0": "exclude"}[name] if session.is_screening and session.classes == ["1", "0"] else name,
-        style,
-    )
+    words = {"1": "include", "0": "exclude"} if session.is_screening and session.classes[:2] == ["1", "0"] else {}
+    return _name(words.get(name, name), style)
 
 
-def class_keys(session: ReviewSession) -> dict[str, str]:
-    """A class that is a digit has that key. Of more classes than keys, each row offers its likeliest."""
-    classes = session.classes
-    if all(len(name) == 1 and name in "0123456789" for name in classes):
-        return {name: name for name in classes}
-    if len(classes) > N_LIKELIEST and session.hint:
-        classes = [name for name, _ in session.hint.likeliest]
-    return dict(zip("123456789", classes, strict=False))
+def _class_keys(session: ReviewSession) -> dict[str, str]:
+    return {key: _class(session, name).plain for key, name in session.keys.items()}
 
 
 def status(session: ReviewSession) -> Text:
     counts, labels, state = session.counts(), session.ledger.labels, session.stopping
     parts = [_name(labels.table.path.name, "bold"), Text(f"{counts.sum():,} of {len(session.codes):,} decided")]
-    if len(counts) <= 3:
-        parts += [_class(session, name) + f" {count:,}" for name, count in zip(session.classes, counts, strict=True)]
+    if len(counts) <= 3 or session.is_screening:
+        parts += [
+            _class(session, name) + f" {count:,}" for name, count in zip(session.classes, counts[:3], strict=False)
+        ]
     if len(session.ledger.audit):
         parts.append(Text(f"audit {session.n_audited:,} of {len(session.ledger.audit):,}"))
     line = Text("   ").join(parts)
@@ -123,7 +117,11 @@ def _pairs(keys: dict[str, str], width: int) -> Text:
 def keys(session: ReviewSession, width: int) -> Text:
     commands = {"Enter": "likeliest"} if session.hint else {}
     commands |= {"s": "skip", "u": "undo", "/": "find", "n": "new class", "?": "help", "q": "quit"}
-    named = {key: _class(session, name).plain for key, name in class_keys(session).items()}
+    named = _class_keys(session)
+    if len(named) > _N_KEYS:  # There is room for only some.
+        likeliest = dict(session.hint.likeliest) if session.hint else session.classes[:_N_KEYS]
+        offered = {*likeliest, *session.classes[: 3 * session.is_screening]}
+        named = {key: name for key, name in named.items() if session.keys[key] in offered}
     classes = _pairs(named, width) if session.classes else Text("There is no class yet. Press n to name one.")
     return Text.assemble(classes, "\n", _pairs(commands, width))
 
@@ -134,10 +132,19 @@ def search(prompt: ClassSearch, width: int) -> Text:
     for place, name in enumerate(prompt.choices[first : first + _N_CHOICES], first):
         shown = printable(name) + ("" if name in prompt.classes else " (a new class)")
         lines.append(Text(shown, "reverse" if place == prompt.place else ""))
+    if not prompt.choices and not prompt.is_for_new:
+        lines.append(Text("No class has that name. For a new one, press Esc and then n.", _QUIET))
     return Text("\n").join([*lines, _pairs({"Enter": "choose", "Up Down": "move", "Esc": "back"}, width)])
 
 
-def help_page(summary: Summary) -> Text:
-    lines = [Text.assemble((f"{key:15}", _KEY), meaning) for key, meaning in _HELP.items()]
-    reading = [*summary.notices, summary.title, *summary.columns, *map(str, summary.guesses), *summary.findings]
-    return Text("\n").join([*lines, Text(), *map(safe, reading), Text(), Text("Press any key to go back.", _QUIET)])
+def message(words: str, width: int, n_lines: int) -> Text:
+    """Of a long one it shows the start. The help page has the notices in full."""
+    return safe("\n".join(wrap(words, max(width, 20), max_lines=n_lines, placeholder=" ... (? shows all)")))
+
+
+def help_page(session: ReviewSession, summary: Summary) -> Text:
+    keys = _HELP | {key: f"Give it the class {name}" for key, name in _class_keys(session).items()}
+    lines = [Text.assemble((f"{key:15}", _KEY), meaning) for key, meaning in keys.items()]
+    notices = [line for notice in summary.notices for line in (safe(notice), Text())]
+    reading = map(safe, [summary.title, *summary.columns, *map(str, summary.guesses), *summary.findings])
+    return Text("\n").join([*notices, *lines, Text(), *reading, Text(), Text("Press any key to go back.", _QUIET)])

@@ -33,6 +33,8 @@ class Summary:
     """How far the result can be trusted, which is said next."""
     facts: dict[str, Any] = field(default_factory=dict)
     """The figures behind the sentences, for scripts."""
+    first_pictures: Callable[[], list[Picture]] = list
+    """Those that stand before the tables."""
 
     def add_pictures(self, draw: Callable[[], list[Picture]]) -> None:
         earlier = self.pictures

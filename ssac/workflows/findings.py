@@ -27,7 +27,7 @@ _N_NEXT = 10
 
 
 def start_summary(roles: Roles, remark: str = "") -> Summary:
-    return Summary(f"{roles.table.path}: {counted(roles.table.n_rows, 'row')}{remark}", *roles.account())
+    return Summary(f"{roles.table.title}: {counted(roles.table.n_rows, 'row')}{remark}", *roles.account())
 
 
 def add_predictions(summary: Summary, probabilities: Floats, classes: Sequence[str], codes: Ints | None = None) -> None:

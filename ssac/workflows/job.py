@@ -9,9 +9,6 @@ import numpy as np
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
 from ssac.datasets.source import Source
-from ssac.datasets.tables.citations.names import INCLUDED
-from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.classes import guess_positive
 from ssac.datasets.tables.guesses.results import carried_columns, named_as_results
 from ssac.encoding.first_table import Inputs, read_inputs
 from ssac.encoding.target import read_labels
@@ -29,9 +26,9 @@ from ssac.workflows.class_names import (
     with_named_classes,
 )
 from ssac.workflows.cold_start import N_SUGGESTED, first_rows
-from ssac.workflows.screening.account import add_copies
-from ssac.workflows.screening.copies import lists_papers
+from ssac.workflows.screening.account import add_copies, add_doubts
 from ssac.workflows.screening.ledger import Ledger
+from ssac.workflows.screening.positive import guess_positive
 from ssac.workflows.screening.replay import Replay
 from ssac.workflows.sought import class_code, refuse_unknown_positive
 
@@ -110,11 +107,10 @@ def read_ledger(source: Source, options: JobOptions) -> tuple[Ledger, dict[str, 
     replay = Replay.of(labels, source.id, [*source.paths, options.labels_file])
     labels, positive = with_named_classes(replay.labels, described)[0] if described else replay.labels, options.positive
     if positive is None:
-        positive, guesses = guess_positive(labels.table, labels.classes)
-        if labels.name == INCLUDED and labels.classes in ([], ["0"], ["1"]) and lists_papers(labels, True):
-            positive, guesses = "1", [Guess(f"in {INCLUDED}, 1 is an include, and 0 an exclude", "--positive CLASS")]
+        positive, guesses = guess_positive(labels, source.id)
         labels = replace(labels, table=labels.table.assuming(*guesses))
-    refuse_unknown_positive(labels, positive, may_be_unfound=bool(options.keywords or carried_columns(labels.table)))
+    else:
+        refuse_unknown_positive(labels, positive, bool(options.keywords or carried_columns(labels.table)))
     ledger = Ledger.of(labels, source.id, positive, options.deduplicate, replay)
     ledger.audit = extend_audit(ledger.audit, options.audit, np.flatnonzero(ledger.labels.codes < 0), labels.table)
     return ledger, described
@@ -146,6 +142,7 @@ def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledg
     summary.notices += ledger.replay.problems + ledger.replay.applied + unnamed_classes(labels, described)
     summary.notices += lost_classes(labels, may_lack_names=bool(inputs.schema.text) and not described)
     add_copies(summary, ledger)
+    add_doubts(summary, ledger)
     return Job(inputs, named, ledger.positive, options.keywords, options.text_model), ledger, summary
 
 

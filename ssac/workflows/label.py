@@ -51,7 +51,7 @@ def label(source: Source, options: JobOptions, step: Step = lambda name: None) -
     step("Learning")
     with noting_words_only(summary):
         answers = job.learn(labels.classes, labels.codes)
-    classifier, order = answers.classifier, answers.order
+    classifier, order = answers.classifier, ledger.blocking_first(answers.order)
     marks = add_trust(summary, classifier, labels, inputs.roles, ledger.audit)
     page_tables = add_stop(summary, ledger) if job.positive else []
     if classifier:
@@ -64,8 +64,8 @@ def label(source: Source, options: JobOptions, step: Step = lambda name: None) -
         summary.findings.append(f"Nothing is predicted: {cause}. The labels so far: {labels.tally() or 'none'}.")
         summary.findings.append(answers.basis)
     findings.add_textless(summary, findings.textless(labels.table, inputs.roles.of_kind("text")) & (labels.codes < 0))
-    findings.add_next(summary, inputs.roles, order, answers.probabilities, labels, answers.sought)
-    if len(order):
+    if not (job.positive and summary.facts["stopping"]["stop"]) and len(order):
+        findings.add_next(summary, inputs.roles, order, answers.probabilities, labels, answers.sought)
         again = "with the output as --labels" if is_apart(labels.table, source) else "on the output"
         again += ", with the same --classes" * bool(job.descriptions)
         summary.findings.append(f"Fill in {labels.name!r} in the order of label_next, then run this again {again}.")

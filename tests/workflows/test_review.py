@@ -61,9 +61,9 @@ def decide(session, *names):
     return rows
 
 
-def drive(opened, script):
+def drive(opened, script, size=(100, 30)):
     async def run():
-        async with (app := ReviewApp(*opened)).run_test(size=(100, 30)) as pilot:
+        async with (app := ReviewApp(*opened)).run_test(size=size) as pilot:
             await script(pilot, lambda name: str(app.query_one(f"#{name}").render()))
 
     asyncio.run(run())
@@ -84,7 +84,7 @@ def test_keys_decide_skip_and_undo(ssac, papers):
             assert "Do not stop yet" in shown("status")
             assert "For include:" in shown("hint")
             assert {"heart", "failure", "mortality", "ramipril"} & set(shown("hint").replace(",", "").split())
-            for key in "1", "s", "1", "u", "2":
+            for key in "1", "s", "1", "u", "0":
                 seen.append(session.paper)
                 await pilot.press(key)
                 assert len(JOURNAL.read_text().splitlines()) == len(seen) + 1
@@ -113,7 +113,7 @@ def test_a_key_does_not_wait_for_a_fit_and_the_fit_is_then_used(papers):
 
         async def script(pilot, shown):
             first = session.advice
-            await pilot.press("1", "2", "2", "2")
+            await pilot.press("1", "0", "0", "0")
             assert (session.counts().sum(), session.advice) == (14, first)
             release.set()
             while pilot.app.is_fitting or requests[-1] < 14:
@@ -158,7 +158,7 @@ def test_audit_rows_come_blind_and_are_kept(ssac, papers):
             assert "Likeliest" not in shown("hint") + shown("keys")
             await pilot.press("enter")
             assert session.n_changes == 0
-            await pilot.press("2", "enter", "2")
+            await pilot.press("0", "enter", "0")
             assert "audit 2 of 4" in shown("status")
 
         drive(opened, script)
@@ -171,7 +171,7 @@ def test_audit_rows_come_blind_and_are_kept(ssac, papers):
 def test_from_no_label_to_the_stop(ssac, papers):
     papers.drop(columns="decision").to_csv("in.csv", index=False)
     with review(positive="Include", keywords=["heart"]) as (session, adviser, _):
-        assert session.classes == ["Include", "Exclude"]
+        assert session.classes == ["Include", "Exclude", "Maybe"]
         skipped, rows = session.paper, []
         session.skip()
         while not session.stopping.may_stop:
@@ -347,11 +347,74 @@ def test_the_real_command_loses_nothing_when_killed(ssac, papers):
 
     try:
         wait_for(b"10 of 100 decided")
-        os.write(ours, b"122")
+        os.write(ours, b"100")
         wait_for(b"13 of 100 decided")
     finally:
         process.kill()
         process.wait()
         os.close(ours)
     with review() as (session, *_):
-        assert session.counts().tolist() == [3, 10]
+        assert session.counts().tolist() == [3, 10, 0]
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet", "ris"])
+def test_screening_keeps_its_keys_after_a_maybe_and_a_new_class(papers, extension):
+    included = papers.pop("decision").replace({"include": "1", "exclude": "0"})
+    papers.assign(authors=[f"Name{row}, A." for row in range(100)], included=included).to_csv("in.csv", index=False)
+    write_table(read_table("in.csv"), path := f"search.{extension}")
+    with review(path, target="included") as (session, *_):
+        assert session.keys == {"1": "1", "0": "0", "m": "maybe"}
+        decide(session, "maybe", "exclude: rats")
+        with pytest.raises(SsacError, match="not clearly an exclude"):
+            session.decide("incl")
+        keys = session.keys
+    with review(path, target="included") as (session, *_):
+        assert session.keys == keys == {"1": "1", "0": "0", "m": "maybe", "2": "exclude: rats"}
+        assert (session.counts().tolist(), session.stopping.n_found) == ([2, 8, 1, 1], 3)
+
+
+def test_keys_outlast_new_classes_and_sorting(ssac, measurements):
+    table = measurements.iloc[:, :-1]
+    table.assign(decision=["pear", "1", "fig", *[""] * (len(table) - 3)]).to_csv("in.csv", index=False)
+    with review() as (session, *_):
+        decide(session, "apple", "7")
+        keys = session.keys
+    ssac.cells("in.csv")[::-1].to_csv("in.csv", index=False)
+    with review() as (session, *_):
+        assert session.keys == keys == {"1": "1", "2": "fig", "3": "pear", "4": "apple", "7": "7"}
+
+
+def test_a_review_with_no_decision_resumes_as_a_screening(papers):
+    papers.drop(columns="decision").to_csv("in.csv", index=False)
+    for positive in "include", None:
+        with review(positive=positive) as (session, *_):
+            assert session.keys == {"1": "include", "0": "exclude", "m": "maybe"}
+
+
+def test_added_records_are_served_first(ssac, papers):
+    papers[:97].to_csv("in.csv", index=False)
+    with review() as (session, *_):
+        decide(session, "include")
+    pd.concat([ssac.cells("in.csv"), papers[97:]]).to_csv("in.csv", index=False)
+    with review() as (session, *_):
+        assert sorted(decide(session, "exclude", "maybe", "exclude")) == [97, 98, 99]
+        assert session.stopping.decisions.tolist() == [True, True]
+
+
+@pytest.mark.parametrize("size", [(40, 10), (60, 20), (100, 30)])
+def test_the_keys_and_the_start_of_a_notice_are_in_view(papers, size):
+    with review() as opened:
+        opened[2].notices.append("Left out: " + "a decision, " * 100)
+
+        async def script(pilot, shown):
+            await pilot.pause()
+            for name in "status", "page", "keys", "message":
+                region = pilot.app.query_one(f"#{name}").region
+                assert 0 <= region.y < region.bottom <= size[1]
+            assert shown("message").startswith("Left out")
+            assert ("Enlarge" in shown("status")) == (size[0] < 60)
+            await pilot.press("/", *"zzz", "enter")
+            assert "No class has that name" in shown("keys")
+            assert opened[0].n_changes == 0
+
+        drive(opened, script, size)

@@ -10,6 +10,7 @@ import pytest
 from ssac.stats import recall_test
 from ssac.workflows.screening.order import extend_order
 from ssac.workflows.screening.progress import StoppingState
+from ssac.workflows.sought import unclear_codes
 
 NAN = np.nan
 
@@ -149,7 +150,7 @@ def test_skipped_and_added_records_hold_back_the_stop(round_of, search):
     read_down(out, 88)
     out.loc[out.label_next == "3", "decision"] = ""
     out, summary = round_of(round_of(out)[0])
-    assert "first decide the 1 record that you passed over" in summary["answers"][0]
+    assert "first decide 1 skipped, added or disputed record" in summary["answers"][0]
     out.loc[out.decision_order == "-1", "decision"] = "exclude"
     out, summary = round_of(out)
     assert summary["stopping"]["stop"]
@@ -194,3 +195,100 @@ def test_other_formats_carry_the_columns(ssac, round_of, search, extension):
     ssac(f"label other.{extension} --target decision --ignore truth -o back.csv")
     names = ["ssac_record", "duplicate_of", "decision_order"]
     assert ssac.cells("back.csv")[names].equals(out[names])
+
+
+@pytest.fixture
+def plain_round(ssac):
+    """With no --positive."""
+
+    def run(table, target="decision", options=""):
+        table.to_csv("in.csv", index=False)
+        summary = json.loads(ssac(f"label in.csv --target {target} --ignore truth --json -o out.csv --force {options}"))
+        return ssac.cells("out.csv"), summary
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("target", "names", "n_included"),
+    [
+        ("decision", ["include", "exclude", "maybe"], 2),
+        ("decision", ["yes", "no", "include", "no: animals"], 2),
+        ("included", ["1", "0", "maybe", "1?"], 2),
+        ("included", ["0", "maybe"], 1),
+        ("decision", ["0", "1", "2"], None),
+    ],
+)
+def test_more_classes_do_not_end_a_screening(plain_round, search, target, names, n_included):
+    table = search[:100].drop(columns="decision").assign(**{target: names + [""] * (100 - len(names))})
+    assert plain_round(table, target)[1].get("prisma", {}).get("included") == n_included
+
+
+def test_the_class_sought_is_remembered_for_its_target(plain_round, search):
+    out, _ = plain_round(search.assign(decision=""), options="--positive keep")
+    out, summary = plain_round(out[::-1])
+    assert "0 as 'keep'" in summary["answers"][0]
+    assert "stopping" not in plain_round(out, "stage")[1]
+    assert "stopping" not in plain_round(out, options="--positive=")[1]
+
+
+@pytest.mark.parametrize(
+    ("classes", "unclear"),
+    [
+        (["1", "0", "incl", "1?", "0?", "2", "maybe", "y"], ["incl", "1?", "0?", "2"]),
+        (["include", "exclude", "Exclude: rats", "rats", "no idea", "exclude?"], ["rats", "no idea", "exclude?"]),
+        (["include", "incl"], ["incl"]),
+        (["include", "drop"], []),
+        (["keep", "exclude", "kept"], ["kept"]),
+        (["billing", "shipping", "other", "bill", "billing (late)"], ["bill", "billing (late)"]),
+        (["2", "0", "1"], []),
+    ],
+)
+def test_what_is_not_clearly_an_exclude(classes, unclear):
+    assert [classes[code] for code in unclear_codes(classes, classes[0])] == unclear
+
+
+def test_an_unclear_decision_is_named_and_holds_back_the_stop(round_of, search):
+    out, _ = round_of(search)
+    read_down(out, 88)
+    row = out.index[out.label_next == "80"][0]
+    out.loc[row, "decision"] = "incl"
+    out, summary = round_of(out)
+    assert f"'incl' at row {row + 2}" in summary["notices"][0]
+    assert (summary["stopping"]["stop"], summary["prisma"]["excluded"]) == (False, 77)
+    out.loc[row, "decision"] = "exclude"
+    out, summary = round_of(out)
+    assert (summary["stopping"]["stop"], out.decision_order[row]) == (True, "80")
+    assert not any("Fill in" in line for line in summary["findings"])
+
+
+def test_a_maybe_on_a_copy_beats_an_exclude_and_the_methods_say_so(round_of, search):
+    search.loc[[20, 101], "decision"] = ["exclude", "maybe"]
+    summary = round_of(search, "--report page.html")[1]
+    assert summary["prisma"]["included"] == 3
+    assert "take in 1 marked as uncertain" in summary["methods"]
+    assert Path("page.html").read_text(encoding="utf-8").split("<h2>")[1].startswith("Recall curve")
+
+
+def test_records_that_hold_back_the_stop_come_first_and_their_excludes_prove_nothing(round_of, search):
+    out, _ = round_of(search[:60])
+    read_down(out, 5)
+    out, _ = round_of(pd.concat([round_of(out)[0], search[60:100]], ignore_index=True))
+    assert sorted(map(int, out.label_next[60:])) == list(range(1, 41))
+    read_down(out, 43)
+    out, summary = round_of(out)
+    assert summary["stopping"]["ordered_decisions"] == 5 + (out.decision[60:] == "include").sum() + 3
+    assert summary["stopping"]["passed_over"] == 0
+
+
+def test_what_a_reviewer_favoured_comes_first_and_is_named_until_decided(plain_round, search):
+    table = search.rename(columns={"decision": "included"}).assign(notes="")
+    table.loc[[102, 51], "notes"] = [
+        'RAYYAN-INCLUSION: {"A"=>"Included", "B"=>"Excluded"}', 'RAYYAN-INCLUSION: {"A"=>"Maybe"}'
+    ]  # fmt: skip
+    out, summary = plain_round(table, "included")
+    assert (set(out.label_next[[21, 51]]), summary["stopping"]["passed_over"]) == ({"1", "2"}, 2)
+    assert "no decision in 2 records" in str(summary["guesses"])
+    out.loc[[21, 51], "included"] = "exclude"
+    summary = plain_round(out, "included")[1]
+    assert ("no decision in" in str(summary["guesses"]), summary["stopping"]["passed_over"]) == (False, 0)

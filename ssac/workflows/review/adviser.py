@@ -63,7 +63,7 @@ class Adviser:
         if answers.classifier:
             correlations = self._features[0].correlations(answers.probabilities)
             is_skipped = np.isin(answers.order, request.skipped)
-            rows = np.concatenate([answers.order[~is_skipped][:N_HINTED], request.skipped[:N_HINTED]])
+            rows = np.concatenate([answers.order[~is_skipped][:N_HINTED], answers.order[is_skipped][:N_HINTED]])
             advice.hints = {row: self._hint(row, request.classes, answers, correlations) for row in rows.tolist()}
         return advice
 

@@ -12,17 +12,16 @@ from ssac.datasets.tables.guesses.levels import GAP_WORDS, level_key, single_spa
 from ssac.workflows.job import Job
 from ssac.workflows.review.adviser import Advice, AdviceRequest, Hint
 from ssac.workflows.review.cards import Card, CardMaker
+from ssac.workflows.review.keys import first_classes, with_keys
 from ssac.workflows.screening.ledger import Ledger
-from ssac.workflows.screening.order import PASSED_OVER, next_number
+from ssac.workflows.screening.order import NOT_IN_ORDER, PASSED_OVER, next_number
 from ssac.workflows.screening.progress import StoppingState
-from ssac.workflows.sought import class_code, kept_codes
+from ssac.workflows.sought import class_code, kept_codes, unclear_codes
 
 Recorder = Callable[[list[tuple[int, str, str]], float, str], None]
 """Puts on disk each changed row with its old and new label, then their order and their paper's name."""
 
 _SKIP_LASTS = 50  # Rows. An include that came back only at the stop would start the run of excludes again.
-_OPPOSITES = {"include": "exclude", "included": "excluded", "relevant": "irrelevant", "yes": "no", "true": "false"}
-_OPPOSITES |= {"1": "0", "y": "n", "positive": "negative"}
 
 
 @dataclass(frozen=True)
@@ -39,13 +38,15 @@ class ReviewSession:
     def __init__(self, job: Job, ledger: Ledger, cards: CardMaker, record: Recorder) -> None:
         self.ledger, self._record, self._cards = ledger, record, cards
         self._described = set(job.descriptions)
-        self.classes = _first_classes(ledger.labels.classes, job.positive)
+        self.classes = first_classes(ledger, self._described)
         self.is_screening = bool(job.positive)
+        self.keys = with_keys({}, self.classes, self.is_screening)
         self.codes = np.array([*map(self.classes.index, ledger.labels.classes), -1])[ledger.labels.codes]
         self.order = ledger.order.copy()
         self.n_changes = 0
         self._cells = np.array([*ledger.whole.classes, ""], object)[ledger.whole.codes]
         self._skipped: list[int] = np.flatnonzero(self.order == PASSED_OVER).tolist()
+        self._is_due = (self.order == PASSED_OVER) & self.is_screening  # They hold back the stop, so they come first.
         self._moves: list[Move] = []
         # After the suggested rows come the others at random, since a file may be sorted with its excludes first.
         self._at_random = np.random.default_rng(0).permutation(len(self.codes))
@@ -88,7 +89,11 @@ class ReviewSession:
         assert self.paper is not None
         code = class_code(self.classes, name)
         name = self._new_class(name) if code is None else self.classes[code]
-        self._move(self.paper, name, next_number(self.order))
+        order = next_number(self.order)
+        if self.is_screening and self.order[self.paper] == PASSED_OVER:
+            classes = [*self.classes, name]  # It came out of turn, so an exclude proves nothing of the rest.
+            order = order if classes.index(name) in kept_codes(classes, classes[0]) else NOT_IN_ORDER
+        self._move(self.paper, name, order)
         return name
 
     def skip(self) -> None:
@@ -111,6 +116,7 @@ class ReviewSession:
         move = Move(paper, self.order[paper])
         self._change(paper, name, order)
         self._moves.append(move)
+        self._is_due[paper] = False
         self._show(None)
 
     def _change(self, paper: int, name: str, order: float) -> None:
@@ -121,6 +127,7 @@ class ReviewSession:
         self._record([(row, self._cells[row], name) for row in rows], order, self._cards.name(paper))
         if name and name not in self.classes:
             self.classes.append(name)
+            self.keys = with_keys(self.keys, self.classes, self.is_screening)
         self._cells[rows], self.order[paper] = name, order
         self.codes[paper] = self.classes.index(name) if name else -1
         self._skipped = [other for other in self._skipped if other != paper] + [paper] * bool(order == PASSED_OVER)
@@ -128,25 +135,25 @@ class ReviewSession:
 
     def _show(self, paper: int | None) -> None:
         if self.is_screening:
-            is_kept = np.isin(self.codes, kept_codes(self.classes, self.classes[0]))
-            self.stopping = StoppingState.of(self.order, self.codes >= 0, is_kept)
+            self.stopping = StoppingState.of_labels(self.order, self.codes, self.classes, self.classes[0])
         self.paper = self._next() if paper is None else paper
         # To see a prediction would sway the label that is to measure it.
         self.hint = None if self.paper is None or self.is_audit else self.advice.hints.get(self.paper)
 
     def _next(self) -> int | None:
         was_skip = bool(self._moves) and self.order[self._moves[-1].paper] == PASSED_OVER
-        if self._skipped and self.stopping and not self.stopping.excludes_needed and not was_skip:
+        if self._skipped and self.stopping and not (self.stopping.excludes_needed or was_skip or self._is_due.any()):
             return self._skipped[0]
         if len(self._moves) > _SKIP_LASTS:
             move = self._moves[-_SKIP_LASTS - 1]
             if self.order[move.paper] == PASSED_OVER and move.order != PASSED_OVER:
                 return move.paper
-        is_open, audit = (self.codes < 0) & (self.order != PASSED_OVER), self.ledger.audit
+        is_open, audit = ((self.codes < 0) & (self.order != PASSED_OVER)) | self._is_due, self.ledger.audit
         is_listed = is_open.copy()
         is_listed[audit] = False  # They come in the order drawn, so that half an audit is still a random sample.
-        queues = [(self.advice.order, is_listed), (self._at_random, is_listed)]
-        queues.insert(2 if self.is_audit else 0, (audit, is_open))
+        kinds = is_listed & self._is_due, is_listed
+        queues = [(queue, is_wanted) for is_wanted in kinds for queue in (self.advice.order, self._at_random)]
+        queues.insert(len(queues) if self.is_audit else 0, (audit, is_open))
         for queue, is_wanted in queues:
             if (wanted := is_wanted[queue]).any():
                 return int(queue[wanted.argmax()])
@@ -162,17 +169,8 @@ class ReviewSession:
             raise SsacError(f"There may be {MAX_CLASSES} classes at most.")
         if near := [other for other in self.classes if slip_between(level_key(name), level_key(other))]:
             raise SsacError(f"{name!r} looks like a misspelling of {near[0]!r}. Choose that, or a name less like it.")
+        if self.is_screening and len(self.classes) in unclear_codes([*self.classes, name], self.classes[0]):
+            raise SsacError(f"{name!r} is not clearly an exclude. To give a reason, type 'exclude: {name}'.")
         if name.encode(table.dialect.encoding, "replace").decode(table.dialect.encoding) != name:
             raise SsacError(f"{name!r} can't be written in {table.dialect.encoding}. Choose another name.")
         return name
-
-
-def _first_classes(classes: list[str], positive: str | None) -> list[str]:
-    """In screening the class sought comes first, and there is another from the start."""
-    if not positive:
-        return list(classes)
-    code = class_code(classes, positive)
-    positive = positive if code is None else classes[code]
-    opposite = _OPPOSITES.get(level_key(positive), f"not {positive}")
-    opposite = opposite.upper() if positive.isupper() else opposite.capitalize() if positive.istitle() else opposite
-    return [positive, *([name for name in classes if name != positive] or [opposite])]

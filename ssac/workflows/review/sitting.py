@@ -52,7 +52,6 @@ def sitting(
     summary.answers += [session.stopping.verdict()] if session.stopping else []
     again = ["ssac", "label", str(store.source.path), "--target", ledger.labels.name]
     again += ["--labels", str(store.path)] if store.options.labels_file else []
-    again += ["--positive", job.positive] if job.positive else []
     summary.findings.append(
         f"For predictions and the report, run `{shlex.join(again)} -o OUT --report PAGE.html`, with any other options "
         "that you gave here."

@@ -14,7 +14,7 @@ from ssac.reports.summary import Picture, Summary
 from ssac.workflows.screening.ledger import Ledger
 from ssac.workflows.screening.order import PASSED_OVER
 from ssac.workflows.screening.progress import ALPHA, RECALL, StoppingState
-from ssac.workflows.sought import kept_codes
+from ssac.workflows.sought import is_maybe, kept_codes, unclear_codes
 
 
 def add_copies(summary: Summary, ledger: Ledger) -> None:
@@ -25,6 +25,25 @@ def add_copies(summary: Summary, ledger: Ledger) -> None:
         taken = f"{DUPLICATE_OF} marks {counted(n_copies, 'duplicate')}, each read and counted with its original"
         summary.guesses.append(Guess(taken, "clear that cell in the output, or start with --no-deduplicate"))
         summary.notices += ledger.copies.conflicts(ledger.whole, ledger.labels)
+
+
+def add_doubts(summary: Summary, ledger: Ledger) -> None:
+    """Names the records that other reviewers left open, and the decisions that the stop can't count."""
+    whole = ledger.whole
+    if len(papers := np.flatnonzero(ledger.is_disputed)):
+        taken = f"no decision in {counted(len(papers), 'record')} where reviewers disagree or say Maybe"
+        summary.guesses.append(Guess(f"{taken}: {_places(ledger, papers)}", f"fill in {whole.name}"))
+    unclear = [ledger.labels.classes[code] for code in unclear_codes(ledger.labels.classes, ledger.positive)]
+    rows = np.flatnonzero(np.isin(whole.codes, [code for code, name in enumerate(whole.classes) if name in unclear]))
+    if told := [f"{whole.classes[whole.codes[row]]!r} at {whole.table.row_place(row)}" for row in rows.tolist()]:
+        summary.notices.append(
+            f"Neither an include nor clearly an exclude: {some(told, 20, longest=None)}. You can't stop until each is "
+            f"mended in the file, to {ledger.positive!r}, 'maybe', 'exclude' or 'exclude: a reason'."
+        )
+
+
+def _places(ledger: Ledger, papers: np.ndarray) -> str:
+    return some([ledger.labels.table.row_place(paper) for paper in papers.tolist()])
 
 
 def add_stop(summary: Summary, ledger: Ledger) -> list[Grid]:
@@ -42,10 +61,11 @@ def add_stop(summary: Summary, ledger: Ledger) -> list[Grid]:
             f"file or were made out of the suggested order ({DECISION_ORDER} 0)."
         )
     if state.n_passed_over:
-        places = [ledger.labels.table.row_place(int(row)) for row in np.flatnonzero(ledger.order == PASSED_OVER)]
+        places = _places(ledger, np.flatnonzero(ledger.order == PASSED_OVER))
         lines.append(
-            f"Skipped or added records must be decided before the stop ({DECISION_ORDER} -1): {some(places)}. "
-            f"To start the test afresh instead, clear the column {DECISION_ORDER}."
+            f"Skipped, added or disputed records lead label_next, and must be decided before the stop "
+            f"({DECISION_ORDER} -1): {places}. After adding many, you can clear the column {DECISION_ORDER} instead, "
+            "which starts the test afresh."
         )
     summary.answers[:0] = lines
     summary.facts["stopping"] = {
@@ -54,6 +74,7 @@ def add_stop(summary: Summary, ledger: Ledger) -> list[Grid]:
         "recall": RECALL,
         "excludes_needed": state.excludes_needed,
         "passed_over": state.n_passed_over,
+        "unclear": state.n_unclear,
         "ordered_decisions": len(state.decisions),
     }
     return _add_report(summary, ledger, state)
@@ -81,13 +102,14 @@ def _add_report(summary: Summary, ledger: Ledger, state: StoppingState) -> list[
 
         return [recall_curve(state.decisions, state.n_decided, state.n_found, state.n_papers, state.excludes_needed)]
 
-    summary.add_pictures(draw)
+    summary.first_pictures = draw
     paragraph = Grid("Methods paragraph", ["to check, and adapt for your paper"], [[methods]])
     return [Grid("PRISMA 2020 counts", ["stage", "records"], rows), paragraph]
 
 
 def _methods(ledger: Ledger, state: StoppingState, n_files: int) -> str:
     n_rows, n_unordered = ledger.whole.table.n_rows, state.n_decided - len(state.decisions)
+    classes = ledger.labels.classes
     sentences = [f"The search gave {counted(n_rows, 'record')}{f' in {n_files} exports' * (n_files > 1)}."]
     if ledger.copies.is_marked:
         sentences.append(
@@ -103,6 +125,9 @@ def _methods(ledger: Ledger, state: StoppingState, n_files: int) -> str:
             f"The order of {counted(n_unordered, 'decision')} was not that of the ranking or was not recorded, "
             "and the exclusions among these were left out of the stopping test."
         )
+    maybes = [code for code in kept_codes(classes, ledger.positive) if is_maybe(classes[code])]
+    if n_maybes := int(np.isin(ledger.labels.codes, maybes).sum()):
+        sentences.append(f"The records counted as included take in {n_maybes:,} marked as uncertain.")
     tally = (
         f"{counted(state.n_decided, 'record')} ({state.n_decided / state.n_papers:.1%}), "
         f"with {state.n_found:,} included and {state.n_decided - state.n_found:,} excluded"

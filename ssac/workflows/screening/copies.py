@@ -18,6 +18,7 @@ from ssac.datasets.tables.citations.fields import SOURCE_FILE, citation_columns
 from ssac.datasets.tables.guesses.results import DUPLICATE_OF, RECORD, earlier_results
 from ssac.encoding.target import Labels
 from ssac.workflows.screening.earlier import EarlierRun
+from ssac.workflows.sought import class_code, kept_codes, unclear_codes
 
 
 @dataclass
@@ -72,12 +73,14 @@ class Copies:
         np.fmax.at(found, self.papers, values)
         return found
 
-    def shared(self, labels: Labels, sought: int | None) -> Labels:
-        """A row and a label for each paper. Where copies disagree the class sought wins, and else the first label."""
+    def shared(self, labels: Labels, positive: str | None) -> Labels:
+        """A row and a label for each paper. Where copies disagree an exclude loses, and else the first label wins."""
         if not self.is_copy.any():
             return labels
-        codes = labels.codes
-        deciding = _best_of_each(self.papers, codes < 0, codes != sought, self.is_copy, self.records)[self.rows]
+        codes, classes = labels.codes, labels.classes
+        winners = [*kept_codes(classes, positive), *unclear_codes(classes, positive)] if positive else []
+        keys = codes < 0, codes != class_code(classes, positive), ~np.isin(codes, winners), self.is_copy, self.records
+        deciding = _best_of_each(self.papers, *keys)[self.rows]
         overruled = np.setdiff1d(codes[codes >= 0], codes[deciding])
         kept = np.setdiff1d(np.arange(len(labels.classes)), overruled)
         codes = np.where(codes[deciding] < 0, -1, kept.searchsorted(codes[deciding]))

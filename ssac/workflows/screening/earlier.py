@@ -1,4 +1,4 @@
-"""The numbers that an earlier run wrote beside each row."""
+"""What an earlier run wrote beside each row."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +31,11 @@ class EarlierRun:
 
     def has(self, name: str) -> bool:
         return name in self._output[1]
+
+    def texts(self, name: str) -> list[str]:
+        """The different cells of a column."""
+        output, places = self._output
+        return sorted(set(output.text(places[name]).tolist())) if name in places else []
 
     def numbers(self, name: str) -> Floats:
         """One for each row of the table, and NaN where there is none."""

@@ -14,6 +14,7 @@ def extend_order(earlier: Floats, label_next: Floats, is_decided: Bools, is_soug
 
     The stopping test trusts a long run of excludes, which only means something if the rows were read best first.
     So an exclude that was picked from further down does not count, and such an include counts as the latest decision.
+    Nor does an exclude count that held back the stop: it led the list for that reason, however unlikely it was.
     """
     order = np.where(np.where(is_decided, earlier >= NOT_IN_ORDER, earlier == PASSED_OVER), earlier, np.nan)
     is_new, has_begun = is_decided & np.isnan(order), not np.isnan([earlier, label_next]).all()
@@ -22,8 +23,8 @@ def extend_order(earlier: Floats, label_next: Floats, is_decided: Bools, is_soug
     n_read = np.cumsum(is_new[listed])
     is_reading = np.logical_and.accumulate(np.cumsum(~is_new[listed]) <= _FEW_SKIPS + _SKIP_RATE * n_read)
     reached = listed[: np.max(np.flatnonzero(is_reading & is_new[listed]), initial=-1) + 1]
-    read = reached[is_new[reached]]
-    order[is_new], order[reached] = NOT_IN_ORDER, PASSED_OVER
+    read = reached[(is_new & (is_sought | (earlier != PASSED_OVER)))[reached]]
+    order[reached], order[is_new] = PASSED_OVER, NOT_IN_ORDER
     late = np.setdiff1d(np.flatnonzero(is_new & is_sought & has_begun), read)
     order[np.concatenate([read, late])] = next_number(order) + np.arange(len(read) + len(late))
     return order

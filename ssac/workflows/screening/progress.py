@@ -1,14 +1,16 @@
 """How far a screening is from its stop."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from ssac.core.types import Bools, Floats
+from ssac.core.types import Bools, Floats, Ints
 from ssac.core.wording import counted
 from ssac.stats import excludes_to_stop, recall_test
 from ssac.workflows.screening.order import PASSED_OVER, in_order
+from ssac.workflows.sought import kept_codes, unclear_codes
 
 RECALL, ALPHA = 0.95, 0.05
 
@@ -25,6 +27,15 @@ class StoppingState:
     n_passed_over: int
     p_value: float
     excludes_needed: int
+    n_unclear: int = 0
+    """Decisions that are neither an include nor an exclude. They count as unread."""
+
+    @classmethod
+    def of_labels(cls, order: Floats, codes: Ints, classes: Sequence[str], positive: str | None) -> Self:
+        is_unclear = np.isin(codes, unclear_codes(classes, positive))
+        is_decided, is_kept = (codes >= 0) & ~is_unclear, np.isin(codes, kept_codes(classes, positive))
+        state = cls.of(np.where(is_unclear, np.nan, order), is_decided, is_kept)
+        return replace(state, n_unclear=int(is_unclear.sum()))
 
     @classmethod
     def of(cls, order: Floats, is_decided: Bools, is_sought: Bools) -> Self:
@@ -41,7 +52,7 @@ class StoppingState:
 
     @property
     def may_stop(self) -> bool:
-        return not (self.excludes_needed or self.n_passed_over)
+        return not (self.excludes_needed or self.n_passed_over or self.n_unclear)
 
     @property
     def excludes_in_a_row(self) -> int:
@@ -58,6 +69,8 @@ class StoppingState:
             return "You can stop: every record is decided."
         if self.may_stop:
             return f"You can stop: a recall under {RECALL:.0%} is rejected ({self.p_text})."
+        if self.n_unclear:
+            return f"Do not stop yet: first mend {counted(self.n_unclear, 'unclear decision')} in the file."
         if not self.excludes_needed:
-            return f"Do not stop yet: first decide the {counted(self.n_passed_over, 'record')} that you passed over."
+            return f"Do not stop yet: first decide {counted(self.n_passed_over, 'skipped, added or disputed record')}."
         return f"Do not stop yet ({self.p_text}): it takes {counted(self.excludes_needed, 'more exclude')} in a row."

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ssac.core.types import Ints
-from ssac.core.wording import counted, some
+from ssac.core.wording import some
 from ssac.datasets.tables.citations.fields import citation_columns
 from ssac.datasets.tables.citations.names import INCLUDED
 from ssac.datasets.tables.guesses import Guess
@@ -90,10 +90,10 @@ def noted_decisions(notes: Sequence[pa.ChunkedArray]) -> dict[int, NotedDecision
     return dict(zip(rows.tolist(), map(noted_decision, cells.take(rows).to_pylist()), strict=True))
 
 
-def open_rows_guess(table: Table, rows: Sequence[int]) -> list[Guess]:
-    taken = f"no decision in {counted(len(rows), 'record')} where reviewers disagree or say Maybe"
-    places = [table.row_place(row) for row in rows[:8]] + [""] * (len(rows) - 8)
-    return [Guess(f"{taken}: {some(places)}", f"fill in {INCLUDED}")] if rows else []
+def favoured_rows(table: Table) -> list[int]:
+    """The rows that, by their notes, some reviewer included or marked Maybe."""
+    noted = noted_decisions([table.spelt(j) for j in note_columns(table)])
+    return [row for row, decision in noted.items() if decision.is_open or decision.value == "1"]
 
 
 def holds_decisions(table: Table) -> bool:
@@ -117,11 +117,7 @@ def with_decisions(table: Table) -> Table:
             f"{INCLUDED} holds the decisions in the notes: {values.count('1'):,} in (1), {values.count('0'):,} out (0)"
         )
         table = table.assuming(Guess(taken, "--target COLUMN"))
-    if not table.has(INCLUDED):
-        return table
-    given = table.text(table.find(INCLUDED))
-    unsettled = [row for row, decision in noted.items() if decision.is_open and not given[row]]
-    return replace(table, has_decisions=True).assuming(*open_rows_guess(table, unsettled))
+    return replace(table, has_decisions=table.has(INCLUDED))
 
 
 def _filled(table: Table, values: Sequence[str]) -> Table:

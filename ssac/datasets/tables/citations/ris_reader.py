@@ -21,7 +21,6 @@ from ssac.datasets.tables.citations.decisions import (
     mentions,
     note_columns,
     noted_decisions,
-    open_rows_guess,
 )
 from ssac.datasets.tables.citations.names import INCLUDED, TAGS
 from ssac.datasets.tables.citations.records import Cells, RecordFields, first_filled, kind_of, with_year
@@ -196,5 +195,4 @@ def _with_included(table: Table, originals: np.ndarray) -> Table:
     originals[unmarked] = None  # So that the output has ASReview's mark.
     column = replace(Column.of(INCLUDED, cells), originals=originals)
     columns = [*table.columns, column] if j is None else [*table.columns[:j], column, *table.columns[j + 1 :]]
-    unsettled = [row for row, decision in noted.items() if decision.is_open and not cells[row]]
-    return replace(table, columns=columns, has_decisions=True).assuming(*open_rows_guess(table, unsettled))
+    return replace(table, columns=columns, has_decisions=True)

@@ -1,8 +1,6 @@
 """What a column of labels holds: classes, slips of the keyboard, marks for no label, or a quantity."""
 
 import re
-import shlex
-from collections.abc import Sequence
 from itertools import permutations, takewhile
 
 import numpy as np
@@ -114,15 +112,6 @@ def _n_alike(first: str, second: str) -> int:
 
 def _word_at(name: str, place: int) -> str:
     return next((word[0] for word in re.finditer(r"[^\W\d_]+", name) if word.start() <= place <= word.end()), "")
-
-
-def guess_positive(table: Table, classes: Sequence[str]) -> tuple[str | None, list[Guess]]:
-    """The class that means yes, in a table of abstracts that are labelled yes or no."""
-    found = [name for name in classes if level_key(name) in YES]
-    if not (table.has("abstract") and len(classes) == 2 and len(found) == 1):
-        return None, []
-    taken = f"these are abstracts to screen, so --positive {shlex.quote(found[0])} is assumed"
-    return found[0], [Guess(taken, "--positive ''")]
 
 
 def follows_label(blank: Bools, labelled: Bools | None) -> Bools:

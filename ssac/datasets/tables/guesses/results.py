@@ -15,7 +15,8 @@ SHARE = "p_"
 AUDIT, SUSPECT, NOVEL = "audit", "suspect", "novel"
 SUFFIX = " (ssac)"
 # These hold what can't be computed again, so each run carries them on. The first shows that the others are ssac's.
-RECORD, DUPLICATE_OF, DECISION_ORDER = CARRIED = ("ssac_record", "duplicate_of", "decision_order")
+CARRIED = "ssac_record", "duplicate_of", "decision_order", "ssac_positive"
+RECORD, DUPLICATE_OF, DECISION_ORDER, POSITIVE = CARRIED
 _RESULT_NAME = re.compile(rf"(?i){PREDICTED}|{CONFIDENCE}|{LABEL_NEXT}|(?:^|[\W_]){SHARE}")
 _ROUNDING = 0.011  # A spreadsheet may have saved two decimals.
 
