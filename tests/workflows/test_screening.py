@@ -27,9 +27,9 @@ def search(abstracts):
 
 @pytest.fixture
 def round_of(ssac):
-    def run(table, options=""):
+    def run(table, options="", job="--target decision --positive include"):
         table.to_csv("in.csv", index=False)
-        command = "label in.csv --target decision --positive include --ignore truth --json -o out.csv --force"
+        command = f"label in.csv {job} --ignore truth --json -o out.csv --force"
         summary = json.loads(ssac(f"{command} {options}"))
         return ssac.cells("out.csv"), summary
 
@@ -197,18 +197,6 @@ def test_other_formats_carry_the_columns(ssac, round_of, search, extension):
     assert ssac.cells("back.csv")[names].equals(out[names])
 
 
-@pytest.fixture
-def plain_round(ssac):
-    """With no --positive."""
-
-    def run(table, target="decision", options=""):
-        table.to_csv("in.csv", index=False)
-        summary = json.loads(ssac(f"label in.csv --target {target} --ignore truth --json -o out.csv --force {options}"))
-        return ssac.cells("out.csv"), summary
-
-    return run
-
-
 @pytest.mark.parametrize(
     ("target", "names", "n_included"),
     [
@@ -219,17 +207,17 @@ def plain_round(ssac):
         ("decision", ["0", "1", "2"], None),
     ],
 )
-def test_more_classes_do_not_end_a_screening(plain_round, search, target, names, n_included):
+def test_more_classes_do_not_end_a_screening(round_of, search, target, names, n_included):
     table = search[:100].drop(columns="decision").assign(**{target: names + [""] * (100 - len(names))})
-    assert plain_round(table, target)[1].get("prisma", {}).get("included") == n_included
+    assert round_of(table, job=f"--target {target}")[1].get("prisma", {}).get("included") == n_included
 
 
-def test_the_class_sought_is_remembered_for_its_target(plain_round, search):
-    out, _ = plain_round(search.assign(decision=""), options="--positive keep")
-    out, summary = plain_round(out[::-1])
+def test_the_class_sought_is_remembered_for_its_target(round_of, search):
+    out, _ = round_of(search.assign(decision=""), "--positive keep")
+    out, summary = round_of(out[::-1], job="--target decision")
     assert "0 as 'keep'" in summary["answers"][0]
-    assert "stopping" not in plain_round(out, "stage")[1]
-    assert "stopping" not in plain_round(out, options="--positive=")[1]
+    assert "stopping" not in round_of(out, job="--target stage")[1]
+    assert "stopping" not in round_of(out, "--positive=")[1]
 
 
 @pytest.mark.parametrize(
@@ -281,14 +269,14 @@ def test_records_that_hold_back_the_stop_come_first_and_their_excludes_prove_not
     assert summary["stopping"]["passed_over"] == 0
 
 
-def test_what_a_reviewer_favoured_comes_first_and_is_named_until_decided(plain_round, search):
+def test_what_a_reviewer_favoured_comes_first_and_is_named_until_decided(round_of, search):
     table = search.rename(columns={"decision": "included"}).assign(notes="")
     table.loc[[102, 51], "notes"] = [
         'RAYYAN-INCLUSION: {"A"=>"Included", "B"=>"Excluded"}', 'RAYYAN-INCLUSION: {"A"=>"Maybe"}'
     ]  # fmt: skip
-    out, summary = plain_round(table, "included")
+    out, summary = round_of(table, job="--target included")
     assert (set(out.label_next[[21, 51]]), summary["stopping"]["passed_over"]) == ({"1", "2"}, 2)
     assert "no decision in 2 records" in str(summary["guesses"])
     out.loc[[21, 51], "included"] = "exclude"
-    summary = plain_round(out, "included")[1]
+    summary = round_of(out, job="--target included")[1]
     assert ("no decision in" in str(summary["guesses"]), summary["stopping"]["passed_over"]) == (False, 0)
