@@ -56,7 +56,7 @@ def main(papers: int, keys: int) -> None:
                 first = time.perf_counter()
                 for n in range(1, keys + 1):
                     start = time.perf_counter()
-                    os.write(ours, b"1" if n % 10 == 1 else b"2")
+                    os.write(ours, b"1" if n % 10 == 1 else b"0")
                     wait_for(ours, rf" {n:,} of [\d,]+ decided")
                     latencies.append(1000 * (time.perf_counter() - start))
                     time.sleep(PAUSE)

@@ -41,7 +41,7 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     probabilities, novel = classifier.assess(X)
     answers = classifier.classes_[probabilities.argmax(axis=1)]
     rows.refuse_other_units(lambda other: (classifier.predict(model.arrange(other)) != answers).any())
-    summary = Summary(f"{source.path}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
+    summary = Summary(f"{table.title}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
     summary.facts["rows"] = table.n_rows
     texts = [js[0] for name in model.schema.text if (js := rows.matches[name])]
     name_rows = _row_namer(table.without(j for js in rows.matches.values() for j in js), source.id)
