@@ -80,6 +80,12 @@ def _centred_kernels(sample: list[Matrix], to_anchors: Matrix, process: Gaussian
     return across, among
 
 
+def unseen_share(y: Ints) -> float:
+    """Good and Turing's estimate of the share of rows in classes with no label, unless the user gave one to each."""
+    counts = np.bincount(y)
+    return float(np.mean(counts[y] == 1) * (counts.max() > 1))
+
+
 def anchor_coverage(
     support: Support, links: Matrix, predicted: Ints, process: GaussianProcess, held_out: HeldOut
 ) -> tuple[Floats, float]:
@@ -114,7 +120,7 @@ def coverage_clues(
     def past_edges(values: Floats) -> Floats:
         return expit(steepness * (values[:, None] - edges))
 
-    rows, counts = past_edges(ranking), np.bincount(process.y)
+    rows = past_edges(ranking)
     shares = rows.mean(axis=0)
     # A label is compared with the rows of its predicted class, since classes get labels out of all proportion.
     members = one_hot(predicted, held_out.scores.shape[1])
@@ -126,8 +132,7 @@ def coverage_clues(
         1,
         fits.sum(axis=0),
         np.log(shares),
-        # Good and Turing's estimate of the share of unseen classes, unless the user gave one label to each.
-        np.count_nonzero(counts == 1) / counts.sum() * (counts.max() > 1),
+        unseen_share(process.y),
         np.log(reach + LEAST_REACH) @ rows / rows.sum(axis=0),
         np.log((rows * (1 - rows)).mean(axis=0) / (shares * (1 - shares)) + 1e-3),  # Low where a gap lies at the edge.
     ]

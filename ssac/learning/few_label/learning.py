@@ -10,7 +10,7 @@ from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Floats, Ints
 from ssac.encoding.mixed import TextRows
 from ssac.learning.few_label.calibration import HeldOut, calibrate
-from ssac.learning.few_label.coverage import Support, anchor_coverage
+from ssac.learning.few_label.coverage import Support, anchor_coverage, unseen_share
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
 from ssac.learning.few_label.repeats import without_repeats
@@ -19,6 +19,9 @@ from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.screening import screening_fit
 from ssac.learning.few_label.training import ScoreFit, fit_scores
 from ssac.learning.few_label.views import Parts
+
+# Where most classes have no label, some of them look just like those that do, so no row can be sure.
+UNSEEN_DOUBT = 0.35
 
 
 @dataclass
@@ -74,4 +77,5 @@ class Learner:
                 support, links, calibration.apply(pool).argmax(axis=1), fit.process, shifted
             )
             predictor.novelty = replace(predictor.novelty, coverage=coverage, least_coverage=least)
+            predictor.doubt += UNSEEN_DOUBT * unseen_share(fit.process.y) ** 2
         return predictor, float(calibration.factors.mean())
