@@ -45,6 +45,14 @@ def test_the_same_input_gives_the_same_file(ssac, model):
     assert Path("again").read_bytes() == model.read_bytes()
 
 
+@pytest.mark.parametrize("name", ["novel", "screening"])
+def test_a_model_of_version_3_still_predicts_the_same(ssac, name):
+    """Nor are these to be made again."""
+    stored = FIXTURES.with_name("version-3") / f"{name}.csv"
+    ssac("predict", stored.with_suffix(".ssac"), stored, "-o", "out.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
+
+
 def test_a_newer_model_asks_for_an_upgrade(ssac, model):
     rewrite(model, "model.json", header_with(version=4))
     assert "version 4, newer than 3. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
