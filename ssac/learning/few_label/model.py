@@ -17,6 +17,8 @@ from ssac.learning.few_label.views import BlockView, Parts
 
 # The share of the chance of another class that comes off the confidence: some such rows would be wrong anyway.
 NOVEL_DOUBT = 0.8
+# As the highest such chance falls through this range, every row comes to bear this share of their mean instead.
+CLEAR_CHANCES, FAINT_SHARE = (0.3, 0.6), 0.7
 MOST_DOUBT = 0.95  # Short of 1, so that the classes keep their order.
 
 
@@ -71,9 +73,16 @@ class Predictor:
             return scores
         logs, even = log_softmax(np.ascontiguousarray(scores.T), axis=0), 1 / scores.shape[1]
         top = (1 - self.doubt) * np.exp(logs.max(axis=0)) + self.doubt * even
-        novel = NOVEL_DOUBT * (1 - self.links(parts) @ self.novelty.coverage).clip(min=0)
+        novel = NOVEL_DOUBT * (self.links(parts) @ self._novel_chances)
         kept = (1 - self.doubt) * (1 - np.minimum(novel * top / (top - even + TINY), MOST_DOUBT))
         return np.log(kept * np.exp(logs) + (1 - kept) * even).T
+
+    @property
+    def _novel_chances(self) -> Floats:
+        """Of each anchor. While all are low, their differences are mostly noise, which would spoil the rows' order."""
+        chances = (1 - self.novelty.coverage).clip(min=0)
+        own = np.interp(chances.max(), CLEAR_CHANCES, (0, 1))
+        return own * chances + (1 - own) * FAINT_SHARE * chances.mean()
 
     def links(self, parts: Parts) -> Matrix:
         return parts[self.main_view][1]
