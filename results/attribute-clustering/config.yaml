@@ -28,6 +28,8 @@ repeats: 1
 seed: 0
 compare_with: null
 families: {}
+control: []
+margin: null
 notes: ['The reference clusters use partial correlation. Quinzan and Niu use other distances, so the second metric,
     which compares each method with itself on all labels, is the fairer one for them.', 'Frigui expects pairs from
     an expert. Here they come from the five labelled rows; Frigui-all-labels takes them from every label, and is
@@ -40,9 +42,10 @@ folds: 5
 picture: false
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, matplotlib: 3.11.2, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0,
-    pyarrow: 27.0.0, pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1,
-    threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, matplotlib: 3.11.2, numba: 0.68.1,
+    numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7,
+    pyyaml: 6.0.5, rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8,
+    threadpoolctl: 3.8.0, tokenizers: 0.23.3}
   data:
     fbis(111,142): {checksum: 5f77b40ba7f35a7faeb225e24a58f89799905ef11201c48b463e7c38f5993e5c, rows: 893, attributes: 1924,
       classes: 2}
@@ -71,5 +74,11 @@ record:
     la1s(Financial,Sports): {checksum: 93749a4a79f418205e7583c8949ab916c06fa2010eae7b66817934e8aaa838d5, rows: 1293,
       attributes: 11025, classes: 2}
   incomplete: []
-  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, parallel-coordinates.png, report.html,
-    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    agreement: {title: Adjusted Rand index against the clusters from all labels, higher_is_better: true}
+    own-agreement: {title: Adjusted Rand index against the same method with all labels, higher_is_better: true}
+  bounds: [Frigui-all-labels]
+  setting: {protocol: published}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, critical-difference.pdf, critical-difference.png,
+    paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv,
+    table.md, table.tex, tests.csv, verdicts.csv]

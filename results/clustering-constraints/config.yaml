@@ -13,6 +13,8 @@ repeats: 5
 seed: 0
 compare_with: null
 families: {}
+control: []
+margin: null
 notes: []
 reproduce: true
 constraints: [200, 50, 500, 1500]
@@ -20,9 +22,10 @@ seeds: 5
 noise: 0.0
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, matplotlib: 3.11.2, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0,
-    pyarrow: 27.0.0, pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1,
-    threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     Heart: {checksum: 412016e9aecf3fe328dd0b407b9f38f4431c0a2a552a0eeb10075ffcb875fa0c, rows: 303, attributes: 13,
       classes: 2}
@@ -61,5 +64,11 @@ record:
     digits: {checksum: 840f80994b0434a8f0fd26eb2c68199d641255284db2d6b3df69dc8983d66bb1, rows: 1797, attributes: 64,
       classes: 10}
   incomplete: []
-  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, curve-constraints.png, parallel-coordinates.png,
-    report.html, scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    nmi: {title: NMI, higher_is_better: true}
+    f: {title: Pairwise F, higher_is_better: true}
+  bounds: []
+  setting: {constraints: 200}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, critical-difference.pdf, critical-difference.png,
+    curve-constraints.pdf, curve-constraints.png, paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png,
+    report.html, scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv, verdicts.csv]

@@ -20,6 +20,8 @@ repeats: 5
 seed: 0
 compare_with: null
 families: {}
+control: []
+margin: null
 notes: []
 reproduce: true
 constraints: 200
@@ -27,9 +29,10 @@ seeds: 5
 noise: 0.0
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, matplotlib: 3.11.2, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0,
-    pyarrow: 27.0.0, pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1,
-    threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     COIL-20: {checksum: 3a750b39d50731d3d43af97ab5101bd005447e3acf9c57e29b6d8126256cc29d, rows: 1440, attributes: 1024,
       classes: 20}
@@ -42,5 +45,9 @@ record:
     oh0: {checksum: 0d3d64baec4c04a445edcae50da7bdb70e85e335cfe674687ffe5414208d757c, rows: 1003, attributes: 3182,
       classes: 10}
   incomplete: []
-  files: [critical-difference.png, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv, table.md,
-    table.tex, tests.csv]
+  metrics:
+    nmi: {title: NMI, higher_is_better: true}
+  bounds: []
+  setting: {}
+  files: [README.md, critical-difference.pdf, critical-difference.png, paired-tests.csv, parallel-coordinates.pdf,
+    parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv, verdicts.csv]

@@ -25,6 +25,8 @@ repeats: 10
 seed: 0
 compare_with: null
 families: {}
+control: []
+margin: null
 notes: []
 reproduce: true
 protocol: published
@@ -34,8 +36,10 @@ classifier: naive-bayes
 folds: 5
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0, pyarrow: 27.0.0,
-    pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     alon: {checksum: 740983b71b6336e040bb8b3e4df1511dc00e67d5feea4b28547848035ddabac1, rows: 62, attributes: 2000,
       classes: 2}
@@ -50,5 +54,10 @@ record:
     chowdary: {checksum: 07a2fd37237a3c885e4d14859bf879ff67237ee9dbde25c34724f063ebdece12, rows: 104, attributes: 22283,
       classes: 2}
   incomplete: []
-  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, parallel-coordinates.png, report.html,
-    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    auc: {title: AUC, higher_is_better: true}
+  bounds: [Ideal]
+  setting: {protocol: published}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, critical-difference.pdf, critical-difference.png,
+    paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv,
+    table.md, table.tex, tests.csv, verdicts.csv]

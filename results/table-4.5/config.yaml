@@ -28,6 +28,8 @@ compare_with: '4.5'
 families:
   fbis and ohscal: [text-pairs]
   Cohen reviews: [ACEInhibitors, ADHD, AtypicalA, ProtonP, Statins]
+control: []
+margin: null
 notes: []
 reproduce: true
 protocol: published
@@ -37,8 +39,10 @@ classifier: naive-bayes
 folds: 5
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0, pyarrow: 27.0.0,
-    pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     fbis(111,142): {checksum: 5f77b40ba7f35a7faeb225e24a58f89799905ef11201c48b463e7c38f5993e5c, rows: 893, attributes: 1924,
       classes: 2}
@@ -63,5 +67,10 @@ record:
     ProtonP: {checksum: 04859c170647949a922c454e7c421b778144a6c6e12081ccb7f163c32927c2bb, rows: 1333, attributes: 32869,
       classes: 2}
   incomplete: [Statins, 'new3s(111,142)', 'new3s(189,142)', 'new3s(189,301)']
-  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, parallel-coordinates.png, report.html,
-    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    auc: {title: AUC, higher_is_better: true}
+  bounds: [Ideal]
+  setting: {protocol: published}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, critical-difference.pdf, critical-difference.png,
+    paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv,
+    table.md, table.tex, tests.csv, verdicts.csv]

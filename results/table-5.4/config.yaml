@@ -32,6 +32,8 @@ repeats: 20
 seed: 0
 compare_with: '5.4'
 families: {}
+control: []
+margin: null
 notes: []
 reproduce: true
 gaps: 3
@@ -39,8 +41,10 @@ rows: 30
 unlabeled: 0
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0, pyarrow: 27.0.0,
-    pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     CMSC: {checksum: 3364c47c1701a579a55b61ee41f90d478122ba2a28de2e776eab14bbdd69ad0d, rows: 540, attributes: 18,
       classes: 2}
@@ -63,5 +67,9 @@ record:
     Spamb: {checksum: cde138f7f6160fdb2a9e4a5e95fe9669a11efd9b5f6484497302481cadfe1bad, rows: 4601, attributes: 57,
       classes: 2}
   incomplete: []
-  files: [critical-difference.png, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv, table.md,
-    table.tex, tests.csv]
+  metrics:
+    distance: {title: Manhattan distance, higher_is_better: false}
+  bounds: []
+  setting: {}
+  files: [README.md, critical-difference.pdf, critical-difference.png, paired-tests.csv, parallel-coordinates.pdf,
+    parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv, verdicts.csv]

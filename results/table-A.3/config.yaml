@@ -31,6 +31,8 @@ repeats: 5
 seed: 0
 compare_with: A.3
 families: {}
+control: []
+margin: null
 notes: []
 reproduce: true
 protocol: published
@@ -40,8 +42,10 @@ classifier: naive-bayes
 folds: 5
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, pandas: 3.1.2, platformdirs: 4.16.0, pyarrow: 27.0.0,
-    pydantic: 2.14.4, python: 3.11.7, rdata: 1.1.0, requests: 2.34.2, scikit-learn: 1.9.1, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data: {}
   incomplete: [AP_Breast_Colon, AP_Breast_Kidney, AP_Breast_Lung, AP_Breast_Omentum, AP_Breast_Ovary, AP_Breast_Prostate,
     AP_Breast_Uterus, AP_Colon_Kidney, AP_Colon_Lung, AP_Colon_Omentum, AP_Colon_Ovary, AP_Colon_Prostate, AP_Colon_Uterus,
@@ -50,4 +54,8 @@ record:
     AP_Omentum_Ovary, AP_Omentum_Prostate, AP_Omentum_Uterus, AP_Ovary_Kidney, AP_Ovary_Lung, AP_Ovary_Uterus, AP_Prostate_Kidney,
     AP_Prostate_Lung, AP_Prostate_Ovary, AP_Prostate_Uterus, AP_Uterus_Kidney, OVA_Breast, OVA_Colon, OVA_Endometrium,
     OVA_Kidney, OVA_Lung, OVA_Omentum, OVA_Ovary, OVA_Prostate, OVA_Uterus]
-  files: [report.html]
+  metrics:
+    auc: {title: AUC, higher_is_better: true}
+  bounds: [Ideal]
+  setting: {protocol: published}
+  files: [README.md, report.html, verdicts.csv]
