@@ -23,6 +23,8 @@ families:
   tuned on: [ag_news, amazon_counterfactual_en, customer_reviews, snips, trec6, stackoverflow, tweeteval_emotion,
     banking77]
   set aside: [bbc_news, sst2]
+control: []
+margin: null
 notes: ['FewLabelNames also gets the class names, and FewLabelWords has no pretrained model.', LogReg and Poisson
     get FewLabel's sentence vectors.]
 reproduce: false
@@ -30,9 +32,10 @@ labels: [2, 8]
 rows: 3000
 record:
   format: 1
-  versions: {ssac: 0.1.0, graphlearning: 1.7.5, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2,
-    pyarrow: 27.0.0, pydantic: 2.14.4, python: 3.11.7, pyyaml: 6.0.5, rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1,
-    scikit-posthocs: 0.20.0, scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, graphlearning: 1.7.5, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1,
+    numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7,
+    pyyaml: 6.0.5, rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8,
+    threadpoolctl: 3.8.0, tokenizers: 0.23.3}
   data:
     ag_news: {checksum: ed0d9ceeb61b43be9b76fe5f9dc4dc58eaeb56b883aad55343f666379e0a581e, rows: 6000, attributes: 33652,
       classes: 4}
@@ -55,5 +58,12 @@ record:
     tweeteval_emotion: {checksum: 81c6a01ed05d56be0c2af33b0991cd3ce0135d2c4d62c230325a6633b69671cb, rows: 5027,
       attributes: 12972, classes: 4}
   incomplete: []
-  files: [all-tables.csv, all-tables.md, all-tables.tex, critical-difference.png, curve-labels.png, parallel-coordinates.png,
-    report.html, scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    balanced-accuracy: {title: Balanced accuracy, higher_is_better: true}
+    accuracy: {title: Accuracy, higher_is_better: true}
+    brier: {title: Brier score, higher_is_better: false}
+  bounds: []
+  setting: {labels: 2}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, critical-difference.pdf, critical-difference.png,
+    curve-labels.pdf, curve-labels.png, paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png, report.html,
+    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
