@@ -11,15 +11,18 @@ compare_with: null
 families:
   tuned on: [ag_news, amazon_counterfactual_en, customer_reviews, snips, trec6, tweeteval_emotion]
   set aside: [bbc_news, sst2]
+control: []
+margin: null
 notes: [Set these scores beside those of text-setfit.]
 reproduce: false
 labels: [2, 8]
 rows: 3000
 record:
   format: 1
-  versions: {ssac: 0.1.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6, openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0,
-    pydantic: 2.14.4, python: 3.11.7, pyyaml: 6.0.5, rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0,
-    scipy: 1.17.1, threadpoolctl: 3.8.0}
+  versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
+    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
+    tokenizers: 0.23.3}
   data:
     ag_news: {checksum: ed0d9ceeb61b43be9b76fe5f9dc4dc58eaeb56b883aad55343f666379e0a581e, rows: 6000, attributes: 33652,
       classes: 4}
@@ -38,5 +41,12 @@ record:
     sst2: {checksum: b3c1bb307585a8d1e7b746307667e28eb2bf5cb45e8940994f6422d1617c529b, rows: 6000, attributes: 16021,
       classes: 2}
   incomplete: []
-  files: [all-tables.csv, all-tables.md, all-tables.tex, curve-labels.png, parallel-coordinates.png, report.html,
-    scores.csv, spread.csv, table.csv, table.md, table.tex, tests.csv]
+  metrics:
+    balanced-accuracy: {title: Balanced accuracy, higher_is_better: true}
+    accuracy: {title: Accuracy, higher_is_better: true}
+    brier: {title: Brier score, higher_is_better: false}
+  bounds: []
+  setting: {labels: 2}
+  files: [README.md, all-tables.csv, all-tables.md, all-tables.tex, averages.tex, curve-labels.pdf, curve-labels.png,
+    paired-tests.csv, parallel-coordinates.pdf, parallel-coordinates.png, report.html, scores.csv, spread.csv, table.csv,
+    table.md, table.tex, tests.csv]
