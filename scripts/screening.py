@@ -21,6 +21,7 @@ from ssac.datasets.catalogue import File
 from ssac.datasets.source import Source
 from ssac.datasets.store import Store
 from ssac.encoding.first_table import read_inputs
+from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.screener import Screener
 from ssac.reports.grid import csv_text, frame_grid
 from ssac.stats import first_stop
@@ -52,7 +53,8 @@ def ssac(path: Path, all_columns: bool) -> Ranker:
     textless = findings.textless(inputs.roles.table, inputs.roles.of_kind("text"))
 
     def rank(y: Ints) -> Ints:
-        order = screener.order(y, 1)
+        order = screener.order(without_repeats(y, job.classifier._table.copies), 1)
+        order = order[y[order] < 0]
         return order[np.argsort(textless[order], kind="stable")]
 
     if not all(np.array_equal(rank(y), order) for y, order in rounds):

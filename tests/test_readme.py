@@ -15,8 +15,9 @@ def stored(path):
     return pd.read_csv(ROOT / "results" / path)
 
 
-def scores(folder, query):
-    return stored(f"{folder}/all-tables.csv").query(query).set_index("dataset").drop(index="Average", errors="ignore")
+def scores(folder, query=None):
+    table = stored(f"{folder}/all-tables.csv").query(query) if query else stored(f"{folder}/table.csv")
+    return table.set_index("dataset").drop(index="Average", errors="ignore")
 
 
 def cells(*figures):
@@ -73,7 +74,7 @@ def screening():
 
 
 def imputer():
-    tables = [scores(f"ssac/imputers-{name}", "metric == 'error'") for name in ("random", "mixed")]
+    tables = [scores("ssac/imputers-random"), scores("ssac/imputers-mixed", "metric == 'error'")]
     tables += [scores("ssac/imputers-thesis", f"metric == 'error' and unlabeled == {n}") for n in (0, 500)]
     gains = [
         1 - (table.ClusterImputer / table[["KNNImputer", "IterativeImputer"]].min(axis=1)).mean() for table in tables
