@@ -30,7 +30,7 @@ readings: .venv/.installed
 own-tables: .venv/.installed-bench
 	$(AVX2) $(BIN)/ssac run few-labels few-labels-five few-labels-reviews few-labels-held-out \
 		imputers-thesis imputers-random imputers-mixed --out results/ssac --vector pdf $(FLAGS)
-	$(AVX2) $(BIN)/ssac run text-names text-few-labels --out results/text --vector pdf $(FLAGS)
+	$(AVX2) $(BIN)/ssac run text-names text-few-labels text-setfit-draws --out results/text --vector pdf $(FLAGS)
 
 # The Brier scores are compared with those of this commit, which is release 0.1.0.
 EARLIER := 03053c3

@@ -49,7 +49,7 @@ def text():
 
 def verdicts():
     claims = pd.concat(map(pd.read_csv, ROOT.glob("results/*/verdicts.csv"))).query(
-        "claims == 'Ours beats its competitors'"
+        "claims == 'Ours beats its competitors' and source == 'the thesis'"
     )
     published, strict = (claims.verdict[(claims.setting == name) & (claims.n > 0)] for name in ("published", "strict"))
     yield f"in {sum(published == 'supported')} of {len(published)} comparisons"

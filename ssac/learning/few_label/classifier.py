@@ -37,12 +37,12 @@ from ssac.learning.few_label.label_check import LabelCheck, check_labels
 from ssac.learning.few_label.learning import Learner
 from ssac.learning.few_label.posterior import Posterior
 from ssac.learning.few_label.representation import Representation, ViewLearner, features_of
-from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.training import fit_process
 from ssac.learning.few_label.views import Parts
 
 if TYPE_CHECKING:
     from ssac.learning.few_label.audit import Audit
+    from ssac.learning.few_label.screener import Screener
 
 CHUNK_ROWS, CHUNK_CELLS = 8192, 2_000_000  # New rows are scaled this many at a time, which bounds the memory.
 
@@ -195,6 +195,8 @@ class FewLabelClassifier(ScoringClassifier):
                 refuse_unseen_names(names, descriptions, self.classes_, codes)
         is_screening = self.positive is not None and bool(self.encoder_.texts)
         if is_screening and not self._screener:
+            from ssac.learning.few_label.screener import Screener  # It loads Numba, which no other fit needs.
+
             self._screener = Screener.of(table)
         self._sought = None if self.positive is None else classes.index(self.positive)
         return Learner(table, len(classes), names, self._screener if is_screening else None, self._sought)

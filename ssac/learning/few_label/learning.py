@@ -1,6 +1,7 @@
 """One round of learning: from a table's representation and its labels to calibrated answers."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import softmax
@@ -15,10 +16,12 @@ from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
 from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.representation import Representation, features_of
-from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.screening import screening_fit
 from ssac.learning.few_label.training import ScoreFit, fit_scores
 from ssac.learning.few_label.views import Parts
+
+if TYPE_CHECKING:
+    from ssac.learning.few_label.screener import Screener
 
 # Where most classes have no label, some of them look just like those that do, so no row can be sure.
 UNSEEN_DOUBT = 0.35
@@ -42,7 +45,7 @@ class Learner:
     table: Representation
     n_classes: int
     names: list[TextRows] | None
-    screener: Screener | None
+    screener: "Screener | None"
     sought: int | None
 
     def learn(self, given: Ints) -> Learnt:

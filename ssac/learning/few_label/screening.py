@@ -1,6 +1,7 @@
 """Screening: one class is sought, and the others are only its background."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import expit, logit, logsumexp
@@ -16,9 +17,11 @@ from ssac.learning.few_label.calibration import (
 )
 from ssac.learning.few_label.model import against_the_rest
 from ssac.learning.few_label.representation import Representation
-from ssac.learning.few_label.screener import Screener
 from ssac.learning.few_label.self_training import LinearScores
 from ssac.learning.few_label.training import ScoreFit, folds_of
+
+if TYPE_CHECKING:
+    from ssac.learning.few_label.screener import Screener
 
 # The priors: the log odds for each deviation of the scores, and the chance of an include at the mean score.
 SLOPE, SLOPE_DEVIATION, INCLUDES, INCLUDES_DEVIATION = 1.1, 0.5, 0.06, 1.0
@@ -28,7 +31,7 @@ UNTILTED = 0.1  # The share of them that were chosen otherwise all the same.
 
 
 def screening_fit(
-    table: Representation, screener: Screener, y: Ints, sought: int, general: ScoreFit | None, has_names: bool
+    table: Representation, screener: "Screener", y: Ints, sought: int, general: ScoreFit | None, has_names: bool
 ) -> ScoreFit:
     """The sought class's scores are its calibrated log odds against all the others. A `general` fit parts those."""
     known, n_classes = table.order[y[table.order] >= 0], 2 if general is None else len(general.scores.intercept)

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from ssac import stats
 from ssac.core.types import Bools, Floats, Ints
 from ssac.core.wording import counted
-from ssac.stats import excludes_to_stop, recall_test
 from ssac.workflows.screening.order import PASSED_OVER, in_order
 from ssac.workflows.sought import kept_codes, unclear_codes
 
@@ -43,7 +43,7 @@ class StoppingState:
         decisions, n_decided, n_found = is_sought[in_order(order, is_sought)], is_decided.sum(), is_sought.sum()
         tested = np.concatenate([np.ones(n_found - decisions.sum(), bool), decisions])
         n_rows = int(len(tested) + len(order) - n_decided)
-        test = recall_test(tested, n_rows, RECALL), excludes_to_stop(tested, n_rows, RECALL, ALPHA)
+        test = stats.recall_test(tested, n_rows, RECALL), stats.excludes_to_stop(tested, n_rows, RECALL, ALPHA)
         return cls(len(order), int(n_decided), int(n_found), decisions, int((order == PASSED_OVER).sum()), *test)
 
     @property
