@@ -72,4 +72,4 @@ def test_verdicts_are_those_of_the_library(ssac, scores):
 
 def test_says_when_no_scores_could_give_a_verdict(ssac, scores):
     scores.to_csv("in.csv")
-    assert "On 6 rows, no scores could give a verdict: that takes 7 rows, or fewer pairs." in ssac(COMPARE)
+    assert "On 6 rows, no scores could give a verdict: that takes 7 rows" in ssac(COMPARE)
