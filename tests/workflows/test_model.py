@@ -79,6 +79,15 @@ def test_a_cut_or_changed_file_is_refused_or_unharmed(model):
         assert loaded.to_bytes() == whole
 
 
+@pytest.mark.parametrize("method", [12, 14, 93], ids=["bzip2", "LZMA", "Zstandard"])
+def test_a_changed_method_of_compression_is_damage(model, method):
+    whole = bytearray(model.read_bytes())
+    whole[whole.rindex(b"PK\x01\x02") + 10] = method
+    model.write_bytes(whole)
+    with pytest.raises(SsacError, match="damaged"):
+        read_model_file(model)
+
+
 def test_pickled_objects_are_not_loaded(model):
     class Toucher:
         def __reduce__(self):

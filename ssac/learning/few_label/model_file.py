@@ -130,6 +130,8 @@ def _read(archive: zipfile.ZipFile) -> ModelFile:
         raise _Refusal(f"it unpacks to more than the limit of {MAX_BYTES // 2**30} GB for a model.")
     if _HEADER not in archive.namelist():
         raise _Refusal("it is an archive, but no ssac model. The model comes first, and the table second.")
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        raise ValueError("compression")  # ssac writes no other, and each has errors of its own.
     header = json.loads(archive.read(_HEADER))
     if header["format"] != FORMAT or header["version"] < 1:
         raise ValueError(header)
