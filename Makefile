@@ -73,16 +73,17 @@ check-install: $(BIN)/uv
 bench: .venv/.installed-bench
 	$(BIN)/python -m scripts.bench $(TOPICS)
 
+# On Python 3.11 the newest anndata would hold pandas back.
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+	echo 'pandas>=3' | $(BIN)/uv pip compile pyproject.toml --constraint - --all-extras --universal --python-version 3.11 --quiet \
 		--no-header --no-annotate --output-file requirements.lock
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/.installed-dev: EXTRAS := [dev,dask]
-.venv/.installed-bench: EXTRAS := [bench]
+.venv/.installed-dev: EXTRAS := [dev,dask,anndata,pyreadstat]
+.venv/.installed-bench: EXTRAS := [bench,anndata]
 .venv/.installed .venv/.installed-dev .venv/.installed-bench: pyproject.toml requirements.lock | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock --editable ".$(EXTRAS)"
 	@touch $@
