@@ -12,7 +12,7 @@ _NAMES = {
     "LabeledKFold": "ssac.learning.splitter",
     "MultiViewClassifier": "ssac.learning.multi_view",
     "ReducedFeatureClassifier": "ssac.missing.reduced_feature",
-    "load": "ssac.learning.few_label.model_file",
+    "load": "ssac.workflows.models",
 }
 _PACKAGES = ("attributes", "classifiers", "constrained", "datasets", "learning", "missing", "stats")
 

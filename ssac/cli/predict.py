@@ -17,18 +17,19 @@ from ssac.datasets.source import Source
 @vectors_option
 @source_options(kinds=False)
 def command(model: Path, source: Source, out: Path, force: bool, report: Path | None, as_json: bool) -> None:
-    """Apply a model that `ssac label --save-model` wrote to new rows.
+    """Apply a model that --save-model wrote to new rows.
 
-    Columns are matched by name, in any order. Those that carry little of the model's weight may be missing. OUT holds
-    FILE's rows, in order, plus predicted, confidence, p_CLASS for each class, and novel.
+    Columns are matched by name, in any order. OUT holds FILE's rows, in order. A model from `ssac label` adds
+    predicted, confidence, p_CLASS for each class, and novel; columns that carry little of its weight may be missing.
+    One from `ssac group` adds each row's group, and one from `ssac impute` fills the gaps.
     """
     with progress() as step:
+        from ssac.workflows.models import workflow_for
         from ssac.workflows.outputs import Outputs
-        from ssac.workflows.predict import predict
 
         outputs = Outputs(out, [report], force, [model, source.path])
         outputs.spare(model)
-        table, summary = predict(model, source, step)
+        table, summary = workflow_for(model).predict(model, source, step)
         if source.turned_columns:
             outputs.spare(source.path)
         step(f"Writing {out}")

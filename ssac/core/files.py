@@ -34,6 +34,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content)
+
+
 def bundled(folder: str) -> Path:
     """The `configs` or `data` folder: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parents[1]

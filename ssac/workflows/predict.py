@@ -1,4 +1,4 @@
-"""`ssac predict`: applies a saved model to new rows, whose columns are matched by name."""
+"""`ssac predict`: applies a saved classifier to new rows, whose columns are matched by name."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,11 +14,16 @@ from ssac.datasets.tables.guesses.orientation import names_in_first_column, tran
 from ssac.datasets.tables.guesses.results import NOVEL, OUTSIDE_RANGE
 from ssac.encoding.later_table import LaterTable
 from ssac.encoding.roles import row_names
+from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.model_file import read_model_file
 from ssac.reports.summary import Summary
 from ssac.workflows import findings
 from ssac.workflows.results import result_columns, result_rows, with_results
 from ssac.workflows.trust import add_novel
+
+
+def load(model_file: Path) -> FewLabelClassifier:
+    return read_model_file(model_file).classifier
 
 
 def predict(model_file: Path, source: Source, step: Callable[[str], None] = lambda name: None) -> tuple[Table, Summary]:

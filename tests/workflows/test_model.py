@@ -58,6 +58,11 @@ def test_a_newer_model_asks_for_an_upgrade(ssac, model):
     assert "version 4, newer than 3. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
 
 
+def test_an_unknown_kind_of_model_asks_for_an_upgrade(ssac, model):
+    rewrite(model, "model.json", header_with(format="ssac forecaster"))
+    assert "a kind of model that this version does not know" in ssac.refuses("predict model in.csv -o new.csv")
+
+
 @pytest.mark.parametrize("changes", [{"version": 1}, {"encoding": 2}, {"encoding": {}}, {"version": "1"}])
 def test_a_header_that_does_not_fit_is_damage(model, changes):
     rewrite(model, "model.json", header_with(**changes))

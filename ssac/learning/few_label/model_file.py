@@ -1,10 +1,5 @@
-"""The model file: a zip archive of one JSON header and plain NumPy arrays, so that loading runs no code."""
+"""The classifier's model file, and the migration of its earlier versions."""
 
-import io
-import json
-import os
-import zipfile
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ssac.core.errors import SsacError
-from ssac.core.files import atomic_path
+from ssac.core.archive import Arrays, Header, ModelFormat, under
+from ssac.core.files import write_bytes
 from ssac.encoding.frames import Columns
 from ssac.encoding.mixed import MixedEncoder, TextEncoder
 from ssac.encoding.scale import Scale
@@ -23,12 +18,9 @@ from ssac.learning.few_label.drivers import column_weights
 from ssac.learning.few_label.state import from_arrays, name_columns, to_arrays, try_out
 from ssac.learning.few_label.table_view import WORDS_AND_COLUMNS
 
-FORMAT, VERSION = "ssac model", 3
-MAX_BYTES = 2**30
-_HEADER = "model.json"
+FORMAT = ModelFormat("ssac model", 3)
 # The fields of the schema that are stored, under their own names. They are part of the format.
 _SCHEMA_KEYS = ("numeric", "nominal", "text", "vectors", "is_sparse", "pools_repeats")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError)
 
 
 @dataclass
@@ -72,26 +64,11 @@ class ModelFile:
 
     def to_bytes(self) -> bytes:
         encoding = {key: getattr(self.schema, key) for key in _SCHEMA_KEYS}
-        header = {"format": FORMAT, "version": VERSION, "target": self.target, "encoding": encoding}
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w") as archive:
-            # A ZipInfo has a fixed date, so one model always gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header), zipfile.ZIP_DEFLATED)
-            for name, array in to_arrays(self.classifier).items():
-                np.save(member := io.BytesIO(), array, allow_pickle=False)
-                # Most words have no weight, and so pack well.
-                archive.writestr(zipfile.ZipInfo(f"classifier/{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED, 1)
-            size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_BYTES:
-            raise SsacError(
-                f"The model is larger than the limit of {MAX_BYTES // 2**30} GB. Use fewer columns of text."
-            )
-        return packed.getvalue()
+        arrays = {f"classifier/{name}": array for name, array in to_arrays(self.classifier).items()}
+        return FORMAT.pack({"target": self.target, "encoding": encoding}, arrays)
 
     def write(self, path: Path) -> None:
-        content = self.to_bytes()
-        with atomic_path(path) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(path, self.to_bytes())
 
 
 def _names(classifier: FewLabelClassifier) -> list[str]:
@@ -101,56 +78,20 @@ def _names(classifier: FewLabelClassifier) -> list[str]:
     return [f"V{j + 1}" for j in range(classifier.n_features_in_)] if names is None else names.tolist()
 
 
-def load(path: str | os.PathLike[str]) -> FewLabelClassifier:
-    """The classifier in a file that `FewLabelClassifier.save` or `ssac label --save-model` wrote. No code is run."""
-    return read_model_file(Path(path)).classifier
-
-
-class _Refusal(Exception):
-    """The file is whole, but not one to load."""
-
-
 def read_model_file(path: Path) -> ModelFile:
-    with path.open("rb") as file:
-        try:
-            if file.read(2) != b"PK":
-                raise _Refusal("it is not an ssac model. Name the file that `ssac label --save-model` wrote.")
-            with zipfile.ZipFile(file) as archive:
-                return _read(archive)
-        except _Refusal as refusal:
-            raise SsacError(f"{path}: {refusal}") from None
-        except (*_DAMAGE, OSError):
-            raise SsacError(f"{path}: the model is damaged. Copy it again, or fit and save it anew.") from None
+    return FORMAT.read(path, _build)
 
 
-def _read(archive: zipfile.ZipFile) -> ModelFile:
+def _build(header: Header, arrays: Arrays) -> ModelFile:
     from pydantic import TypeAdapter
 
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise _Refusal(f"it unpacks to more than the limit of {MAX_BYTES // 2**30} GB for a model.")
-    if _HEADER not in archive.namelist():
-        raise _Refusal("it is an archive, but no ssac model. The model comes first, and the table second.")
-    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
-        raise ValueError("compression")  # ssac writes no other, and each has errors of its own.
-    header = json.loads(archive.read(_HEADER))
-    if header["format"] != FORMAT or header["version"] < 1:
-        raise ValueError(header)
-    if header["version"] > VERSION:
-        raise _Refusal(f"the model has format version {header['version']}, newer than {VERSION}. Upgrade ssac.")
     schema = TypeAdapter(Schema).validate_python(header["encoding"])
-    model = ModelFile(from_arrays(_arrays(archive, "classifier/")), schema, str(header["target"]))
+    model = ModelFile(from_arrays(under(arrays, "classifier/")), schema, str(header["target"]))
     if header["version"] == 1:
-        _migrate_version_1(model, TypeAdapter(list[str]).validate_python(header["classes"]), _arrays(archive, "scale/"))
+        _migrate_version_1(model, TypeAdapter(list[str]).validate_python(header["classes"]), under(arrays, "scale/"))
     if not _fits_together(model):
         raise ValueError(header)
     return model
-
-
-def _arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, np.ndarray]:
-    names = [name for name in archive.namelist() if name.startswith(folder)]
-    return {
-        name[len(folder) : -len(".npy")]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names
-    }
 
 
 def _migrate_version_1(model: ModelFile, classes: list[str], scale: dict[str, np.ndarray]) -> None:
