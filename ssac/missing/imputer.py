@@ -72,7 +72,11 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         return matrix, codes
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
-        filled, table, levels = self._fill_rows(matrix, y), new_table(self, X), self.columns_.levels
+        return self._like(X, self._fill_rows(matrix, y))
+
+    def _like(self, X: Any, filled: Matrix) -> Any:
+        """The encoded cells `filled` in the container and types of `X`. A NaN among them stays a gap."""
+        table, levels = new_table(self, X), self.columns_.levels
         if isinstance(table, pd.DataFrame):
             return self._for_output(with_fills(X, table, _fill_frame(table, dense(filled), levels)), levels)
         if levels:
