@@ -9,6 +9,7 @@ from scipy import sparse
 from ssac.core.types import Bools, Floats, Ints, Matrix
 
 TINY = 1e-9  # A relative difference below this is taken for rounding error.
+_CHUNK_ROWS = 64, 8192
 
 
 def dense(X: Matrix) -> Floats:
@@ -31,6 +32,25 @@ def select_columns(X: Matrix, columns: Ints) -> Matrix:
     if not len(columns):
         return np.empty((X.shape[0], 0))
     return X[:, columns] if sparse.issparse(X) else X.take(columns, axis=1)
+
+
+def row_chunks(X: Matrix, n_cells: int) -> list[slice]:
+    """Even slices of the rows with about `n_cells` stored cells each, within bounds on their rows."""
+    n_rows = X.shape[0]
+    step = min(max(n_cells * n_rows // max(X.size, 1), _CHUNK_ROWS[0]), _CHUNK_ROWS[1])
+    count = max(-(-n_rows // step), 1)
+    return [slice(n_rows * k // count, n_rows * (k + 1) // count) for k in range(count)]
+
+
+def row_slice(X: Matrix, rows: slice) -> Matrix:
+    """A view of these rows. SciPy's own slices are copies."""
+    if rows.stop - rows.start == X.shape[0]:
+        return X
+    if not sparse.issparse(X):
+        return X[rows]
+    starts = X.indptr[rows.start : rows.stop + 1]
+    cells = slice(starts[0], starts[-1])
+    return sparse.csr_array((X.data[cells], X.indices[cells], starts - starts[0]), (len(starts) - 1, X.shape[1]))
 
 
 def with_values(X: Matrix, values: Floats) -> Matrix:

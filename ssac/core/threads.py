@@ -1,16 +1,19 @@
-"""Shares a compiled loop among the processor's cores. Each item is worked out alone, so results never vary."""
+"""Shares a loop among the processor's cores. Each item is worked out alone, so results never vary."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _LEAST_CELLS_A_THREAD = 25_000  # Less work than this does not pay for waking a thread.
 _limiting_blas = threading.Lock()
 _filter_locks: dict[int, threading.RLock] = {}  # By process, since a fork may copy one that is held.
@@ -36,6 +39,20 @@ def in_parts(work: Callable[[slice], object], n_items: int, n_cells: int) -> Non
         wait(begun)
     for other in begun:
         other.result()
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For NumPy's work on items that are each worth a thread."""
+    if len(items) < 2:
+        return list(map(work, items))
+    results: list[Any] = [None] * len(items)
+
+    def work_on(part: slice) -> None:
+        results[part] = map(work, items[part])
+
+    with single_threaded_blas():
+        in_parts(work_on, len(items), len(items) * _LEAST_CELLS_A_THREAD)
+    return results
 
 
 @contextmanager

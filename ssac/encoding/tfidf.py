@@ -18,10 +18,11 @@ def tfidf(counts: Matrix, idf: Floats | None = None) -> Matrix:
     """
     if idf is None:
         idf = smooth_idf(count_nonzero(counts), counts.shape[0])
-    values = np.where(np.isnan(counts.data), 0.0, counts.data)
-    repeated = np.flatnonzero(np.abs(values) > 1)
-    values[repeated] = np.copysign(1 + np.log(np.abs(values[repeated])), values[repeated])
-    values *= idf[counts.indices]
+    values = counts.data.astype(float)
+    others = np.flatnonzero(values != 1)  # Most counts are 1.
+    sizes = np.fmax(np.abs(values[others]), 0)
+    values[others] = np.copysign(np.minimum(sizes, 1) + np.log(np.maximum(sizes, 1)), values[others])
+    values *= idf.take(counts.indices)
     rows = with_values(counts, values)
     lengths = np.sqrt(squared_lengths(rows))
     rows.data /= np.where(lengths > 0, lengths, 1).repeat(np.diff(rows.indptr))

@@ -27,6 +27,7 @@ def large_results(text_model):
     return [
         ssac.MultiViewClassifier().fit(X, y).decision_function(X),
         ssac.MultiViewClassifier().fit(X.round(), truth).decision_function(X),
+        ssac.FewLabelClassifier().fit(X, y).predict_proba(X),
         ssac.ClusterImputer().fit_transform(gappy),
         ssac.ClosestFitImputer().fit_transform(gappy),
         clusterer.predict(np.tile(X, (8, 1))),

@@ -2,11 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -17,9 +17,10 @@ from sklearn.utils.validation import check_is_fitted
 from ssac.attributes.sketch import sketch_clusters
 from ssac.core.errors import SsacError
 from ssac.core.labels import UNLABELED
-from ssac.core.matrices import select_columns
+from ssac.core.matrices import row_chunks, row_slice, select_columns
 from ssac.core.parameters import Allowed, one_of, whole
-from ssac.core.types import Bools, Floats, Ints, Seed
+from ssac.core.threads import map_in_threads
+from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.core.wording import some
 from ssac.encoding.estimator import ScoringClassifier
 from ssac.encoding.mixed import MixedEncoder, MixedRows, add_vectors
@@ -35,6 +36,7 @@ from ssac.learning.few_label.class_names import (
 from ssac.learning.few_label.drivers import Driver, class_drivers, column_clusters
 from ssac.learning.few_label.label_check import LabelCheck, check_labels
 from ssac.learning.few_label.learning import Learner
+from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.posterior import Posterior
 from ssac.learning.few_label.representation import Representation, ViewLearner, features_of
 from ssac.learning.few_label.training import fit_process
@@ -44,7 +46,9 @@ if TYPE_CHECKING:
     from ssac.learning.few_label.audit import Audit
     from ssac.learning.few_label.screener import Screener
 
-CHUNK_ROWS, CHUNK_CELLS = 8192, 2_000_000  # New rows are scaled this many at a time, which bounds the memory.
+# New rows are scaled so many cells at a time. The first keeps them in the cache, and the second bounds the memory.
+CHUNK_CELLS, FRAME_CHUNK_CELLS = 100_000, 2_000_000
+Answer = TypeVar("Answer")
 
 
 class WordsOnlyWarning(UserWarning):
@@ -203,7 +207,12 @@ class FewLabelClassifier(ScoringClassifier):
 
     def log_scores(self, X: Any) -> Floats:
         """Log probabilities, rows by `classes_`, up to a constant for each row. The other answers follow from them."""
-        return np.concatenate([self.predictor_.log_scores(parts) for parts in self._chunks(X)])
+        return np.concatenate(self._by_chunk(X, Predictor.log_scores))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row."""
+        best = np.concatenate(self._by_chunk(X, Predictor.linear_scores)).argmax(axis=1)  # Doubt keeps the order.
+        return self.classes_[best]
 
     def suggest(self, n: int = 10) -> Ints:
         """Positions in the fitted table of the `n` unlabelled rows most worth labelling, best first.
@@ -243,7 +252,7 @@ class FewLabelClassifier(ScoringClassifier):
 
     def is_novel(self, X: Any) -> Bools:
         """Whether each row may be of a class that has no label, or is like no fitted row."""
-        return np.concatenate([self.predictor_.is_novel(parts) for parts in self._chunks(X)])
+        return np.concatenate(self._by_chunk(X, Predictor.is_novel))
 
     def novel_groups(self) -> list[Ints]:
         """Positions of the novel fitted rows, in groups of like rows: the largest first, and its most typical first."""
@@ -252,23 +261,24 @@ class FewLabelClassifier(ScoringClassifier):
 
     def assess(self, X: Any) -> tuple[Floats, list[Ints]]:
         """`predict_proba`, and the novel rows in groups as `novel_groups` gives them, from one pass over `X`."""
-        probabilities, flags, links = [], [], []
-        for parts in self._chunks(X):
-            probabilities.append(softmax(self.predictor_.log_scores(parts), axis=1))
-            flags.append(self.predictor_.is_novel(parts))
-            links.append(self.predictor_.links(parts)[flags[-1]])
+
+        def answer(predictor: Predictor, parts: Parts) -> tuple[Floats, Bools, Matrix]:
+            is_novel = predictor.is_novel(parts)
+            return softmax(predictor.log_scores(parts), axis=1), is_novel, predictor.links(parts)[is_novel]
+
+        probabilities, flags, links = zip(*self._by_chunk(X, answer), strict=True)
         rows, groups = np.flatnonzero(np.concatenate(flags)), self.predictor_.groups(sparse.vstack(links, format="csr"))
         return np.concatenate(probabilities), [rows[group] for group in groups]
 
     def stability(self, X: Any) -> Floats:
         """For each row, the share of the labels that can be left out, one at a time, with no change of class."""
-        posterior, predictor = self._posterior(), self.predictor_
+        posterior = self._posterior()
 
-        def answer(parts: Parts) -> Floats:
+        def answer(predictor: Predictor, parts: Parts) -> Floats:
             features = [rows[:] for rows in features_of(predictor.views, parts)]  # Multiplies out the n-grams.
             return posterior.stability(features, predictor.linear_scores(parts))
 
-        return np.concatenate([answer(parts) for parts in self._chunks(X)])
+        return np.concatenate(self._by_chunk(X, answer))
 
     def drivers(self, n: int = 5) -> list[Driver]:
         """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
@@ -364,20 +374,24 @@ class FewLabelClassifier(ScoringClassifier):
     def _fitted_text_model(self) -> TextModel | None:
         return open_text_model(self.text_model_, self.text_identity_) if self.text_identity_ else None
 
-    def _chunks(self, X: Any) -> Iterator[Parts]:
+    def _by_chunk(self, X: Any, answer: Callable[[Predictor, Parts], Answer]) -> list[Answer]:
+        """The answer for each chunk of new rows."""
         if not hasattr(self, "predictor_"):
             check_is_fitted(self, "predictor_")
         _refuse_one_string(X)
         is_loaded = not hasattr(self, "posterior_")  # A fitted one is as strict as scikit-learn's estimators.
         X = self.encoder_.select(X, self.columns_.names, ignore_others=is_loaded)
         frame, matrix = self.encoder_.check(self, X)
-        model = self._fitted_text_model()
-        step = CHUNK_ROWS if sparse.issparse(matrix) else min(CHUNK_ROWS, 1 + CHUNK_CELLS // matrix.shape[1])
-        n_levels = self.columns_.n_levels
-        for rows in (slice(start, start + step) for start in range(0, matrix.shape[0], step)):
-            chunk = matrix[rows] if matrix.shape[0] > step else matrix
-            encoded = self.encoder_.apply(None if frame is None else frame.iloc[rows], chunk, n_levels, model)
-            yield self.predictor_.parts(encoded)
+        model, n_levels = self._fitted_text_model(), self.columns_.n_levels
+
+        def answer_rows(rows: slice) -> Answer:
+            cells = None if frame is None else frame.iloc[rows]
+            encoded = self.encoder_.apply(cells, row_slice(matrix, rows), n_levels, model)
+            return answer(self.predictor_, self.predictor_.parts(encoded))
+
+        if frame is not None:  # Reading text has threads of its own, and gains by large batches.
+            return [answer_rows(rows) for rows in row_chunks(matrix, FRAME_CHUNK_CELLS)]
+        return map_in_threads(answer_rows, row_chunks(matrix, CHUNK_CELLS))
 
     def _representation(self) -> Representation:
         check_is_fitted(self)
