@@ -10,6 +10,10 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 
 TINY = 1e-9  # A relative difference below this is taken for rounding error.
 _CHUNK_ROWS = 64, 8192
+_BLAS_GAIN, _FEW_PRODUCTS = (
+    200,
+    10_000,
+)  # How much faster BLAS adds a term than SciPy, and where parting the columns pays.
 
 
 def dense(X: Matrix) -> Floats:
@@ -73,6 +77,17 @@ def scale_columns(X: Matrix, factors: Floats) -> Matrix:
 def squared_lengths(X: Matrix) -> Floats:
     """Of the rows."""
     return squared(X) @ np.ones(X.shape[1]) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
+
+
+def inner_products(A: Matrix, B: Matrix) -> Floats:
+    """Of each row of `A` with each of `B`. Sparse columns that many rows hold, such as "the", go through BLAS."""
+    if not (sparse.issparse(A) and sparse.issparse(B)) or A.shape[0] * B.shape[0] < _FEW_PRODUCTS:
+        return dense(A @ B.T)
+    n_terms = np.bincount(A.indices, minlength=A.shape[1]) * np.bincount(B.indices, minlength=B.shape[1])
+    is_common = n_terms > A.shape[0] * B.shape[0] / _BLAS_GAIN + A.shape[0] + B.shape[0]
+    products = dense(A[:, ~is_common] @ B[:, ~is_common].T)
+    common = dense(A[:, is_common])
+    return products + common @ (common if B is A else dense(B[:, is_common])).T
 
 
 def unit_rows(X: Matrix) -> Matrix:

@@ -6,7 +6,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 
 from ssac.core import matrices
 from ssac.core.indicators import Indicators, commonest_levels, group_members, one_hot, sparse_one_hot, with_dummies
-from ssac.core.matrices import dense
+from ssac.core.matrices import dense, inner_products, row_chunks, row_slice
 from ssac.core.scans import scan_moments, summarise
 
 either_layout = pytest.mark.parametrize("layout", [np.array, np.asfortranarray, sparse.csr_array])
@@ -69,3 +69,20 @@ def test_dummies_are_those_of_pandas():
     for found in one_hot(codes, 4), sparse_one_hot(codes, 4).toarray(), group_members(codes, 4).T:
         np.testing.assert_array_equal(found, expected.iloc[:, 1:])
     np.testing.assert_array_equal(sparse_one_hot(codes, 4, np.arange(4.0) + 1).sum(axis=0), [3, 0, 5, 0])
+
+
+@pytest.mark.parametrize("n_rows", [3, 150])
+def test_inner_products_of_sparse_rows_are_those_of_dense_ones(n_rows):
+    rng = np.random.default_rng(0)
+    A, B = rng.normal(size=(2, n_rows, 60)) * (rng.random((2, n_rows, 60)) < np.geomspace(0.002, 0.9, 60))
+    left, right = sparse.csr_array(A), sparse.csr_array(B)
+    assert inner_products(left, right) == pytest.approx(A @ B.T)
+    assert inner_products(left, left) == pytest.approx(A @ A.T)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_chunks_hold_every_row_once(container):
+    X = np.random.default_rng(0).poisson(0.3, (1001, 7)).astype(float)
+    chunks = [dense(row_slice(container(X), rows)) for rows in row_chunks(container(X), 500)]
+    assert len(chunks) > 2
+    assert (np.vstack(chunks) == X).all()

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ssac.core.indicators import one_hot
-from ssac.core.matrices import TINY, dense, reciprocal
+from ssac.core.matrices import TINY, dense, inner_products, reciprocal
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.ngrams import SparseProduct
 from ssac.learning.few_label.calibration import HeldOut
@@ -75,8 +75,8 @@ def _centred_kernels(sample: list[Matrix], to_anchors: Matrix, process: Gaussian
         if not isinstance(rows, SparseProduct):
             centre, anchors = rows.mean(axis=0), to_anchors @ rows
             offsets = labelled @ centre - centre @ centre
-            across += variance * (dense(anchors @ labelled.T) - (anchors @ centre)[:, None] - offsets)
-            among += variance * (dense(labelled @ labelled.T) - (labelled @ centre)[:, None] - offsets)
+            across += variance * (inner_products(anchors, labelled) - (anchors @ centre)[:, None] - offsets)
+            among += variance * (inner_products(labelled, labelled) - (labelled @ centre)[:, None] - offsets)
     return across, among
 
 

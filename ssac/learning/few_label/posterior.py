@@ -9,7 +9,7 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.learning.few_label.regression import GaussianProcess
 from ssac.learning.few_label.representation import Representation, evenly
 
-# Planning holds a covariance of the candidates, and updates all of it for each row planned.
+# Planning holds a covariance of the candidates, and reads all of it for each row planned.
 MOST_CANDIDATES, MOST_PLANNED = 1000, 100
 NEW_LABEL_NOISE = 0.7  # The variance that a label yet to come is expected to carry.
 LEAST_UNCERTAINTY = 1e-6  # Where every row is certain, as with one class, all then count alike.
@@ -57,13 +57,20 @@ class Posterior:
         The narrowing does not depend on what the labels turn out to be, so a whole batch can be planned.
         """
         process, features = self.process, self.candidate_features
-        covariance = process.kernel(features, features)
-        covariance -= process.label_weights(features) @ process.kernel(process.labelled, features)
-        chosen: list[int] = []
-        for _ in range(min(n, MOST_PLANNED, len(self.candidates))):
-            variances = np.diag(covariance) + NEW_LABEL_NOISE
-            gain = uncertainty @ np.square(covariance) / variances
-            gain[chosen] = -1
+        covariance, with_labels = process.kernel(features, features), process.kernel(features, process.labelled)
+        covariance -= with_labels @ process.precision @ with_labels.T
+        spread, variances = uncertainty @ np.square(covariance), np.diag(covariance) + NEW_LABEL_NOISE
+        # Each row planned takes an outer product off the covariance. Their factors are kept in its place.
+        factors, chosen = np.zeros((min(n, MOST_PLANNED, len(self.candidates)), len(covariance))), list[int]()
+        for step in range(len(factors)):
+            gain = spread / variances
+            gain[chosen] = -np.inf
             chosen.append(best := int(gain.argmax()))
-            covariance -= np.outer(covariance[best], covariance[best] / variances[best])
+            factor = (covariance[best] - factors[:, best] @ factors) / np.sqrt(variances[best])
+            weighted = uncertainty * factor
+            spread += factor * (
+                factor * (weighted @ factor) - 2 * (covariance @ weighted - factors @ weighted @ factors)
+            )
+            variances -= factor**2
+            factors[step] = factor
         return self.candidates[chosen]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ssac.core.matrices import dense
+from ssac.core.matrices import inner_products
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.left_out import loo_residuals
 from ssac.learning.few_label.self_training import LinearScores
@@ -41,7 +41,7 @@ class GaussianProcess:
 
     def kernel(self, these: Sequence[Matrix], those: Sequence[Matrix]) -> Floats:
         pairs = zip(self.variances, these, those, strict=True)
-        return sum((variance * dense(a @ b.T) for variance, a, b in pairs), np.array(INTERCEPT_VARIANCE))
+        return sum((variance * inner_products(a, b) for variance, a, b in pairs), np.array(INTERCEPT_VARIANCE))
 
     def label_weights(self, features: Sequence[Matrix]) -> Floats:
         """Rows by labels: each row's score is this mix of the labels' targets."""

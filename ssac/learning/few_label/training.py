@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ssac.core.indicators import one_hot
-from ssac.core.matrices import dense
+from ssac.core.matrices import inner_products
 from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.mixed import TextRows
@@ -92,7 +92,7 @@ def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProce
     priors = np.array(list(_prior_variances(table, len(rows), n_classes)))
     few = _some_labels(places, y[rows], MOST_WEIGHING) if len(rows) > MOST_WEIGHING else np.arange(len(rows))
     weighing = labelled if len(few) == len(rows) else [features[few] for features in labelled]
-    kernels = np.array([prior * dense(part @ part.T) for prior, part in zip(priors, weighing, strict=True)])
+    kernels = np.array([prior * inner_products(part, part) for prior, part in zip(priors, weighing, strict=True)])
     with single_threaded_blas():  # The optimiser's many small steps lose by threads.
         factors, noise = weigh(kernels, targets[few], table.by_feature(table.readings), np.array(table.shares))
         refined, noise = refine(kernels * factors[:, None, None], noise, targets[few])
