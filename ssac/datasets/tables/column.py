@@ -33,7 +33,17 @@ class Column:
     skipped: "Column | None" = None
     """Its cells in the table's skipped rows."""
     is_written: bool = True
-    """False for vectors from a .npy file, which stay in that file."""
+    """False for vectors from a .npy file, and for genes beside results. They stay in their own file."""
+    is_gene: bool = False
+    """Whether it belongs to an expression matrix, in which every number is a measurement."""
+    unused: str = ""
+    """Why it is not learnt from unless the user names it."""
+    gaps: tuple[str, ...] = ()
+    """The cells that the file declares as missing."""
+    kept_gaps: tuple[str, ...] = ()
+    """Those of `gaps` that are not to be filled."""
+    variable: Any = None
+    """Its `Variable`, if it comes from SPSS or Stata."""
 
     @classmethod
     def of(cls, header: str, values: Any) -> Self:
@@ -56,7 +66,7 @@ class Column:
             return self
         places = np.full(n_rows, len(self.rows))
         places[self.rows] = np.arange(len(self.rows))
-        cells = pa.chunked_array([*self.cells.chunks, pa.array([omitted])])
+        cells = pa.chunked_array([*self.cells.chunks, pa.array([omitted]).cast(self.cells.type)])
         return replace(self, cells=cells.take(places), rows=None)
 
     def spelt(self, decimal: str = ".", start: int = 0, length: int | None = None) -> pa.ChunkedArray:

@@ -49,6 +49,10 @@ class Dialect:
     quoted_places: frozenset[int] = frozenset()
     """The columns in which even numbers are quoted, as R's row names and factors are."""
     sheet: str | None = None
+    layer: str | None = None
+    """Which matrix of an AnnData file."""
+    genes_in_rows: bool = False
+    """Whether a text file of genes is taken as it lies, and not with a row for each sample."""
 
 
 class StackedFile(NamedTuple):
@@ -103,6 +107,10 @@ class Table:
         return self.dialect.decimal or "."
 
     @cached_property
+    def has_genes(self) -> bool:
+        return any(column.is_gene for column in self.columns)
+
+    @cached_property
     def given_names(self) -> list[str]:
         names = (single_spaced(column.header) for column in self.columns)
         return [name or (f"column {j + 1}" if j else "row") for j, name in enumerate(names)]
@@ -131,7 +139,13 @@ class Table:
         raise SsacError(f"{self.path}: no column is named {name!r}. {did_you_mean(wanted, self.names)}")
 
     def gaps_of(self, j: int) -> tuple[str, ...]:
-        return (*self.gaps, *self._own_gaps.get(j, ()))
+        return (*self.gaps, *self._own_gaps.get(j, ()), *self.columns[j].gaps)
+
+    def kept_gaps(self, j: int) -> Ints:
+        """The rows whose gap is a declared code that must stay, such as "not applicable"."""
+        if not (kept := self.columns[j].kept_gaps):
+            return np.empty(0, np.intp)
+        return np.flatnonzero(pc.is_in(self.spelt(j), pa.array(kept)))
 
     @cached_property
     def _own_gaps(self) -> dict[int, list[str]]:
@@ -235,7 +249,7 @@ class Table:
             yield batch
 
     def _is_parsed_alone(self, j: int) -> bool:
-        return self.columns[j].is_number or j in self._own_gaps
+        return self.columns[j].is_number or j in self._own_gaps or bool(self.columns[j].gaps)
 
     def numbers(self, js: Sequence[int]) -> Matrix:
         """These columns as floats with NaN for gaps: a CSR array if the file is sparse."""
@@ -245,7 +259,8 @@ class Table:
         step = max(8, _BATCH_CELLS // (self.n_rows + 1))  # Eight floats fill a cache line.
 
         def fill(start: int) -> None:
-            matrix[:, start : start + step] = np.array(list(self._checked_numbers(js[start : start + step]))).T
+            some_js = js[start : start + step]
+            matrix[:, start : start + step] = self._end_to_end(some_js).reshape(len(some_js), self.n_rows).T
 
         with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
             list(pool.map(fill, range(0, len(js), step)))
@@ -257,11 +272,19 @@ class Table:
         every_row = np.arange(self.n_rows)
         rows = [every_row if (stored := self.columns[j].rows) is None else stored for j in js]
         starts = np.cumsum([0, *map(len, rows)])
-        values = np.concatenate(list(self._checked_numbers(js)))
-        index = np.concatenate(rows).astype(np.int32), starts.astype(np.int32)
-        matrix = sparse.csc_array((values, *index), shape=(self.n_rows, len(js))).tocsr()
+        index = np.concatenate(rows, dtype=np.int32), starts.astype(np.int32)
+        matrix = sparse.csc_array((self._end_to_end(js), *index), shape=(self.n_rows, len(js))).tocsr()
+        del index
+        matrix.data = matrix.data.astype(float, copy=False)
         matrix.eliminate_zeros()
         return matrix
+
+    def _end_to_end(self, js: Sequence[int]) -> np.ndarray:
+        """The stored values of these columns. Genes were checked on reading, and keep their narrow type."""
+        columns = [self.columns[j] for j in js]
+        if self.gaps or not all(column.is_gene for column in columns) or len({c.cells.type for c in columns}) > 1:
+            return np.concatenate(list(self._checked_numbers(js)))
+        return pa.concat_arrays([chunk for c in columns for chunk in c.cells.chunks]).to_numpy(zero_copy_only=False)
 
     def _checked_numbers(self, js: Sequence[int]) -> Iterator[Floats]:
         for j, values, unread, signs in self._parsed_with_signs(js):
