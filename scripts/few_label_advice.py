@@ -1,6 +1,7 @@
-"""Measures FewLabelClassifier's advice: `python scripts/few_label_advice.py suggestions|stability`."""
+"""Measures FewLabelClassifier's advice: the worth of its suggested rows, and of its stability."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +15,7 @@ from ssac.datasets import catalogue
 from ssac.datasets.store import Store
 from ssac.experiments.protocol import first_labels
 from ssac.learning.few_label import suggest_rows
+from ssac.reports.grid import csv_text
 
 Figures = Iterator[dict[str, Any]]
 
@@ -51,7 +53,7 @@ def suggestions() -> Figures:
                 "5 + 10 suggested": ask(X, y, five, 10),
             }
             scores = {key: fit(X, y, known).predict_proba(X_test)[:, -1] for key, known in choices.items()}
-            yield {"": catalogue.family(name)} | {key: roc_auc_score(y_test, p) for key, p in scores.items()}
+            yield {"dataset": name} | {key: roc_auc_score(y_test, p) for key, p in scores.items()}
 
 
 def stability() -> Figures:
@@ -61,19 +63,21 @@ def stability() -> Figures:
             model = fit(X, y, first_labels(y, 5))
             right, stable = pd.Series(model.predict(X_test) == y_test), model.stability(X_test) == 1
             accuracies = {"right if stable": right[stable].mean(), "right if not": right[~stable].mean()}
-            yield {"": catalogue.family(name), "stable": stable.mean(), **accuracies}
+            yield {"dataset": name, "stable": stable.mean(), **accuracies}
 
 
 STUDIES = {study.__name__: study for study in (suggestions, stability)}
 
 
 @click.command(help=__doc__)
-@click.argument("study", type=click.Choice(list(STUDIES)))
-def main(study: str) -> None:
-    figures = pd.DataFrame(STUDIES[study]())
-    table = figures.groupby("", sort=False).mean()
-    table.loc["all"] = figures.mean(numeric_only=True)
-    click.echo(table.round(3).to_string())
+@click.argument("chosen", nargs=-1, type=click.Choice(list(STUDIES)))
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+def main(chosen: tuple[str, ...], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for study in chosen or STUDIES:
+        figures = pd.DataFrame(STUDIES[study]()).groupby("dataset", sort=False).mean()
+        (out / f"{study}.csv").write_text(csv_text(figures.round(4), index=True), encoding="utf-8")
+        click.echo(figures.mean().round(3).to_string())
 
 
 if __name__ == "__main__":
