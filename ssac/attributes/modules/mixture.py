@@ -1,0 +1,193 @@
+"""Refines modules as a mixture of one-factor models, with a class for the columns that follow no factor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ssac.attributes.modules.evidence import MOST_CORRELATION, group_evidence, pair_evidence, search_cost
+from ssac.attributes.modules.sample import blocks
+from ssac.core.indicators import sparse_one_hot
+from ssac.core.matrices import reciprocal, squared_lengths
+from ssac.core.types import Bools, Floats, Ints
+
+# With enough rows every correlation is beyond chance. A member needs this one, and this share of its module's usual.
+WEAKEST, WEAKEST_SHARE = 0.25, 0.45
+LOADING_SPREAD = 0.2  # The standard deviation of a module's loadings, as Fisher's z.
+SAME_FACTOR = 0.8  # Factors that correlate by more are one.
+RELATED = 0.5  # From here on, the smaller module must show more than the larger one's factor explains.
+GROWING_ROUNDS, MOST_ROUNDS = 3, 12
+
+
+@dataclass
+class UnitColumns:
+    """`vectors` is columns by rows. The indicators of one nominal attribute share a source."""
+
+    vectors: Floats
+    n_known: Floats
+    sources: Ints
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    @cached_property
+    def skews(self) -> Floats:
+        return _skews(self.vectors)
+
+    @cached_property
+    def any_siblings(self) -> bool:
+        return bool(np.bincount(self.sources).max(initial=0) > 1)
+
+    def take(self, columns: Ints | slice) -> "UnitColumns":
+        return UnitColumns(self.vectors[columns], self.n_known[columns], self.sources[columns])
+
+
+class Mixture:
+    """Each column's module and sign. Modules are renumbered from the largest, and a lone member leaves."""
+
+    def __init__(self, columns: UnitColumns, labels: Ints, signs: Floats) -> None:
+        sizes = np.bincount(labels[labels >= 0])
+        kept = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]
+        numbers = np.full(len(sizes) + 1, -1)
+        numbers[kept] = np.arange(len(kept))
+        self.columns, self.labels, self.sizes = columns, numbers[labels], sizes[kept]
+        self.signs: np.ndarray = signs.astype(np.float32)  # Products then stay in single precision.
+        self.members = np.flatnonzero(self.labels >= 0)
+        self.homes = self.labels[self.members]
+
+    @classmethod
+    def empty(cls, columns: UnitColumns) -> Self:
+        return cls(columns, np.full(len(columns), -1), np.ones(len(columns)))
+
+    @cached_property
+    def sums(self) -> Floats:
+        return sparse_one_hot(self.labels, len(self.sizes), self.signs).T @ self.columns.vectors
+
+    @cached_property
+    def squares(self) -> Floats:
+        return squared_lengths(self.sums).astype(float)
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.sums * reciprocal(np.sqrt(self.squares)).astype(np.float32)[:, None]
+
+    @cached_property
+    def cohesion(self) -> Floats:
+        """The mean correlation between two members."""
+        return ((self.squares - self.sizes) / (self.sizes * (self.sizes - 1))).clip(1e-6, MOST_CORRELATION)
+
+    @cached_property
+    def strengths(self) -> Floats:
+        """Each member's correlation with the sum of the others, which its own noise cannot raise."""
+        products = np.einsum("ij,ij->i", self.columns.vectors[self.members], self.sums[self.homes]).astype(float)
+        signs = self.signs[self.members]
+        rest = np.maximum(self.squares[self.homes] - 2 * signs * products + 1, 1e-6)
+        return ((products - signs) / np.sqrt(rest)).clip(-1, 1)
+
+    @cached_property
+    def _n_rows(self) -> Floats:
+        return self._mean(self.columns.n_known[self.members])
+
+    @cached_property
+    def _skews(self) -> Floats:
+        return _skews(self.scores)
+
+    def refined(self) -> "Mixture":
+        """Seeds get a few rounds to grow before they must be beyond chance."""
+        mixture = self
+        for done in range(MOST_ROUNDS):
+            if not len(mixture.sizes):
+                return mixture
+            before, mixture = mixture.labels, mixture.reassigned().merged()
+            is_settled = np.array_equal(before, mixture.labels)
+            if done >= GROWING_ROUNDS or is_settled:
+                mixture = mixture.significant()
+                if np.array_equal(before, mixture.labels):
+                    break
+        return mixture
+
+    def with_seeds(self, labels: Ints, signs: Floats) -> "Mixture":
+        """Further modules, numbered from 0 in `labels`."""
+        new = labels >= 0
+        labels = np.where(new, labels + len(self.sizes), self.labels)
+        return Mixture(self.columns, labels, np.where(new, signs, self.signs))
+
+    def reassigned(self) -> "Mixture":
+        """Each column goes to its own module or the nearest other, whichever is likelier, or to none."""
+        everyone = np.arange(len(self.columns))
+        labels, r = self._nearest_other()
+        odds = self._log_odds(everyone, labels, r)
+        own_odds = self._log_odds(self.members, self.homes, self.strengths)
+        stays = own_odds >= odds[self.members]
+        staying = self.members[stays]
+        labels[staying], r[staying], odds[staying] = self.homes[stays], self.strengths[stays], own_odds[stays]
+        if self.columns.any_siblings:
+            order = np.argsort(-odds, kind="stable")
+            odds[np.delete(order, np.unique(self.columns.sources[order], return_index=True)[1])] = -np.inf
+        return Mixture(self.columns, np.where(odds > 0, labels, -1), np.where(r < 0, -1.0, 1.0))
+
+    def merged(self) -> "Mixture":
+        """Each module joins the larger one whose factor is nearest its own, unless the two are distinct."""
+        count = len(self.sizes)
+        if count < 2:
+            return self
+        own = np.arange(count)
+        factors = self.sums / (self.sizes * np.sqrt(self.cohesion)).astype(np.float32)[:, None]
+        partners, agreement = own.copy(), np.zeros(count)  # Correlations of the factors, corrected for attenuation.
+        for part in blocks(count, count):
+            products = np.tril(factors[part] @ factors.T, part.start - 1)
+            partners[part] = abs(products).argmax(axis=1)
+            agreement[part] = products[np.arange(len(products)), partners[part]]
+        explained = np.minimum(agreement**2, 1) * self.cohesion
+        left = group_evidence((self.cohesion - explained) / (1 - explained), self.sizes, self._n_rows)
+        is_distinct = left > search_cost(self.sizes, self.sizes + self.sizes[partners])
+        joins = abs(agreement) > np.where(is_distinct, SAME_FACTOR, RELATED)
+        if not joins.any():
+            return self
+        flips = np.ones(count + 1)
+        for module in np.flatnonzero(joins):
+            own[module], flips[module] = own[partners[module]], flips[partners[module]] * np.sign(agreement[module])
+        return Mixture(self.columns, np.append(own, -1)[self.labels], self.signs * flips[self.labels])
+
+    def significant(self) -> "Mixture":
+        """Without the modules that a search of independent columns could have found."""
+        n_rows = self.columns.n_known[self.members]
+        skews = self.columns.skews[self.members] * self._skews[self.homes]
+        as_normal = self._mean(pair_evidence(self.strengths, n_rows))
+        discount = self._mean(pair_evidence(self.strengths, n_rows, skews)) * reciprocal(as_normal)
+        evidence = group_evidence(self.cohesion, self.sizes, self._n_rows) * discount
+        return self._keeping(evidence > search_cost(self.sizes, len(self.columns)))
+
+    def _keeping(self, kept: Bools) -> "Mixture":
+        if kept.all():
+            return self
+        return Mixture(self.columns, np.where(np.append(kept, False)[self.labels], self.labels, -1), self.signs)
+
+    def _nearest_other(self) -> tuple[Ints, Floats]:
+        labels, r = np.empty_like(self.labels), np.empty(len(self.labels))
+        for part in blocks(len(labels), len(self.sizes)):
+            products, own = self.columns.vectors[part] @ self.scores.T, self.labels[part]
+            products[own >= 0, own[own >= 0]] = 0
+            labels[part] = abs(products).argmax(axis=1)
+            r[part] = products[np.arange(len(products)), labels[part]]
+        return labels, r
+
+    def _log_odds(self, columns: Ints, modules: Ints, r: Floats) -> Floats:
+        """That the columns belong to these modules and not to none."""
+        n_rows, size = self.columns.n_known[columns], abs(r).clip(max=MOST_CORRELATION)
+        usual = self._mean(abs(self.strengths)).clip(max=0.9)[modules]
+        variances = 1 / np.maximum(n_rows - 3, 1)
+        spreads = variances + LOADING_SPREAD**2
+        shortfall = (np.arctanh(usual) - np.arctanh(size)).clip(0)
+        odds = pair_evidence(size, n_rows, self.columns.skews[columns] * self._skews[modules])
+        odds += (np.log(variances / spreads) - shortfall**2 / spreads) / 2
+        odds += np.log(self.sizes / 2 / (len(self.columns) - len(self.members) + 2))[modules]
+        return np.where(size >= np.maximum(WEAKEST, WEAKEST_SHARE * usual), odds, -np.inf)
+
+    def _mean(self, of_members: Floats) -> Floats:
+        return np.bincount(self.homes, of_members, len(self.sizes)) / self.sizes
+
+
+def _skews(vectors: Floats) -> Floats:
+    return np.einsum("ij,ij,ij->i", vectors, vectors, vectors) * np.sqrt(vectors.shape[1])

@@ -1,0 +1,80 @@
+"""Puts columns of any unit and shape on one scale, on which no cell and no row can make a correlation alone."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ssac.core.matrices import TINY, column_moments, reciprocal, squared_lengths, unit_rows
+from ssac.core.types import Floats, Ints
+
+SKEWED = 1.5  # A column with no negative value is logged if its upper tail is this much longer than its lower.
+MOST_DEVIATIONS = 3.0
+MOST_ROW_VARIANCE = 1.5  # A row's weight falls once its mean square is this many times the usual.
+_DECILE_RANGE = 2.563  # Of a normal distribution, in standard deviations.
+
+
+class RobustScale(NamedTuple):
+    """For each column: a log where `log_units` is positive, then limits, then standardising."""
+
+    log_units: Floats
+    lowest: Floats
+    highest: Floats
+    means: Floats
+    factors: Floats
+
+    @classmethod
+    def fit(cls, table: Floats, counts: bool) -> Self:
+        ordered = np.sort(table.T.copy(), axis=1)
+        n_known, lines = (~np.isnan(ordered)).sum(axis=1), np.arange(len(ordered))
+
+        def quantile(share: float, skipped: Ints | int = 0) -> Floats:
+            places = np.rint(skipped + share * (n_known - 1 - skipped)).astype(int)
+            return np.nan_to_num(ordered[lines, places.clip(0, len(table) - 1)])
+
+        least, low, middle, high, most = map(quantile, (0, 0.1, 0.5, 0.9, 1))
+        logged = (least >= 0) & (counts | (high - middle >= SKEWED * (1 + TINY) * (middle - low)))
+        units = np.where(logged, np.nan_to_num(quantile(0.5, (ordered <= 0).sum(axis=1))) / 4, 0)
+        least, low, middle, high, most = _logged(np.array([least, low, middle, high, most]), units)
+        reach = np.where(high > low, MOST_DEVIATIONS * (high - low) / _DECILE_RANGE, np.inf)
+        lowest, highest = np.maximum(middle - reach, least), np.minimum(middle + reach, most)
+        means, variances = column_moments(_logged(table, units).clip(lowest, highest))
+        varies = highest - lowest > 1e-13 * abs(means)
+        return cls(units, lowest, highest, means, reciprocal(np.sqrt(variances)) * varies)
+
+    def apply(self, table: Floats) -> Floats:
+        """A gap counts as its column's mean."""
+        values = _logged(table, self.log_units).clip(self.lowest, self.highest)
+        values -= self.means
+        values *= self.factors
+        values[np.isnan(values)] = 0
+        return values
+
+    def take(self, columns: Ints) -> "RobustScale":
+        return RobustScale(*(part[columns] for part in self))
+
+
+def are_counts(table: Floats) -> bool:
+    """Whole numbers from 0 up that mostly lean right, as reads and words do, and ratings and marks do not."""
+    if (table < 0).any() or (np.rint(table) - table)[~np.isnan(table)].any():
+        return False
+    means, variances = column_moments(table)
+    leaning = np.nansum(np.sign(table - means), axis=0) < 0
+    return bool(np.mean((leaning & (variances > means))[variances > 0]) > 0.5) if variances.any() else False
+
+
+def unit_columns(values: Floats) -> Floats:
+    """Columns by rows, centred and of length 1, so that their products are correlations. Outlying rows count less."""
+    spreads = squared_lengths(values)
+    usual = MOST_ROW_VARIANCE * max(np.median(spreads), spreads.mean() / MOST_ROW_VARIANCE)
+    weights = np.sqrt(usual * reciprocal(np.maximum(spreads, usual)))
+    centres = weights**2 @ values * reciprocal(weights @ weights)
+    return unit_rows(((values - centres) * weights[:, None]).T).astype(np.float32, order="C")
+
+
+def _logged(table: Floats, units: Floats) -> Floats:
+    logged = np.flatnonzero(units)
+    if not len(logged):
+        return table
+    values = table.astype(float)
+    values[:, logged] = np.log1p(table.take(logged, axis=1).clip(0) / units[logged])
+    return values

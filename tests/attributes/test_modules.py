@@ -1,0 +1,149 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+from sklearn.metrics import adjusted_rand_score
+
+from ssac.attributes.modules import find_modules
+from ssac.attributes.modules.association import ClassAssociation
+
+
+def planted(sizes=(30, 10, 4), n_noise=100, n_rows=100, loading=0.8, between=0.0, seed=0):
+    """The table, each column's module, and the factors."""
+    rng = np.random.default_rng(seed)
+    truth = np.append(np.repeat(np.arange(len(sizes)), sizes), [-1] * n_noise).astype(int)
+    factors = (1 - between) ** 0.5 * rng.normal(size=(n_rows, len(sizes) + 1))
+    factors += between**0.5 * rng.normal(size=(n_rows, 1))
+    loadings = loading * (truth >= 0)
+    X = factors[:, truth] * loadings + rng.normal(size=(n_rows, len(truth))) * np.sqrt(1 - loadings**2)
+    return X, truth, factors[:, :-1]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {},
+        {"sizes": (5, 4, 3), "n_noise": 8},
+        {"sizes": (20,), "n_noise": 0},
+        {"sizes": (6, 5), "n_noise": 0, "n_rows": 500, "between": 0.6},
+        {"sizes": (40, 10, 3), "n_noise": 30, "n_rows": 500, "between": 0.6},
+        {"sizes": (4, 3), "n_noise": 3, "n_rows": 30_000},
+    ],
+    ids=str,
+)
+def test_planted_modules_come_back_largest_first(shape):
+    X, truth, _ = planted(**shape)
+    assert find_modules(X).labels.tolist() == truth.tolist()
+
+
+def test_a_large_weak_module_is_found_though_no_pair_stands_out():
+    X, truth, _ = planted((150,), 850, loading=0.35)
+    modules = find_modules(X)
+    assert modules.n_modules == 1
+    assert adjusted_rand_score(truth, modules.labels) > 0.6
+
+
+NOISE = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "heavy tails": lambda rng, shape: rng.standard_cauchy(shape),
+    "outlying rows": lambda rng, shape: rng.normal(size=shape) * np.where(np.arange(shape[0]) < 3, 30, 1)[:, None],
+    "rare words": lambda rng, shape: sparse.csr_array((rng.random(shape) < 0.04).astype(float)),
+    "libraries": lambda rng, shape: rng.poisson(rng.lognormal(0, 0.7, (shape[0], 1)) * rng.lognormal(3, 1, shape[1])),
+    "shared gaps": lambda rng, shape: np.where(np.arange(shape[0])[:, None] < 50, np.nan, rng.normal(size=shape)),
+}
+
+
+@pytest.mark.parametrize("width", [20, 400])
+@pytest.mark.parametrize("kind", NOISE)
+def test_noise_is_in_no_module(kind, width):
+    X = NOISE[kind](np.random.default_rng(1), (60, width)).astype(float)
+    assert (find_modules(X).labels < 0).mean() >= 0.98
+
+
+def test_a_batch_that_moves_every_column_is_taken_off_unless_refused():
+    X, truth, factors = planted()
+    batch = np.arange(100) % 2 - 0.5
+    X += np.outer(batch, np.random.default_rng(1).choice([-1.2, 1.2], len(truth)))
+    modules = find_modules(X)
+    assert modules.has_background
+    assert modules.labels.tolist() == truth.tolist()
+    assert np.corrcoef(modules.scores(X)[:, 0], factors[:, 0])[0, 1] > 0.95
+    assert (find_modules(X, remove_background=False).labels[truth < 0] >= 0).mean() > 0.9
+
+
+def test_membership_is_the_signed_correlation_with_the_rest_and_scores_follow_the_factor():
+    X, truth, factors = planted(n_rows=1000)
+    X[:, :5] *= -1
+    modules = find_modules(X * np.geomspace(1e-6, 1e6, len(truth)))
+    signs = np.where(np.arange(30) < 5, -1, 1)
+    expected = [np.corrcoef(X[:, j], X[:, :30] @ signs - signs[j] * X[:, j])[0, 1] for j in range(30)]
+    assert modules.membership[:30] == pytest.approx(expected, abs=0.01)
+    assert not modules.membership[truth < 0].any()
+    assert [sorted(columns) for columns in modules.members()] == [np.flatnonzero(truth == k).tolist() for k in range(3)]
+    scores = find_modules(X).scores(X)
+    assert np.diag(np.corrcoef(scores.T, factors.T), 3).min() > 0.92
+    assert scores.std(axis=0) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("n_rows", "n_noise"), [(40, 300), (25_000, 2)])
+def test_order_and_storage_decide_nothing(n_rows, n_noise):
+    X = planted((8, 4), n_noise, n_rows, loading=0.6)[0].clip(0).round(1)
+    X[::7, 2] = np.nan
+    rng = np.random.default_rng(0)
+    rows, columns, first = rng.permutation(n_rows), rng.permutation(X.shape[1]), find_modules(X)
+    for form in np.ascontiguousarray, np.asfortranarray, sparse.csr_array:
+        shuffled = form(X[rows][:, columns])
+        second = find_modules(shuffled)
+        assert np.array_equal(second.membership, first.membership[columns])
+        assert np.allclose(second.scores(shuffled), first.scores(X)[rows])
+
+
+def test_nominal_columns_join_by_a_level_and_never_form_a_module_alone():
+    X, truth, _ = planted((5,), 5, 300)
+    X[:, 0], X[:, -1] = np.array([1, 0, 2])[np.digitize(X[:, 0], [-0.5, 0.5])], np.arange(300) % 3
+    assert find_modules(X, n_levels=np.array([3, *[0] * 8, 3])).labels.tolist() == truth.tolist()
+
+
+def test_five_labels_rank_the_modules_and_claim_little():
+    X, truth, factors = planted()
+    codes = np.full(100, -1)
+    order = factors[:, 1].argsort()
+    codes[order[5:8]], codes[order[-7:-5]] = 0, 1
+    modules = find_modules(X, codes)
+    assert adjusted_rand_score(truth, modules.labels) == 1
+    assert (modules.labels[truth == 1] == 0).all()
+    assert modules.association.highest[0] == 1
+    assert modules.association.p_values[1:].min() > 0.05
+
+
+def test_association_agrees_with_scipys_analysis_of_variance():
+    codes = np.arange(30) % 3
+    scores = np.random.default_rng(0).normal(size=(30, 2)) + np.outer(codes, [1, 0.5])
+    found, test = ClassAssociation.of(scores, codes), stats.f_oneway(*(scores[codes == k] for k in range(3)))
+    assert found.p_values == pytest.approx(test.pvalue * [2, 1])
+    assert found.strength**2 == pytest.approx(2 * (test.statistic - 1) / (2 * (test.statistic - 1) + 30))
+
+
+@pytest.mark.parametrize(
+    "X",
+    [np.ones((5, 3)), np.full((4, 3), np.nan), np.eye(1), np.eye(2), np.eye(3), np.empty((4, 0)), np.zeros((3, 1500))],
+    ids=lambda X: str(X.shape),
+)
+def test_tables_with_nothing_to_find(X):
+    modules = find_modules(X, np.arange(len(X)) % 2)
+    assert modules.labels.tolist() == [-1] * X.shape[1]
+    assert modules.scores(X).shape == (len(X), 0)
+    assert modules.members() == []
+
+
+def test_copies_form_a_module():
+    X = np.random.default_rng(0).normal(size=(30, 3))[:, [0, 0, 0, 0, 1, 2]]
+    assert find_modules(X).labels.tolist() == [0, 0, 0, 0, -1, -1]
+    assert find_modules(X[:, :4]).labels.tolist() == [0] * 4
+
+
+def test_numba_is_not_loaded():
+    code = "import sys, ssac.attributes.modules; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
