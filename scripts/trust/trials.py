@@ -12,6 +12,7 @@ import pandas as pd
 
 from ssac import FewLabelClassifier
 from ssac.datasets.store import Store
+from ssac.datasets.tables import read_table
 from ssac.experiments.protocol import first_labels
 from ssac.learning.few_label import suggest_rows
 
@@ -72,11 +73,9 @@ def _csv(target: str, *unused: str) -> Callable[[Path], tuple[Any, Any]]:
 
 
 def _pbmc(folder: Path) -> tuple[Any, Any]:
-    import h5py
-
-    with h5py.File(folder / "pbmc68k_reduced.h5ad") as file:
-        labels = file["obs"]["bulk_labels"]
-        return file["X"][:].astype(float), labels["codes"][:] if isinstance(labels, h5py.Group) else labels[:]
+    table = read_table(folder / "pbmc68k_reduced.h5ad")
+    genes = [j for j, column in enumerate(table.columns) if column.is_gene]
+    return table.numbers(genes), table.codes(table.find("bulk_labels"))[0]
 
 
 _LOOSE = {

@@ -37,6 +37,8 @@ reading_options = _stack(
 _LAYOUT = [
     click.option("--transpose/--no-transpose", default=None, help="The attributes, such as genes, are in rows."),
     click.option("--no-header", is_flag=True, help="The first row is data. Columns are then V1, V2 and so on."),
+    click.option("--layer", metavar="NAME", help="The matrix of an .h5ad file: a layer, or raw. [default: X]"),
+    click.option("--keep-codes", is_flag=True, help="Fill none of the missing codes that SPSS or Stata declares."),
     click.option("--id", metavar="COLUMN", help="The column that names the rows."),
 ]
 _VALUES = [
@@ -89,7 +91,7 @@ def _refuse_as_option(inputs: Sequence[Path], values: Iterable[Any]) -> None:
 
 def output_options(required: bool = True, holds: str = "The table to write") -> Decorator:
     """`out` and `force`."""
-    formats = f"{holds}: .csv, .tsv, .xlsx, .parquet, .jsonl, .arff or .ris."
+    formats = f"{holds}: .csv, .tsv, .xlsx, .parquet, .jsonl, .arff, .sav, .dta, .h5ad or .ris."
     return _stack(
         click.option("-o", "--out", type=FILE, metavar="OUT", required=required, help=formats),
         click.option("--force", is_flag=True, help="Replace files that exist."),

@@ -31,6 +31,8 @@ class Source:
     skip_rows: str | None = None
     no_header: bool = False
     gap: Names = ()
+    keep_codes: bool = False
+    layer: str | None = None
     transpose: bool | None = None
     id: str | None = None
     numeric: Names = ()
@@ -53,22 +55,40 @@ class Source:
         return [self.path, *self.more]
 
     def read(self) -> Table:
-        """The table with one row for each case."""
+        """The table with one row for each case. An expression matrix is not to be written beside results."""
         table = self.read_as_saved()
+        if table.has_genes:
+            table = replace(table, columns=[replace(c, is_written=False) if c.is_gene else c for c in table.columns])
         return self.turned(table) if self.transpose else self._with_vectors(table)
 
     def read_as_saved(self) -> Table:
         from ssac.datasets.tables.stack import stacked
 
-        if not self.more:
-            return self._read(self.path, self.encoding)
-        return stacked([self._read_one_of_several(path) for path in self.paths])
+        if self.more:
+            table = stacked([self._read_one_of_several(path) for path in self.paths])
+        else:
+            table = self._read(self.path, self.encoding)
+        if table.has_genes and self.transpose:
+            self.transpose = None  # Its reader has made the samples rows.
+        return self._with_codes(table) if any(column.variable for column in table.columns) else table
+
+    def _with_codes(self, table: Table) -> Table:
+        """In SPSS and Stata, a column's kind decides whether its cells are labels or codes."""
+        from ssac.datasets.tables.labelled.variable import respelt, with_gaps
+
+        for names, as_labels in ((self.numeric, False), (self.nominal, True)):
+            table = respelt(table, map(table.find, filter(table.has, split_names(table, names))), as_labels)
+        return with_gaps(table, self.keep_codes)
 
     def _read(self, path: Path, encoding: str) -> Table:
         from ssac.datasets.tables import read_table
 
         cutting = encoding, self.separator, self.decimal, self.sheet, not self.no_header, self.gap
-        return read_table(path, *cutting, self.header_row, self.skip_rows, self.quotes)
+        layout = self.header_row, self.skip_rows, self.quotes, self.layer, self.transpose is False
+        table = read_table(path, *cutting, *layout)
+        if self.layer and table.dialect.extension != ".h5ad":
+            raise SsacError(f"{path}: only .h5ad files have layers. Leave out --layer.")
+        return table
 
     def _read_one_of_several(self, path: Path) -> Table:
         """`encoding` is for the files that are not UTF-8."""
@@ -126,7 +146,7 @@ class Source:
 
     def left_out(self, table: Table) -> list[int]:
         unused = set(range(len(table.columns))) - set(find_all(table, self.use)) if self.use else set()
-        unused = {j for j in unused if table.columns[j].is_written}  # To name --vectors is to use them.
+        unused = {j for j in unused if table.columns[j].is_written or table.columns[j].is_gene}  # Not --vectors.
         return sorted({*find_all(table, self.ignore), *unused})
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from ssac.core.types import Floats
 from ssac.core.wording import some
-from ssac.datasets.source import Source
+from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.citations.decisions import note_columns
 from ssac.datasets.tables.citations.names import TYPE
@@ -51,6 +51,13 @@ class Roles:
         if copies := [j for j in copied_results(table, classes, earlier) if j not in reasons and j not in given]:
             reasons |= dict.fromkeys(copies, "earlier predictions")
             taken = f"earlier predictions are not learnt from: {some([table.names[j] for j in copies])}"
+            table = table.assuming(Guess(taken, "--numeric or --nominal COLUMNS"))
+        named = {*given, *find_all(table, source.use)}
+        if unused := {
+            j: c.unused for j, c in enumerate(table.columns) if c.unused and j not in named and j not in reasons
+        }:
+            reasons |= unused
+            taken = "only the genes are learnt from, since annotations such as clusters could give the labels away"
             table = table.assuming(Guess(taken, "--numeric or --nominal COLUMNS"))
         texts = dict[int, str]()
         if by_subject:

@@ -21,7 +21,9 @@ from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
 from ssac.datasets.tables.guesses.results import NAMES, earlier_results
+from ssac.datasets.tables.labelled.variable import respelt, with_gaps
 
+_MOST_CODES = 20  # A partly labelled column with more is a quantity.
 _ALIKE = 0.82  # `outcom` and `diagnos` are past it, and `include` beside `exclude` is not.
 
 
@@ -55,6 +57,7 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
     if target is None:
         target = table.names[-1]
         table = table.assuming(Guess(f"the last column, {target}, holds the classes", "--target COLUMN"))
+    table = _by_labels(table, target)
     if is_included := target.strip().casefold() == INCLUDED:
         table = with_decisions(table)
     elif holds_decisions(table) and not table.has(target):
@@ -82,6 +85,18 @@ def read_labels(source: Source, target: str | None, labels_file: Path | None = N
         codes, classes, merges = merged_decisions(codes, classes)
         guesses += merges
     return Labels(table.assuming(*guesses), j, codes, classes, notes, is_whole, second_file)
+
+
+def _by_labels(table: Table, target: str) -> Table:
+    """In SPSS and Stata, the classes are the value labels, also where some codes have none."""
+    if not any(column.variable for column in table.columns) or not table.has(target):
+        return table
+    variable = table.columns[j := table.find(target)].variable
+    is_labelled = variable and not all(map(variable.is_missing, variable.value_labels))
+    if not is_labelled or len(table.spellings(j)) > _MOST_CODES:
+        return table
+    table = respelt(table, [j], as_labels=True)
+    return replace(with_gaps(table, keep_codes=False), guesses=table.guesses)
 
 
 def _refuse_near_miss(table: Table, target: str) -> None:
@@ -165,7 +180,7 @@ def _id_columns(source: Source, table: Table, given: Table, target: int) -> tupl
         ours = [Ids(j := table.find(source.id), table.columns[j].header.strip(), table.text(j).tolist())]
     else:
         ours = id_columns(table, column_kinds(table), [ids.name for ids in theirs])
-        ours += [Ids(HEADER, "", ["", *table.names[1:]])] * (source.transpose is None)
+        ours += [Ids(HEADER, "", ["", *table.names[1:]])] * (source.transpose is None and not table.has_genes)
     if not (match := match_ids(table, ours, given, theirs)):
         raise SsacError(
             f"{given.path}: none of its ids, such as {some(given.text(0).tolist(), 3)}, names a row or column of "
@@ -179,6 +194,9 @@ def _with_labels(table: Table, name: str, labels: np.ndarray) -> Table:
     if not table.has(name):
         return table.with_columns({name: labels})
     j = table.find(name)
+    if (variable := table.columns[j].variable) and table.columns[j].levels:  # A label may be given by its code.
+        by_code = {variable.spelt(code): level for code, level in variable.names().items()}
+        labels = np.array([new if new in by_code.values() else by_code.get(new, new) for new in labels], object)
     codes, levels = table.codes(j)
     for row in np.flatnonzero((codes >= 0) & (labels != "")):
         if level_key(levels[codes[row]]) != level_key(labels[row]):

@@ -8,6 +8,8 @@ from pathlib import Path
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
 from ssac.datasets.tables import Table, check_writable, folder, read_table, write_table
+from ssac.datasets.tables.formats import holds_matrix
+from ssac.datasets.tables.genes.cell_ranger import own_files
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name
 
@@ -62,7 +64,9 @@ class Outputs:
             if path.exists() and inner_name(path.resolve()).suffix.lower() == ".npy":
                 raise SsacError(f"{path}: it holds vectors, which would be lost. Choose another name.")
             for read in self.inputs:
-                if read and read.is_dir():
+                if read and any(_is_same(path, file) for file in own_files(read)):
+                    raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
+                if read and read.is_dir() and not holds_matrix(read):
                     _check_beside_texts(path, read)
             if path.exists() and not self.force:
                 raise SsacError(f"{path}: it exists already. Choose another name, or add --force to replace it.")

@@ -82,4 +82,4 @@ def result_rows(table: Table, source: Source, target: str) -> Table:
 
 def is_apart(table: Table, source: Source) -> bool:
     """Whether the output lacks what is learnt from, and so serves the next run as its file of labels."""
-    return bool(source.turned_columns) or table.dialect.extension == ".npy"
+    return bool(source.turned_columns) or table.has_genes or table.dialect.extension == ".npy"

@@ -1,5 +1,6 @@
 """Reads and writes a table in the format that its file name says."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +12,7 @@ from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
 from ssac.datasets.tables import folder
 from ssac.datasets.tables.citations.decisions import with_agreeing_notes
+from ssac.datasets.tables.extras import import_extra
 from ssac.datasets.tables.guesses.file_format import BINARY, refuse_by_name, refuse_other_binary, text_format
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
@@ -18,6 +20,7 @@ from ssac.datasets.tables.table import EXPORTS, Dialect, Table
 
 # Each extension's reader and writer. They are imported on use, as some need slow libraries.
 _DELIMITED = ("csv_reader", "csv_writer")
+_LABELLED = (".sav", ".zsav", ".dta")
 _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ".data"], _DELIMITED),
     ".arff": ("arff_reader", "arff_writer"),
@@ -25,13 +28,21 @@ _FORMATS = {
     ".parquet": ("parquet", "parquet"),
     ".ris": ("citations.ris_reader", "citations.ris_writer"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_reader", "json_writer")),
+    ".h5ad": ("genes.hdf5", "genes.h5ad"),
+    **dict.fromkeys(_LABELLED, ("labelled.reader", "labelled.writer")),
 }
 _READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {
     ".npy": "npy",
     ".nbib": "citations.pubmed",
     ".ciw": "citations.web_of_science",
     ".bib": "citations.bibtex",
+    ".mtx": "genes.cell_ranger",
+    ".h5": "genes.hdf5",
+    **dict.fromkeys([".gct", ".series", ".featurecounts"], "genes.text"),
 }
+# Their libraries open files by name.
+_READ_BY_PATH = (".h5ad", ".h5", ".mtx")
+_WRITTEN_BY_PATH = (".h5ad", *_LABELLED)
 # Web of Science's "Tab-delimited (Win)" and "(Mac)".
 _WOS_UTF16 = tuple("\ufeffPT\tAU\t".encode(order) for order in ("utf-16-le", "utf-16-be"))
 
@@ -47,11 +58,14 @@ def read_table(
     header_row: int | None = None,
     skip_rows: str | None = None,
     quotes: bool | None = None,
+    layer: str | None = None,
+    genes_in_rows: bool = False,
 ) -> Table:
     """Read a folder, or a file of any format in docs/file-formats.md.
 
     What is left as None is found, and the table's `guesses` tell of it. `gaps` are more codes for a gap. With no
     `header`, the columns are named V1, V2 and so on. `skip_rows` lists the rows that are no data, as "2,30-32".
+    `layer` chooses a matrix of an AnnData file, and `genes_in_rows` leaves a text file of genes as it lies.
     """
     path = Path(path)
     separator = "\t" if separator in ("tab", "\\t") else separator
@@ -64,6 +78,8 @@ def read_table(
         "header_row": header_row,
         "skip_rows": _ranges(skip_rows),
         "quotes": quotes,
+        "layer": layer,
+        "genes_in_rows": genes_in_rows,
     }
     try:
         table = _read(path, Dialect("", encoding, separator, decimal, sheet=sheet, **layout))
@@ -86,8 +102,13 @@ def _ranges(rows: str | None) -> tuple[range, ...] | None:
 
 
 def _read(path: Path, dialect: Dialect) -> Table:
+    extension = inner_name(path).suffix.lower()
     if path.is_dir():
-        return folder.read(path, dialect)
+        if not holds_matrix(path):
+            return folder.read(path, dialect)
+        extension = ".mtx"
+    if extension in _READ_BY_PATH:
+        return import_module(f"{__package__}.{_READERS[extension]}").read_path(path, dialect)
     refuse_by_name(path)
     data, extension = read_bytes(path)
     refuse_other_binary(data, extension)
@@ -101,12 +122,24 @@ def _read(path: Path, dialect: Dialect) -> Table:
     return table
 
 
+def holds_matrix(path: Path) -> bool:
+    """Whether a folder is Cell Ranger's, and no folder of texts."""
+    return any(inner_name(file).suffix.lower() == ".mtx" for file in path.glob("[!.]*"))
+
+
 def check_writable(path: str | Path) -> str:
     """The extension that gives the output's format. An unknown one is an error."""
     extension = inner_name(Path(path)).suffix.lower()
     if extension not in _FORMATS:
-        endings = ".csv, .tsv, .arff, .xlsx, .parquet, .jsonl or .ris"
+        endings = ".csv, .tsv, .arff, .xlsx, .parquet, .jsonl, .sav, .dta, .h5ad or .ris"
         raise SsacError(f"{path}: end the name in {endings}, to give its format.")
+    if extension in _WRITTEN_BY_PATH:
+        if Path(path).suffix.lower() != extension:
+            raise SsacError(f"{path}: this format is not written compressed. End the name in {extension}.")
+        try:
+            import_extra("anndata" if extension == ".h5ad" else "pyreadstat")
+        except TableError as error:
+            raise SsacError(f"{path}: {error}") from None
     return extension
 
 
@@ -123,15 +156,22 @@ def write_table(table: Table, path: str | Path) -> None:
     if in_place and table.dialect.extension == ".npy":
         raise SsacError(f"{path}: it holds the vectors, which would be lost. Choose another name.")
     if in_place and not can_write_over(table):
-        what = "one of several inputs" if table.files else f"{EXPORTS[table.dialect.extension]}, which is only read"
+        kind = EXPORTS.get(table.dialect.extension, "in a format of genes")
+        what = "one of several inputs" if table.files else f"{kind}, which is only read"
         raise SsacError(f"{path}: it is {what}, and would be lost. Choose another name.")
-    table = with_agreeing_notes(table.without(j for j, column in enumerate(table.columns) if not column.is_written))
+    if extension != ".h5ad":
+        table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
+    table = with_agreeing_notes(table)
     if in_place and table.dialect.extension in _FORMATS:
         extension = table.dialect.extension  # RIS in a .txt file stays RIS.
     writer = import_module(f"{__package__}.{_FORMATS[extension][1]}")
     try:
-        with atomic_path(path) as scratch, writing(scratch, inner_name(path).name) as stream:
-            writer.write(table, stream, extension, in_place)
+        with atomic_path(path) as scratch:
+            if extension in _WRITTEN_BY_PATH:
+                writer.write_path(table, scratch, extension, in_place)
+            else:
+                with writing(scratch, inner_name(path).name) as stream:
+                    writer.write(table, stream, extension, in_place)
     except TableError as error:
         raise SsacError(f"{path}: {error}") from None
     except UnicodeEncodeError as error:
@@ -139,3 +179,8 @@ def write_table(table: Table, path: str | Path) -> None:
         raise SsacError(
             f"{path}: {text!r} can't be written in {table.dialect.encoding}. Save the input as UTF-8."
         ) from None
+    if extension not in _LABELLED and any(column.variable for column in table.columns):
+        logging.getLogger("ssac").warning(
+            "Note: the output holds the labels of categories and not their codes. It has no variable labels or "
+            "formats, and a missing code that is left is an ordinary cell. To keep all, write .sav or .dta."
+        )

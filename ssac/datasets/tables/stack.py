@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,8 @@ def stacked(tables: Sequence[Table]) -> Table:
     places = [{fold(name): j for j, name in enumerate(table.names)} for table in tables]
     keys = sorted(dict.fromkeys(key for own in places for key in own), key=SOURCE_FILE.__eq__)
     try:
-        check_shape(sum(table.n_rows for table in tables), len(keys))
+        n_stored = sum(len(c.cells) for t in tables for c in t.columns) if tables[0].has_genes else None
+        check_shape(sum(table.n_rows for table in tables), len(keys), n_stored)
     except TableError as error:
         raise SsacError(f"{tables[0].path} and the other files: {error}") from None
     dialect = _dialect(tables)
@@ -54,8 +56,16 @@ def _refuse_misfits(tables: Sequence[Table]) -> None:
     for k, table in enumerate(tables):
         if any(table.path.samefile(other.path) for other in tables[:k]):
             raise SsacError(f"{table.path}: it is given twice. Name each file once.")
+        if _genes(table) != _genes(tables[0]):
+            raise SsacError(
+                f"{table.path}: its genes are not those of {tables[0].path}. Give each file the same genes."
+            )
         if table.dialect.extension == ".npy":
             raise SsacError(f"{table.path}: a .npy file is not stacked. Join the matrices, or give one with --vectors.")
+
+
+def _genes(table: Table) -> set[str]:
+    return {name for name, column in zip(table.names, table.columns, strict=True) if column.is_gene}
 
 
 def _guesses(table: Table) -> list[Guess]:
@@ -99,6 +109,9 @@ def _dialect(tables: Sequence[Table]) -> Dialect:
 
 
 def _column(tables: Sequence[Table], js: Sequence[int | None], decimal: str) -> Column:
+    stored = [table.columns[j] for table, j in zip(tables, js, strict=True) if j is not None]
+    if stored[0].is_gene:
+        return _gene(tables, stored)
     parts = [None if j is None else table.columns[j].dense(table.n_rows) for table, j in zip(tables, js, strict=True)]
     found = [part for part in parts if part]
     if len({part.cells.type for part in found}) == 1 and not found[0].is_text:
@@ -113,7 +126,24 @@ def _column(tables: Sequence[Table], js: Sequence[int | None], decimal: str) -> 
     originals = None
     if any(table.dialect.extension == ".ris" for table in tables):
         originals = np.concatenate([_ris_originals(table, part) for table, part in zip(tables, parts, strict=True)])
-    return Column(found[0].header, cells, kinds.pop() if len(kinds) == 1 else None, levels, originals=originals)
+    column = Column(found[0].header, cells, kinds.pop() if len(kinds) == 1 else None, levels, originals=originals)
+    variable = found[0].variable if all(part.variable == found[0].variable for part in found) else None
+    if variable:
+        codes = (np.full(t.n_rows, None) if p is None else p.originals for t, p in zip(tables, parts, strict=True))
+        column = replace(column, originals=np.concatenate(list(codes)), variable=variable)
+    gaps, kept = (tuple(dict.fromkeys(g for p in found for g in getattr(p, name))) for name in ("gaps", "kept_gaps"))
+    return replace(column, unused=found[0].unused, gaps=gaps, kept_gaps=kept)
+
+
+def _gene(tables: Sequence[Table], parts: Sequence[Column]) -> Column:
+    """It stays sparse if any of its parts is."""
+    cell_type = parts[0].cells.type if len({part.cells.type for part in parts}) == 1 else pa.float64()
+    cells = pa.chunked_array([chunk for part in parts for chunk in part.cells.cast(cell_type).chunks], cell_type)
+    if all(part.rows is None for part in parts):
+        return replace(parts[0], cells=cells)
+    starts = accumulate((table.n_rows for table in tables), initial=0)
+    rows = (np.arange(len(part.cells)) if part.rows is None else part.rows for part in parts)
+    return replace(parts[0], cells=cells, rows=np.concatenate([own + n for own, n in zip(rows, starts, strict=False)]))
 
 
 def _ris_originals(table: Table, column: Column | None) -> np.ndarray:

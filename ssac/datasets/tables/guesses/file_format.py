@@ -7,7 +7,14 @@ from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name
 from ssac.datasets.tables.table import EXPORTS
 
-BINARY = {".xlsx": b"PK\x03\x04", ".xlsm": b"PK\x03\x04", ".parquet": b"PAR1", ".npy": b"\x93NUMPY"}
+BINARY: dict[str, bytes | tuple[bytes, ...]] = {
+    **dict.fromkeys([".xlsx", ".xlsm"], b"PK\x03\x04"),
+    ".parquet": b"PAR1",
+    ".npy": b"\x93NUMPY",
+    **dict.fromkeys([".sav", ".zsav"], (b"$FL2", b"$FL3")),
+    # Before Stata 13, the format's number and then the order of bytes.
+    ".dta": (b"<stata_dta>", *(bytes([number, order]) for number in range(104, 116) for order in (1, 2))),
+}
 """The formats that are read and are no text, and how each starts."""
 
 _TABLE = "Save the table as CSV, xlsx or Parquet."
@@ -29,12 +36,15 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "a Word or PowerPoint document": (".doc .docx .pptx .rtf", rb"\{\\rtf", _TABLE),
     "a PDF document": (".pdf", rb"%PDF-", _TABLE),
     "a picture": (".png .jpg .jpeg .gif .tif .tiff", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", _TABLE),
-    "an SPSS file": (".sav .zsav .por", rb"\$FL[23]", _TABLE),
-    "a Stata file": (".dta", rb"<stata_dta>", _TABLE),
+    "an SPSS portable file": (".por", b"", "Save it as .sav."),
     "a SAS file": (".sas7bdat .xpt", rb"HEADER RECORD\*{7}|\0{12}\xc2\xea\x81\x60", _TABLE),
     "an R data file": (".rds .rda .rdata", rb"RD[AXB][23]\n|X\n\0\0\0", _TABLE),
     "a MATLAB file": (".mat", rb"MATLAB \d\.\d MAT-file", _TABLE),
-    "an HDF5 file, such as AnnData's": (".h5 .h5ad .hdf5 .hdf .loom", rb"\x89HDF", _TABLE),
+    "an HDF5 file": (
+        ".hdf5 .hdf .loom .gctx .h5seurat .h5mu",
+        rb"\x89HDF",
+        "Save it as .h5ad, or name it so if it is.",
+    ),
     "an archive of NumPy arrays": (".npz", b"", "Save the matrix with numpy.save, as .npy."),
     "a Python pickle": (".pkl .pickle .joblib", rb"\x80[\x02-\x05]", _TABLE),
     "a Feather or Arrow file": (".feather .arrow .ipc", rb"ARROW1\0|FEA1", _TABLE),
@@ -45,11 +55,11 @@ _OTHERS: dict[str, tuple[str, bytes, str]] = {
     "a Jupyter notebook": (".ipynb", b"", _TABLE),
     "XML or HTML": (".xml .html .htm", rb"(?i:\s*<(?:\?xml|!doctype|html\b|table\b))", _TABLE),
     "YAML": (".yaml .yml", b"", _TABLE),
-    "a Matrix Market file": (".mtx", rb"%%MatrixMarket", _TABLE),
+    "a Matrix Market file": ("", rb"%%MatrixMarket", "If it is Cell Ranger's, name it matrix.mtx."),
     "an SQL dump": (".sql", _SQL, _TABLE),
     "a FASTA or FASTQ file": (".fasta .fa .fna .faa .fastq .fq", _SEQUENCES, "Give a table of measurements."),
     "a LIBSVM file": (".svm .libsvm .svmlight", _LIBSVM, "Save it as sparse ARFF or as CSV."),
-    "a GEO series matrix": ("", rb'"?[!^](?:Series_|SERIES|DATABASE)', _TABLE),
+    "a SOFT file of GEO": (".soft", rb'"?\^(?:SERIES|DATABASE)', "Download the series matrix."),
     "an EndNote export": (".enw", rb"\s*%0 \w", "Export the records as RIS."),
 }
 # Formats that are read, but only under their own name.
@@ -57,6 +67,9 @@ _MISNAMED = {
     b"PK\x03\x04": "an xlsx workbook or a zip archive. Name it .xlsx or .zip",
     b"PAR1\x15": "a Parquet file. Name it .parquet",
     b"\x93NUMPY": "a NumPy file. Name it .npy",
+    b"$FL2@": "an SPSS file. Name it .sav",
+    b"$FL3@": "an SPSS file. Name it .zsav",
+    b"<stata_dta>": "a Stata file. Name it .dta",
     b"\x1f\x8b": "compressed. Add .gz to its name",
     b"BZh91AY&SY": "compressed. Add .bz2 to its name",
     b"\xfd7zXZ\0": "compressed. Add .xz to its name",
@@ -73,6 +86,12 @@ _RECORDS = {
 }
 _EXPORT_NAMES = {".ris": ".ris", ".nbib": ".nbib", ".ciw": ".ciw", ".bib": ".bib", ".bibtex": ".bib"}
 _HEADER_LINES = 12
+# The text formats of genes, under names that stand for them whatever the file is called.
+_GENES = {
+    ".gct": rb'"?#1[.,][23]"?[\t,; ]*+[\r\n]++"?\d',
+    ".series": rb'\s*+"?!(?:Series|Sample)_',
+    ".featurecounts": rb'(?:"?#[^\r\n]*+[\r\n]++)*+"?' + b"Geneid Chr Start End Strand Length ".replace(b" ", rb"\W+"),
+}
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[')
 _START = 2**14
 
@@ -118,6 +137,10 @@ def text_format(text: bytes, extension: str) -> str:
         return extension
     if _JSON.match(text, 0, _START):
         return ".json"
+    if genes := next((name for name, start in _GENES.items() if re.match(start, text)), None):
+        return genes
+    if extension in _GENES:
+        extension = ".txt"
     if extension == ".arff" or _ARFF.match(text, 0, _START):
         return ".arff"
     return _export_format(text, extension) or _EXPORT_NAMES.get(extension, extension)

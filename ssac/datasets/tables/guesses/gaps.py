@@ -38,7 +38,7 @@ def hide_codes(
     ends = np.isin([np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)], _CODES)
     for place in np.flatnonzero(ends.any(axis=0)).tolist():
         column, j = numbers[:, place], js[place]
-        if j is None or j in trusted:
+        if j is None or j in trusted or table.columns[j].is_gene:
             continue
         if codes := _codes_in(column, None if ranges is None else ranges[:, place]):
             column[np.isin(column, codes)] = np.nan

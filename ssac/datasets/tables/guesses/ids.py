@@ -17,6 +17,12 @@ HEADER = -1
 """Stands for a column where the ids are the names of a table that must be transposed."""
 _FIRST_COLUMNS = 20  # Further right, only an identifier is tried.
 _R_INTEGER = re.compile(r"\d(?:\.\d{1,9})?e\+(?:0[4-9]|1[0-5])")
+_READS = (".bam", ".sam", ".cram")
+# What aligners and later steps add to a sample's name.
+_STEP = re.compile(
+    r"(?i)[._-]?Aligned$|\.[a-z][^.]*$|[_-](?:sort(?:ed)?|dedup|markdup|rmdup|trimmed|filtered|mapped|merged|star|hisat2?"
+    r"|(?-i:S\d+_L\d{3}|R1(?:_001)?))$"
+)
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+|__index_level_\d+__|index|level_0|x|\.\.\.1|row")
 
 
@@ -38,12 +44,15 @@ class Ids:
 
     @cached_property
     def _files(self) -> dict[str, list[int]]:
-        """In a folder's column of paths, a file also goes by its bare name, with or without its extension."""
+        """A file also goes by its bare name, with or without its extension, and a file of reads by its sample."""
         rows: dict[str, list[int]] = {}
-        for row, value in enumerate(self.values if self.name == "file" else ()):
-            path = PurePosixPath(value)
-            for alias in {value, value.removesuffix(path.suffix), path.name, path.stem} - {""}:
-                rows.setdefault(alias, []).append(row)
+        for row, value in enumerate(self.values):
+            is_reads = value.casefold().endswith(_READS)
+            if is_reads or self.name == "file":
+                path = PurePosixPath(value.replace("\\", "/") if is_reads else value)
+                aliases = {value, value.removesuffix(path.suffix), path.name, path.stem}
+                for alias in (aliases | (_samples_in(path) if is_reads else set())) - {""}:
+                    rows.setdefault(alias, []).append(row)
         return rows
 
     def rows(self, value: str) -> list[int]:
@@ -65,6 +74,14 @@ class Ids:
         return bool(_INDEX_NAME.fullmatch(self.name)) and all(map(str.isdigit, self.values))
 
 
+def _samples_in(path: PurePosixPath) -> set[str]:
+    """`S1` for `run/S1_sorted.bam`, `S1Aligned.out.bam` and `S1/accepted_hits.bam`, but not for `S1_2.bam`."""
+    names = {path.parent.name, name := path.stem}
+    while (shorter := _STEP.sub("", name)) != name:
+        names.add(name := shorter)
+    return names
+
+
 def _id_key(value: str) -> str:
     """R writes 100000 as 1e+05. Excel's 1.23457E+11 has lost digits, and is left as it is."""
     return f"{Decimal(value):f}" if _R_INTEGER.fullmatch(value) else level_key(value)
@@ -76,7 +93,8 @@ def id_columns(table: Table, kinds: Sequence[str], names: Iterable[str] = ()) ->
     return [
         Ids(j, column.header.strip(), table.text(j).tolist())
         for j, (column, kind) in enumerate(zip(table.columns, kinds, strict=True))
-        if kind == "identifier" or (j < _FIRST_COLUMNS and kind != "vector") or _name_key(column.header) in wanted
+        if not column.is_gene
+        and (kind == "identifier" or (j < _FIRST_COLUMNS and kind != "vector") or _name_key(column.header) in wanted)
     ]
 
 

@@ -117,7 +117,9 @@ def _overrule(flag: str, names: list[str]) -> str:
 
 def _may_be_id(column: Column) -> bool:
     """A file that declares an id as numeric says only how it is stored."""
-    return column.kind == "numeric" and column.rows is None and bool(_ID_NAME.search(column.header))
+    return (
+        column.kind == "numeric" and column.rows is None and not column.is_gene and bool(_ID_NAME.search(column.header))
+    )
 
 
 def _kind_of_type(cells: pa.ChunkedArray) -> Kind | None:

@@ -1,5 +1,6 @@
 """Whether a table's cases are in its columns, as samples are in a table of genes."""
 
+import re
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -9,9 +10,20 @@ from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.kinds import column_kinds
 from ssac.datasets.tables.table import Table
 
+# Without spaces and punctuation.
+_OF_GENES = re.compile(
+    r"(?i)(?:gene|transcript|tx|feature|exonic|effective|eff|probe|probeset|entrez|entrezgene|ncbi|ncbigene|hgnc|mgi"
+    r"|ensembl|ensemblgene|externalgene|chromosome|chrom|chr|refseq)?"
+    r"(?:ids?|symbols?|names?|length|len|width|start|end|stop|strand|description|type|biotype|position|pos|version)"
+    r"(?:position|bp|kb)?|gene|entrez|entrezgene|chr|chrom|chromosome|seqnames?|locus|band|cytoband|gc|gccontent"
+    r"|percentagegenegccontent|basemean|aveexpr|logcpm|log2?fc|log2foldchange|lfcse|pval(?:ue)?|padj|adjpval|fdr"
+)
+
 
 def names_in_first_column(table: Table, names: Iterable[str]) -> bool:
     """Whether more of these names stand in the first column than in the header."""
+    if table.has_genes:
+        return False
     wanted = set(map(str.casefold, names))
     in_header = len(wanted.intersection(map(str.casefold, table.names)))
     return 2 * in_header < len(wanted) and len(wanted.intersection(map(str.casefold, table.text(0)))) > in_header
@@ -22,11 +34,19 @@ def transposition(reason: str) -> Guess:
 
 
 def annotation_columns(table: Table, ignored: Collection[int]) -> tuple[list[int], list[Guess]]:
-    """The columns of words that describe the rows, such as a gene's name, and so are no cases."""
+    """The columns that describe the rows, such as a gene's name or length, and so are no cases."""
     words = {j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")} - {*ignored}
     js = [j for j in sorted(words) if not any(_alike(table, j, k) for k in words & {j - 1, j + 1})]
-    taken = f"the words in {some([table.names[j] for j in js])} describe the rows, and are no case"
-    return js, [Guess(taken, "--use COLUMNS")] if js else []
+    named = [j for j, name in enumerate(table.given_names) if j and _OF_GENES.fullmatch(re.sub(r"[\W_]", "", name))]
+    named = [j for j in named if j not in js and j not in ignored]
+    guesses = [
+        Guess(
+            f"the {held} in {some([table.names[j] for j in found])} describe the rows, and are no case", "--use COLUMNS"
+        )
+        for held, found in (("words", js), ("annotations", named))
+        if found
+    ]
+    return sorted(js + named), guesses
 
 
 def _alike(table: Table, j: int, k: int) -> bool:

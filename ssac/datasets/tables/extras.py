@@ -1,0 +1,14 @@
+"""The libraries that only some formats need."""
+
+from importlib import import_module
+from typing import Any
+
+from ssac.datasets.tables.limits import TableError
+
+
+def import_extra(name: str) -> Any:
+    """Each extra bears the name of its library."""
+    try:
+        return import_module(name)
+    except ImportError:
+        raise TableError(f"its format needs {name}. Run `pip install 'ssac[{name}]'`.") from None

@@ -1,0 +1,1 @@
+"""The files of SPSS and Stata, whose cells are codes with labels."""
