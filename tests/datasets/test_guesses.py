@@ -316,7 +316,6 @@ def database():
 
 FRAME = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 OTHER_FORMATS = {
-    "Stata": [written(lambda stream: FRAME.to_stata(stream, version=118))],
     "Feather": [written(FRAME.to_feather)],
     "pickle": [pickle.dumps(FRAME)],
     "MATLAB": [written(lambda stream: savemat(stream, {"a": 1}))],
@@ -340,7 +339,7 @@ def test_another_format_is_named_by_its_content(name, extension, saved, refusal)
 
 
 def test_another_format_is_named_by_its_extension_but_text_called_xls_is_read(saved, refusal):
-    assert "an SPSS file" in refusal(saved(b"\xff\x01", "survey.SAV"))
+    assert "an SPSS portable file" in refusal(saved(b"\xff\x01", "survey.POR"))
     assert "Name it .npy" in refusal(saved(written(lambda stream: np.save(stream, np.ones(3)))))
     assert "it is text, whatever its name says" in refusal(saved(TABLE, "table.xlsx"))
     assert read_table(saved(TABLE, "table.xls")).n_rows == 4
