@@ -53,3 +53,27 @@ def test_a_cut_cache_file_is_replaced(run, tmp_path, suffix, share):
         os.truncate(path, int(path.stat().st_size * share))
     assert not run()
     assert run()
+
+
+WORKERS = """
+import multiprocessing
+
+def work(barrier):
+    import loops
+    barrier.wait()
+    print(loops.outer(20), len(loops.outer.stats.cache_misses))
+
+if __name__ == "__main__":
+    context = multiprocessing.get_context("spawn")
+    barrier = context.Barrier(2)
+    workers = [context.Process(target=work, args=(barrier,)) for _ in range(2)]
+    [worker.start() for worker in workers]
+    [worker.join() for worker in workers]
+"""
+
+
+def test_one_worker_compiles_and_the_other_reads_the_cache(run, tmp_path):
+    (tmp_path / "workers.py").write_text(WORKERS)
+    environment = os.environ | {"NUMBA_CACHE_DIR": "", "PYTHONUNBUFFERED": ""}
+    done = subprocess.run([sys.executable, "workers.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert sorted(done.stdout.splitlines()) == ["42 0", "42 1"], done.stderr
