@@ -117,6 +117,7 @@ def races() -> list[Race]:
 
     grid = [(n_rows, 50, kind) for kind in ("counts", "reals") for n_rows in (500, 5000, 20_000, 100_000)]
     others = [(10_000, 50, "counts", 10), (200, 10_000, "reals"), (4000, 5000, "sparse counts")]
+    others += [(150, 12_000, "reals"), (12_000, 50, "reals", 8), (1500, 120, "counts", 3)]
     race("MultiViewClassifier.fit", partial(against_self_training, MultiViewClassifier()), grid + others)
     for same_rounds in False, True:
         race("MultiViewClassifier.fit", partial(against_co_training, same_rounds), [grid[0], grid[5]], 20)

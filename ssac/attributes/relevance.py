@@ -28,29 +28,43 @@ def rank_attributes(X: Matrix, y: Ints, n_levels: Ints | None = None) -> Ranking
     return rank_tally(tally, TieBreaker(X))
 
 
-def rank_tally(tally: Tally, ties: TieBreaker, by_information_gain: bool = False) -> Ranking:
-    """Rank by relevance after MDL discretisation, then by correlation with the class, then by `ties`."""
+def rank_tally(
+    tally: Tally,
+    ties: TieBreaker,
+    by_information_gain: bool = False,
+    among: Ints | None = None,
+    most: int | None = None,
+) -> Ranking:
+    """Rank by relevance after MDL discretisation, then by correlation with the class, then by `ties`.
+
+    The order holds the best `most` of the columns `among`: by default, all of all.
+    """
     relevance, gain = class_association(tally)
     relevance = relevance.round(_DIGITS)
+    columns = np.arange(len(relevance)) if among is None else among
+    scores = (gain.round(_DIGITS) if by_information_gain else relevance)[columns]
+    if most is not None and most < len(columns):
+        is_near = scores >= np.partition(scores, -most)[-most]
+        columns, scores = columns[is_near], scores[is_near]
     correlation = _explained_variance(
-        tally.class_sums, tally.squares, tally.counts, tally.starts, tally.class_totals, tally.n_levels
+        columns, tally.class_sums, tally.squares, tally.counts, tally.starts, tally.class_totals, tally.n_levels
     )
     # NumPy orders complex numbers by real part, then imaginary.
-    keys = -(gain.round(_DIGITS) if by_information_gain else relevance) - 1j * correlation.round(_DIGITS)
+    keys = -scores - 1j * correlation.round(_DIGITS)
     order = keys.argsort()
-    in_order = keys[order]
+    in_order = keys[order[: most and most + 1]]
     if (in_order[1:] == in_order[:-1]).any():
-        order = np.lexsort((-ties.column_keys, keys.imag, keys.real))
-    return Ranking(order, relevance)
+        order = np.lexsort((-ties.column_keys[columns], keys.imag, keys.real))
+    return Ranking(columns[order[:most]], relevance)
 
 
 @compiled
 def _explained_variance(
-    class_sums: Floats, squares: Floats, counts: Ints, starts: Ints, class_totals: Ints, n_levels: Ints
+    columns: Ints, class_sums: Floats, squares: Floats, counts: Ints, starts: Ints, class_totals: Ints, n_levels: Ints
 ) -> Floats:
     """The share of each numeric column's variance that lies between classes: r squared, for two."""
-    shares = np.zeros(len(squares))
-    for j in range(len(squares)):
+    shares = np.zeros(len(columns))
+    for i, j in enumerate(columns):
         n_known, total, between = 0, 0.0, 0.0
         for c in range(len(class_totals)):
             known = class_totals[c] - counts[c, starts[j + 1] - 1]
@@ -60,5 +74,5 @@ def _explained_variance(
                 between += class_sums[c, j] ** 2 / known
         spread = squares[j] - total**2 / n_known
         if spread > 1e-12 * squares[j] and not n_levels[j]:
-            shares[j] = (between - total**2 / n_known) / spread
+            shares[i] = (between - total**2 / n_known) / spread
     return shares

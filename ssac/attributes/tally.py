@@ -4,10 +4,14 @@ import numpy as np
 from scipy import sparse
 
 from ssac.attributes.numbering import number_cells
-from ssac.core.compiled import compiled
+from ssac.core.compiled import compiled, inlined
 from ssac.core.scans import cells_of
 from ssac.core.threads import in_parts
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
+
+Totals = tuple[Ints, Ints, Bools, Ints]
+
+BLOCK = 16  # Slots that are also counted together, so that the search for cuts can pass them unread.
 
 
 class Tally:
@@ -15,6 +19,8 @@ class Tally:
 
     Column j owns the slots from `starts[j]` to `starts[j + 1]`: its distinct `values` in order, then one for gaps.
     `counts` is classes by slots. `class_sums` and `squares` add up each column's known values about a centre.
+    `held` marks the values that some counted row holds. `blocks` has a row for each `BLOCK` values of a column,
+    from row `starts[j] // BLOCK + j`: the count of each class, and then the number of values held.
     """
 
     def __init__(self, X: Matrix, n_classes: int, n_levels: Ints | None = None) -> None:
@@ -28,6 +34,8 @@ class Tally:
         else:
             self._index_dense(self._cells.values.reshape(X.shape))
         self.counts = np.zeros((n_classes, self.starts[-1]), dtype=np.int32)
+        self.held = np.zeros(self.starts[-1], dtype=np.bool_)
+        self.blocks = np.zeros((self.starts[-1] // BLOCK + n_columns, n_classes + 1), dtype=np.int32)
         self.class_totals = np.zeros(n_classes, dtype=np.intp)
 
         # Sums are taken about a middle value, so that a large offset costs no digits.
@@ -36,16 +44,23 @@ class Tally:
         self.class_sums = np.zeros((n_classes, n_columns))
         self.squares = np.zeros(n_columns)
 
+    @property
+    def totals(self) -> Totals:
+        return self.starts, self.counts, self.held, self.blocks
+
     def add(self, rows: Ints, labels: Ints) -> None:
         """Count these rows, which must be new."""
         self.class_totals += np.bincount(labels, minlength=len(self.class_totals))
         _sum(*self._cells, rows, labels, self._centres, self.class_sums, self.squares)
+        totals = self.totals
         if self._sparse:
             _count_sparse(self._slots, self._cells.row_starts, rows, labels, self.counts)
-            _count_zeros(self.values, self.starts, self.class_totals, self.counts)
+            _complete_sparse(self.values, self.class_totals, *totals)
         else:
-            slots, counts = self._slots, self.counts
-            in_parts(lambda part: _count(slots[part], rows, labels, counts), len(slots), len(slots) * len(rows))
+            slots = self._slots
+            in_parts(
+                lambda p: _count(slots, p.start, p.stop, rows, labels, *totals), len(slots), len(slots) * len(rows)
+            )
 
     def _index_dense(self, X: Floats) -> None:
         """`_slots` is columns by rows."""
@@ -114,7 +129,7 @@ def _index(by_column: Floats, in_order: Floats, values: Floats, starts: Ints, sl
         _find_slots(by_column[j], values, starts[j], end, guide, slots[j])
 
 
-@compiled
+@inlined
 def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints, slots: Ints) -> None:
     """A binary search, begun from a table of where each equal slice of the range starts."""
     n_slices = end - first
@@ -122,7 +137,8 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
     scale = n_slices / (values[end - 1] - low) if n_slices > 1 else 0.0
     if not 0 < scale < np.inf:
         low = scale = 0.0
-    guide[: n_slices + 2] = 0
+    for i in range(n_slices + 2):
+        guide[i] = 0
     guide[0] = first
     for value in values[first:end]:
         guide[np.uint32((value - low) * scale) + np.uint32(1)] += 1
@@ -147,10 +163,19 @@ def _find_slots(cells: Floats, values: Floats, first: int, end: int, guide: Ints
 
 
 @compiled
-def _count(slots: Ints, rows: Ints, labels: Ints, counts: Ints) -> None:
-    for j in range(len(slots)):
+def _count(
+    slots: Ints, first: int, end: int, rows: Ints, labels: Ints, starts: Ints, counts: Ints, held: Bools, blocks: Ints
+) -> None:
+    for j in range(first, end):
+        start, gap, first_block = np.uintp(starts[j]), np.uintp(starts[j + 1] - 1), np.uintp(starts[j] // BLOCK + j)
         for i in range(len(rows)):
-            counts[np.uintp(labels[i]), slots[j, np.uintp(rows[i])]] += 1
+            label, slot = np.uintp(labels[i]), np.uintp(slots[np.uintp(j), np.uintp(rows[i])])
+            counts[label, slot] += 1
+            if slot != gap:
+                block = first_block + (slot - start) // np.uintp(BLOCK)
+                blocks[block, label] += 1
+                blocks[block, len(counts)] += int(not held[slot])
+                held[slot] = True
 
 
 @compiled
@@ -182,8 +207,9 @@ def _sum(
 
 
 @compiled
-def _count_zeros(values: Floats, starts: Ints, class_totals: Ints, counts: Ints) -> None:
-    """The labelled rows that a sparse column does not store hold zero."""
+def _complete_sparse(values: Floats, class_totals: Ints, starts: Ints, counts: Ints, held: Bools, blocks: Ints) -> None:
+    """Count as zeros the labelled rows that a sparse column does not store, and add up its blocks."""
+    blocks.fill(0)
     for j in range(len(starts) - 1):
         for c in range(len(class_totals)):
             unstored, zero = class_totals[c], 0
@@ -192,3 +218,10 @@ def _count_zeros(values: Floats, starts: Ints, class_totals: Ints, counts: Ints)
                 if values[slot] == 0:
                     zero = slot
             counts[c, zero] += unstored
+        for slot in range(starts[j], starts[j + 1] - 1):
+            block, size = starts[j] // BLOCK + j + (slot - starts[j]) // BLOCK, 0
+            for c in range(len(class_totals)):
+                blocks[block, c] += counts[c, slot]
+                size += counts[c, slot]
+            held[slot] = size > 0
+            blocks[block, -1] += int(size > 0)

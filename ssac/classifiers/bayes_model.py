@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ssac.attributes.tally import Tally
-from ssac.core.compiled import compiled, vectorized
+from ssac.core.compiled import compiled, inlined, vectorized
 from ssac.core.scans import cells_of, writable
 from ssac.core.threads import in_parts
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
 
 # Weka's: the precision of a constant column, the least deviation in steps, and the least likelihood.
 _CONSTANT_PRECISION = 0.01
@@ -46,7 +46,7 @@ class BayesModel(NamedTuple):
 
         def work(part: slice) -> None:
             own = columns[part], precisions[part], means[part], deviations[part], level_starts[part.start :]
-            _fit(tally.values, tally.starts, tally.counts, *own, level_logs)
+            _fit(tally.values, tally.starts, tally.counts, tally.held, *own, level_logs)
 
         in_parts(work, len(columns), tally.counts.size * len(columns) // len(tally.n_levels))
         return cls(columns, np.log(totals / totals.sum()), precisions, means, deviations, level_starts, level_logs)
@@ -84,6 +84,7 @@ def _fit(
     values: Floats,
     starts: Ints,
     counts: Ints,
+    held: Bools,
     columns: Ints,
     precisions: Floats,
     means: Floats,
@@ -96,18 +97,13 @@ def _fit(
         if level_starts[i + 1] > level_starts[i]:
             _fit_levels(values, counts, first, end, level_logs[level_starts[i] : level_starts[i + 1]])
             continue
-        precisions[i] = _precision(values, counts, first, end)
+        precisions[i] = _precision(values[first:end], held[first:end])
         _fit_normals(values[first:end], counts, first, precisions[i], means[i], deviations[i])
 
 
 @compiled
-def _precision(values: Floats, counts: Ints, first: int, end: int) -> float:
+def _precision(values: Floats, seen: Bools) -> float:
     """The mean gap between the distinct values that labelled rows hold."""
-    seen = np.zeros(end - first, dtype=np.bool_)
-    for c in range(len(counts)):
-        class_counts = counts[c, first:end]
-        for slot in range(len(seen)):
-            seen[slot] |= class_counts[slot] > 0
     n_distinct, lowest, highest = np.int32(0), 0, len(seen) - 1
     for slot in range(len(seen)):
         n_distinct = np.int32(n_distinct + seen[slot])  # Narrow sums vectorise wider.
@@ -117,7 +113,7 @@ def _precision(values: Floats, counts: Ints, first: int, end: int) -> float:
         lowest += 1
     while not seen[highest]:
         highest -= 1
-    return (values[first + highest] - values[first + lowest]) / (n_distinct - 1)
+    return (values[highest] - values[lowest]) / (n_distinct - 1)
 
 
 @compiled
@@ -168,7 +164,7 @@ def _log_mass(offset: float, deviation: float) -> float:
     return max(np.log((math.erfc(near) - math.erfc(far)) / 2), _LEAST_LOG_MASS)
 
 
-@compiled
+@inlined
 def _normal_terms(steps: Floats, mean: float, deviation: float, memory: Floats, terms: Floats) -> None:
     """Fill `terms` with the log mass of each step, and 0 for a gap."""
     if deviation >= _SERIES_DEVIATION:
@@ -222,21 +218,37 @@ def _score_dense(
         for c in range(n_classes):
             scores[:, c, first : first + size] = log_priors[c]
         for i in range(len(columns)):
-            steps, precision = block[i, :size], precisions[i]
-            for r in range(size):
-                steps[r] = np.rint(steps[r] / precision)
-            for c in range(n_classes):
-                if level_starts[i + 1] > level_starts[i]:
-                    for r in range(size):
-                        terms[r] = 0.0 if np.isnan(steps[r]) else level_logs[level_starts[i] + int(steps[r]), c]
-                else:
-                    _normal_terms(steps, means[i, c], deviations[i, c], memory[i, c], terms)
-                for view in range(n_views):
-                    if members[view, i]:
-                        totals = scores[view, c, first : first + size]
-                        for r in range(size):
-                            totals[r] += terms[r]
+            levels = level_logs[level_starts[i] : level_starts[i + 1]]
+            normals = precisions[i], means[i], deviations[i], memory[i]
+            _add_column(block[i, :size], normals, levels, members[:, i], terms, scores, first)
     return scores
+
+
+@inlined
+def _add_column(
+    steps: Floats,
+    normals: tuple[float, Floats, Floats, Floats],
+    level_logs: Floats,
+    in_view: Floats,
+    terms: Floats,
+    scores: Floats,
+    first: int,
+) -> None:
+    """Add one column's terms to the scores of the rows from `first`. `steps` comes as their values."""
+    precision, means, deviations, memory = normals
+    for r in range(len(steps)):
+        steps[r] = np.rint(steps[r] / precision)
+    for c in range(len(means)):
+        if len(level_logs):
+            for r in range(len(steps)):
+                terms[r] = 0.0 if np.isnan(steps[r]) else level_logs[int(steps[r]), c]
+        else:
+            _normal_terms(steps, means[c], deviations[c], memory[c], terms)
+        for view in range(len(in_view)):
+            if in_view[view]:
+                totals = scores[view, c, first:]
+                for r in range(len(steps)):
+                    totals[r] += terms[r]
 
 
 @compiled

@@ -100,6 +100,28 @@ def _vote(scores: Floats, weights: Floats) -> Floats:
 
 
 @compiled
+def best_classes(scores: Floats) -> tuple[Ints, Floats]:
+    """Each row's most probable class, and its log odds against all others. Rounding error breaks no tie."""
+    n_classes, n_rows = scores.shape
+    guesses, best, second = np.zeros(n_rows, dtype=np.intp), np.full(n_rows, -np.inf), np.full(n_rows, -np.inf)
+    for c in range(n_classes):
+        for r in range(n_rows):
+            score, top = scores[c, r], best[r]
+            is_better = score - top > 5e-9
+            second[r] = max(second[r], top if is_better else score)
+            guesses[r] = c if is_better else guesses[r]
+            best[r] = score if is_better else top
+    others = np.zeros(n_rows)  # In units of the second class, which with two classes is all of them.
+    for c in range(n_classes if n_classes > 2 else 0):
+        for r in range(n_rows):
+            behind = scores[c, r] - second[r]
+            others[r] += _exp(behind if (behind > -50) & (guesses[r] != c) else -50.0)
+    for r in range(n_rows):
+        best[r] = np.rint((best[r] - second[r] - (np.log(others[r]) if others[r] > 1 else 0.0)) * 1e8) / 1e8
+    return guesses, best
+
+
+@compiled
 def _exp(x: float) -> float:
     """e ** x from -700 to 0, within a part in 1e11. Unlike a library call, plain arithmetic is vectorised."""
     x /= 2048

@@ -8,8 +8,8 @@ from scipy.special import logit
 
 from ssac.attributes.ties import TieBreaker
 from ssac.core.compiled import compiled
-from ssac.core.matrices import log_odds
 from ssac.core.types import Floats, Ints
+from ssac.learning.committee import best_classes
 
 GIVEN = -1  # The teacher of a label that came with the data.
 
@@ -70,7 +70,7 @@ def _choose(proposals: Floats, pool: Ints, quotas: Ints, least_odds: float, ties
     """The label and teacher of each row of the pool, or -1 for a row that stays in it."""
     chosen, teachers = np.full(len(pool), -1), np.full(len(pool), -1)
     for teacher, scores in enumerate(proposals):
-        guesses, odds = _best_classes(log_odds(scores.T).T)
+        guesses, odds = best_classes(scores)
         is_open = (chosen < 0) & (odds >= least_odds)
         shortfall = 0
         # Each class takes its share. What a class cannot fill goes to the most confident of the rest.
@@ -94,18 +94,6 @@ def _most_confident(candidates: Ints, odds: Floats, count: int, pool: Ints, ties
     above, level = candidates[odds > bar], candidates[odds == bar]
     by_content = ties.row_keys[pool[level]].argsort()
     return np.concatenate([above, level[by_content[len(above) - count :]]])
-
-
-@compiled
-def _best_classes(odds: Floats) -> tuple[Ints, Floats]:
-    """Each row's most probable class and its log odds, rounded so that rounding error breaks no tie."""
-    guesses, best = np.zeros(odds.shape[1], dtype=np.intp), np.full(odds.shape[1], -np.inf)
-    for c in range(len(odds)):
-        for r in range(len(best)):
-            rounded = np.rint(odds[c, r] * 1e8) / 1e8
-            guesses[r] = c if rounded > best[r] else guesses[r]
-            best[r] = max(best[r], rounded)
-    return guesses, best
 
 
 @compiled

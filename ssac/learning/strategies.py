@@ -56,8 +56,8 @@ class Reclustering(ViewStrategy):
         self.clusters = self._previous = np.full(training.X.shape[1], -1)
 
     def views(self) -> Sequence[View]:
-        self.ranking = self.training.rank()
-        best = self.ranking.order[: self.max_attributes]
+        self.ranking = self.training.rank(most=self.max_attributes)
+        best = self.ranking.order
         clusters = cluster_attributes(self.similarity(best), self.n_clusters, best)
         self._previous, self.clusters = self.clusters, clusters.by_column(self.training.X.shape[1])
         return build_views(self.clusters, self.ranking, self.view_threshold)

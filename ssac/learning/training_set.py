@@ -34,10 +34,10 @@ class TrainingSet:
         self._untallied.append(rows)
         self._unmultiplied.append(rows)
 
-    def rank(self, by_information_gain: bool = False) -> Ranking:
-        """A ranking of the columns that vary. The others could only thin out the views."""
-        order, relevance = rank_tally(self._current_tally(), self.ties, by_information_gain)
-        return Ranking(order[self.ties.column_varies[order]], relevance)
+    def rank(self, by_information_gain: bool = False, most: int | None = None) -> Ranking:
+        """A ranking of the columns that vary, or of the best `most`. The others could only thin out the views."""
+        varying = self.ties.column_varies.nonzero()[0]
+        return rank_tally(self._current_tally(), self.ties, by_information_gain, varying, most)
 
     def partial_correlations(self, columns: Ints, most: int) -> Floats:
         """Among `columns`, over the labelled rows. A table of at most `most` columns keeps running sums of all."""

@@ -83,3 +83,24 @@ def test_sparse_and_batched_counts_match_dense_ones():
     batched, expected = rank_tally(tally, TieBreaker(X)), rank_attributes(X, y)
     assert np.array_equal(batched.order, expected.order)
     assert batched.relevance == pytest.approx(expected.relevance)
+
+
+@pytest.mark.parametrize("most", [1, 7, 30, 200])
+def test_the_best_few_are_the_start_of_the_whole_ranking(most):
+    rng = np.random.default_rng(2)
+    y = np.arange(12) % 3
+    X = rng.poisson(0.2 + 2 * rng.random((3, 80)) ** 4, size=(4, 3, 80)).reshape(12, 80).astype(float)
+    tally, among = Tally(X, 3), np.arange(5, 80)
+    tally.add(np.arange(12), y)
+    whole = rank_tally(tally, TieBreaker(X)).order
+    assert rank_tally(tally, TieBreaker(X), among=among, most=most).order.tolist() == whole[whole >= 5][:most].tolist()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 6])
+def test_cuts_that_barely_pass_the_mdl_test_are_found(n_classes):
+    rng = np.random.default_rng(n_classes)
+    y = np.arange(36) % n_classes
+    X = y[:, None] * rng.uniform(0.3, 1.6, 25) / (n_classes - 1) ** 0.5 + rng.normal(size=(36, 25))
+    relevance = rank_attributes(X, y).relevance
+    assert relevance == pytest.approx([textbook_relevance(x, y) for x in X.T], abs=1e-8)
+    assert 0 < np.count_nonzero(relevance) < 25

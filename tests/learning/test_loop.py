@@ -4,7 +4,7 @@ from scipy.special import log_softmax, logsumexp
 
 from ssac.attributes.ties import TieBreaker
 from ssac.attributes.views import View
-from ssac.learning.committee import vote
+from ssac.learning.committee import best_classes, vote
 from ssac.learning.loop import GIVEN, grow_labels
 
 
@@ -69,3 +69,12 @@ def test_the_vote_is_the_weighted_mean_probability(spread):
     weights = np.array([0.7, 0.3, 0])
     expected = logsumexp(log_softmax(scores, axis=1), axis=0, b=weights[:, None, None])
     assert vote(scores, [View(np.arange(1), weight) for weight in weights]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 9])
+def test_confidence_is_the_log_odds_of_the_best_class(n_classes):
+    scores = np.random.default_rng(0).normal(size=(n_classes, 60)) * np.geomspace(0.01, 900, 60)
+    guesses, odds = best_classes(scores)
+    in_order = np.sort(scores, axis=0)
+    assert guesses.tolist() == scores.argmax(axis=0).tolist()
+    assert odds == pytest.approx(in_order[-1] - np.logaddexp.reduce(in_order[:-1]), abs=1e-8, rel=0)
