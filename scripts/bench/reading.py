@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import arff
@@ -104,18 +105,22 @@ def _matrix(path: Path) -> object:
     return table.numbers([j for j, kind in enumerate(column_kinds(table)) if kind == "numeric"])
 
 
-def _readers(n_rows: int, n_columns: int, extension: str) -> dict[str, Job]:
+def _readers(n_rows: int, n_columns: int, extension: str, engine: str = "openpyxl") -> dict[str, Job]:
     path = _numbers(n_rows, n_columns, extension)
     if extension == "arff":
         peer = {"liac-arff": lambda: np.array([row[:-1] for row in arff.loads(path.read_text())["data"]], float)}
     else:
-        read = {"csv": pd.read_csv, "xlsx": pd.read_excel, "parquet": pd.read_parquet}[extension]
-        peer = {"pandas": lambda: read(path).select_dtypes("number").to_numpy(float)}
+        read = {"csv": pd.read_csv, "xlsx": partial(pd.read_excel, engine=engine), "parquet": pd.read_parquet}[
+            extension
+        ]
+        name = f"pandas with {engine}" if extension == "xlsx" else "pandas"
+        peer = {name: lambda: read(path).select_dtypes("number").to_numpy(float)}
     return {"ssac": partial(_matrix, path), **peer}
 
 
 def races() -> list[Race]:
     whole, read = "read CSV, make the matrix, write CSV (process)", "read, find kinds, make the matrix"
+    calamine = Race(read, "xlsx, 2,000 x 50", partial(_readers, 2000, 50, "xlsx", "calamine"))
     return [
         Race(whole, "1,000,000 x 50 numbers", lambda: _processes(_numbers(1_000_000, 50))),
         Race(whole, "100,000 x 50 numbers", lambda: _processes(_numbers(100_000, 50))),
@@ -125,6 +130,7 @@ def races() -> list[Race]:
         Race(read, "Parquet, 100,000 x 50", partial(_readers, 100_000, 50, "parquet")),
         Race(read, "ARFF, 20,000 x 50", partial(_readers, 20_000, 50, "arff")),
         Race(read, "xlsx, 2,000 x 50", partial(_readers, 2000, 50, "xlsx")),
+        *([calamine] if find_spec("python_calamine") else []),
         Race("read an export into a table", "RIS, 100,000 records", partial(_export_readers, 100_000, "ris")),
         Race("read an export into a table", "BibTeX, 20,000 records", partial(_export_readers, 20_000, "bib")),
     ]

@@ -191,3 +191,21 @@ def test_output_is_utf8_with_control_characters_escaped(saved, tmp_path):
     assert "@attribute é " in (text := (tmp_path / "out.arff").read_text("utf-8"))
     assert "\n'ü\\\\\\0131',1\n" in text
     assert read_table(tmp_path / "out.arff").spelt(0).to_pylist() == ["ü\\\v1", "b"]
+
+
+def test_lines_that_are_split_together_and_one_by_one_keep_their_order(saved):
+    rows = {
+        "1,'a'": "a",
+        "2 'b c'": "b c",
+        "3,'d,e'": "d,e",
+        ",4,\tf,": "f",
+        "5,": "",
+        "6,'g\\'h'": "g'h",
+        "7,i,{2}": "i",
+        '8 , "é"': "é",
+        "9,'{'": "{",
+    }
+    header = "@relation r\n@attribute n numeric\n@attribute s string\n@data\n"
+    numbers, words = read_table(saved(header + "\n".join(rows), "t.arff")).columns
+    assert numbers.cells.to_pylist() == list("123456789")
+    assert words.cells.to_pylist() == list(rows.values())

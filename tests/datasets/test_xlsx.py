@@ -166,7 +166,7 @@ def test_results_go_right_of_all_cells_and_later_in_their_own_place(made):
     sheet = written(read_table(path).without([4, 5, 6]).with_columns({"p": ["", "u", "v"], "s": [7, 8, 9]}))
     assert [row[4:] for row in sheet.values][:4] == [("p", "s"), (None, 7), ("u", 8), ("v", 9)]
     assert sheet["D6"].value == "=SUM(C2:C4)"
-    assert pd.read_excel(path)["s"].tolist() == [7, 8, 9]
+    assert pd.read_excel(path, engine="openpyxl")["s"].tolist() == [7, 8, 9]
 
 
 def test_a_result_stays_where_the_user_moved_it(made):
@@ -358,3 +358,11 @@ def test_formats_that_show_two_units_are_told(formats, shown, made):
 
     said = taken(read_table(made([["name", "x"], ["a", 0.25], ["b", 24]], prepare=prepare)))
     assert f"shown with {shown}" in said if shown else not said
+
+
+@pytest.mark.parametrize("chunk", [1, 37, 500])
+def test_no_cell_is_lost_where_the_xml_is_cut_into_chunks(made, monkeypatch, chunk):
+    path = made(merged=["C3:C4"])
+    monkeypatch.setattr("ssac.datasets.tables.xlsx.workbook._CHUNK", chunk)
+    cells = [column.cells.to_pylist() for column in read_table(path).columns]
+    assert cells == [["a", "b", "c"], ["1", "", "3"], ["10", "20", "20"]]

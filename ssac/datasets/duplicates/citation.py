@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from ssac.core.garbage import collection_paused
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.citations.fields import citation_field
 
@@ -102,6 +103,7 @@ class Citation:
         return set(pairwise(words)) if len(words) >= _SHORTEST_ABSTRACT else set()
 
 
+@collection_paused()
 def citations_of(table: Table) -> list[Citation]:
     names = "title", "authors", "year", "doi", "abstract", "journal", "volume", "issue", "pages"
     return list(map(Citation.of, *(citation_field(table, name) for name in names)))

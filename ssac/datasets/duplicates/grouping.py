@@ -8,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from ssac.core.garbage import collection_paused
 from ssac.core.types import Ints
 from ssac.datasets.duplicates.citation import Citation
 from ssac.datasets.duplicates.evidence import BY_DOI, contradict, support
@@ -30,31 +31,41 @@ _PASSES: list[Key] = [
 ]
 
 
+@collection_paused()
 def group_copies(citations: Sequence[Citation]) -> Ints:
     """For each record, the position of the first record of its paper. The groups do not depend on the order."""
-    distinct = sorted(set(citations), key=attrgetter(*(field.name for field in fields(Citation))))
-    supports = {pair: support(distinct[pair[0]], distinct[pair[1]]) for pair in set(_neighbours(distinct))}
-    links = _unambiguous({pair: weight for pair, weight in supports.items() if weight}, distinct)
-    paper_of = dict(zip(distinct, _join(links, distinct), strict=True))
+    numbers = dict[Citation, int]()
+    number_of_row = [numbers.setdefault(citation, len(numbers)) for citation in citations]
+    as_read = list(numbers)
+    contents = list(map(attrgetter(*(field.name for field in fields(Citation))), as_read))
+    order = sorted(range(len(as_read)), key=contents.__getitem__)
+    distinct, places = [as_read[number] for number in order], np.argsort(order).tolist()
+    links = {(a, b): weight for a, b in _neighbours(as_read, places) if (weight := support(distinct[a], distinct[b]))}
+    paper_of = _join(_unambiguous(links, distinct), distinct)
     firsts, found = dict[int, int](), np.arange(len(citations))
     for row, citation in enumerate(citations):
-        first = firsts.setdefault(paper_of[citation], row)
+        first = firsts.setdefault(paper_of[places[number_of_row[row]]], row)
         # Two records that say only "Editorial" are equal, and yet no copies.
         if first != row and (citation != citations[first] or support(citation, citation)):
             found[row] = first
     return found
 
 
-def _neighbours(citations: list[Citation]) -> Iterator[tuple[int, int]]:
+def _neighbours(citations: list[Citation], places: list[int]) -> Iterator[tuple[int, int]]:
+    """Pairs of `places`, each once. Both loops go in the order that keeps most records in the processor's cache."""
+    pairs = []
     for key in _PASSES:
         blocks = defaultdict(list)
-        for place, (block, *rest) in enumerate(map(key, citations)):
-            if block:
-                blocks[block].append((rest, place))
-        for members in (members for members in blocks.values() if len(members) > 1):
-            places = [place for _, place in sorted(members)]
-            for step in range(1, _WINDOW + 1):
-                yield from ((min(pair), max(pair)) for pair in zip(places, places[step:], strict=False))
+        for place, found in zip(places, map(key, citations), strict=True):
+            if found[0]:
+                blocks[found[0]].append((*found[1:], place))
+        shared = [sorted(members) for members in blocks.values() if len(members) > 1]
+        in_order = np.array([member[-1] for members in shared for member in members], np.int64)
+        block_of = np.arange(len(shared)).repeat(np.array([len(members) for members in shared], np.intp))
+        for step in range(1, _WINDOW + 1):
+            ends = np.sort([in_order[:-step], in_order[step:]], axis=0)[:, block_of[:-step] == block_of[step:]]
+            pairs.append(ends[0] * len(places) + ends[1])
+    return (divmod(pair, len(places)) for pair in np.unique(np.concatenate(pairs)).tolist())
 
 
 def _unambiguous(links: dict[tuple[int, int], int], citations: list[Citation]) -> list[tuple[int, int]]:

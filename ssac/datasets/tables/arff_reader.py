@@ -1,23 +1,25 @@
 """Reads ARFF, dense or sparse, and KEEL's variant of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ssac.core.garbage import collection_paused
 from ssac.datasets.tables.arff_syntax import (
     TOKEN,
     level_tokens,
+    split_at_separators,
     tokens_and_blanks_of,
     tokens_of,
     unquote,
     without_comment,
 )
-from ssac.datasets.tables.column import Column, split
+from ssac.datasets.tables.column import Column, joined, split
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.numbers import PLAIN
@@ -46,13 +48,13 @@ class ArffOrigin:
     """The columns as the file spells them, with quotes, and without the cells that sparse rows omit."""
 
 
+@collection_paused()
 def read(data: bytes, dialect: Dialect) -> Table:
-    origin = ArffOrigin(data, is_sparse=bool(_SPARSE_ROW.search(data)))
+    origin = ArffOrigin(data, is_sparse=bool(_SPARSE_ROW.search(data, 0, data.rfind(b"{") + 1)))
     lines = _content_lines(data)
     columns = _read_header(lines, origin)
     numbers: list[int] = []
-    rows = _rows(lines, len(columns), origin, numbers)
-    origin.tokens, columns = (_sparse_columns if origin.is_sparse else _dense_columns)(columns, rows)
+    origin.tokens, columns = (_sparse_columns if origin.is_sparse else _dense_columns)(columns, lines, origin, numbers)
     table = Table(columns, np.array(numbers), dialect=replace(dialect, decimal="."), origin=origin)
     origin.columns = [_checked(table, j) for j in range(len(columns))]
     guess = Guess("all rows count the same, and only ARFF output keeps their weights", "repeat the heavier rows")
@@ -94,23 +96,19 @@ def _read_attribute(number: int, line: str, place: int) -> Column:
     return replace(column, kind=_KINDS[type_name])
 
 
-def _rows(lines: Lines, width: int, origin: ArffOrigin, numbers: list[int]) -> Iterator[tuple[list[int], list[str]]]:
-    """The places and tokens of each row's cells. Notes the number of each line in `numbers`."""
-    every_place = list(range(width))
-    for number, line in lines:
-        numbers.append(number)
-        tokens = tokens_of(line)
-        if len(tokens) > 3 and tokens[-1] == "}" and tokens[-3] == "{" and re.fullmatch(PLAIN, tokens[-2]):
-            origin.weights[number] = tokens[-2]
-            del tokens[-3:]
-        if origin.is_sparse and tokens[:1] == ["{"]:
-            yield _sparse_row(tokens, width, number)
-            continue
-        if len(tokens) < width:
-            tokens = tokens_and_blanks_of(line)
-        if len(tokens) != width or ("{" in line and "{" in tokens) or ("}" in line and "}" in tokens):
-            raise _misfit(number, width)
-        yield every_place, tokens
+def _row(number: int, line: str, width: int, origin: ArffOrigin) -> tuple[Sequence[int], list[str]]:
+    """The places and tokens of a row's cells."""
+    tokens = tokens_of(line)
+    if len(tokens) > 3 and tokens[-1] == "}" and tokens[-3] == "{" and re.fullmatch(PLAIN, tokens[-2]):
+        origin.weights[number] = tokens[-2]
+        del tokens[-3:]
+    if origin.is_sparse and tokens[:1] == ["{"]:
+        return _sparse_row(tokens, width, number)
+    if len(tokens) < width:
+        tokens = tokens_and_blanks_of(line)
+    if len(tokens) != width or ("{" in line and "{" in tokens) or ("}" in line and "}" in tokens):
+        raise _misfit(number, width)
+    return range(width), tokens
 
 
 def _sparse_row(tokens: list[str], width: int, number: int) -> tuple[list[int], list[str]]:
@@ -135,39 +133,46 @@ def _misfit(number: int, width: int) -> TableError:
 def _values(tokens: pa.ChunkedArray) -> pa.ChunkedArray:
     """The tokens without their quotes. A bare `?` is a gap, and becomes blank."""
     is_coded = pc.or_(pc.equal(tokens, "?"), pc.or_(pc.starts_with(tokens, "'"), pc.starts_with(tokens, '"')))
-    coded = pc.unique(tokens.filter(is_coded))
+    coded = tokens.filter(is_coded).combine_chunks().dictionary_encode()
     if not len(coded):
         return tokens
-    values = pa.chunked_array([["" if token == "?" else unquote(token) for token in coded.to_pylist()]], pa.string())
-    return pc.coalesce(values.take(pc.index_in(tokens, coded)), tokens)
+    values = pa.array(["" if token == "?" else unquote(token) for token in coded.dictionary.to_pylist()], pa.string())
+    replaced = pc.replace_with_mask(tokens.combine_chunks(), is_coded.combine_chunks(), values.take(coded.indices))
+    return pa.chunked_array([replaced])
 
 
 def _dense_columns(
-    columns: list[Column], rows: Iterator[tuple[list[int], list[str]]]
+    columns: list[Column], lines: Lines, origin: ArffOrigin, numbers: list[int]
 ) -> tuple[list[Column], list[Column]]:
-    """The columns of tokens, and those of values."""
-    blocks, n_rows = [], 0
-    while block := [tokens for _, tokens in islice(rows, max(1, 2**18 // len(columns)))]:
-        blocks.append(pa.array(list(chain.from_iterable(block)), pa.string()))
-        n_rows += len(block)
-        check_shape(n_rows, len(columns))
-
-    def holding(cells: pa.ChunkedArray) -> list[Column]:
-        parts = split(cells, n_rows, len(columns))
-        return [replace(column, cells=part) for column, part in zip(columns, parts, strict=True)]
-
-    spelt = pa.chunked_array(blocks, pa.string())
-    tokens, values = holding(spelt), _values(spelt)
-    return tokens, tokens if values is spelt else holding(values)
+    """The columns of tokens, and those of values. Notes the number of each row's line in `numbers`."""
+    blocks, width = [], len(columns)
+    while block := list(islice(lines, max(1, 2**18 // width))):
+        numbers += [number for number, _ in block]
+        rows, is_whole = split_at_separators([line for _, line in block], width)
+        if len(others := np.flatnonzero(~is_whole)):
+            mended = pa.array([_row(*block[i], width, origin)[1] for i in others.tolist()], rows.type)
+            places = np.where(is_whole, np.arange(len(block)), len(block) + (~is_whole).cumsum() - 1)
+            rows = pa.concat_arrays([rows, mended]).take(places)
+        blocks.append(rows.flatten())
+        check_shape(len(numbers), width)
+    n_rows = len(numbers)
+    parts = split(pa.chunked_array(blocks, pa.string()), n_rows, width)
+    tokens, values = (
+        [replace(column, cells=part) for column, part in zip(columns, parts, strict=True)],
+        _values(joined(parts)),
+    )
+    return tokens, [replace(column, cells=values.slice(j * n_rows, n_rows)) for j, column in enumerate(columns)]
 
 
 def _sparse_columns(
-    columns: list[Column], rows: Iterator[tuple[list[int], list[str]]]
+    columns: list[Column], lines: Lines, origin: ArffOrigin, numbers: list[int]
 ) -> tuple[list[Column], list[Column]]:
     places: list[int] = []
     spellings: list[str] = []
     lengths = []
-    for row_places, row_tokens in rows:
+    for number, line in lines:
+        row_places, row_tokens = _row(number, line, len(columns), origin)
+        numbers.append(number)
         places += row_places
         spellings += row_tokens
         lengths.append(len(row_places))

@@ -4,11 +4,19 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ssac.core.types import Bools
+
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""  # An open quote runs to the end of the line.
 TOKEN = re.compile(rf"""[^\x00- ,'"%{{}}]++|{_QUOTED}|[{{}}]""")
 _CLOSED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _TOKEN_OR_BLANK = re.compile(rf"{TOKEN.pattern}|(?<![^,])(?=\s*+(?:,|$))")
 _BEFORE_COMMENT = re.compile(rf"""(?:[^'"%]++|{_QUOTED})*+""")
+_SEPARATORS_AS_SPACES = bytes.maketrans(bytes(range(32)) + b",", b" " * 33)
+_WHOLE_WORDS = r"""^(?:(?:[^ '"{}]+|'[^ '\\]*'|"[^ "\\]*")(?: +|$))*$"""  # Between spaces, each word is one token.
 _IN_QUOTES = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)|['\"]$")
 _ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _SPELLINGS = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
@@ -30,6 +38,18 @@ def tokens_of(line: str) -> list[str]:
             tokens[-1] += tokens[-1][0]  # So that more cells may be written after it.
         return tokens
     return line.replace(",", " ").replace("{", " { ").replace("}", " } ").split()
+
+
+def split_at_separators(lines: list[str], width: int) -> tuple[pa.ListArray, Bools]:
+    """The words of many lines at once, and the lines of which they are `width` tokens, none of them a brace."""
+    _, offsets, text = pa.array(lines, pa.string()).buffers()
+    text = text.to_pybytes().translate(_SEPARATORS_AS_SPACES)
+    spaced = pc.ascii_trim_whitespace(pa.StringArray.from_buffers(len(lines), offsets, pa.py_buffer(text)))
+    words = pc.ascii_split_whitespace(spaced)
+    is_whole = words.value_lengths().to_numpy() == width
+    if any(mark in text for mark in b"'\"{}"):
+        is_whole &= np.asarray(pc.match_substring_regex(spaced, _WHOLE_WORDS))
+    return words, is_whole & np.asarray(pc.not_equal(spaced, ""))
 
 
 def tokens_and_blanks_of(line: str) -> list[str]:

@@ -28,18 +28,18 @@ class TaggedLines:
     """The byte at which each line starts, and the end of the last."""
     tags: list[str]
     codes: Ints
-    values: pa.Array
-    """Each line without its tag and outer spaces."""
+    pieces: pa.Array
+    """Each line without its tag and outer spaces, and after it the next line's tag, which saves a copy."""
 
     @classmethod
     def of(cls, data: bytes, tag: re.Pattern[str]) -> Self:
         """`tag` sees a line's first eight bytes. They have few different values, so it is tried on each only once."""
         if (n_lines := max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)) > MAX_LINES:
             raise TableError(f"{n_lines:,} lines are more than the limit of {MAX_LINES:,}. Export fewer records.")
-        bounds, padded = np.asarray(Text(data, ",").line_starts, np.int64), data + bytes(16)
-        windows = np.ndarray(len(data) + 8, "<u8", padded, strides=(1,))
-        starts = bounds[:-1] + 3 * (windows[bounds[:-1]] & 0xFFFFFF == _BOM)  # Files that were joined keep their marks.
-        heads = pc.dictionary_encode(pa.array(windows[starts]))
+        bounds = np.asarray(Text(data, ",").line_starts, np.int64)
+        has_mark = _eight_bytes(data, bounds[:-1]) & 0xFFFFFF == _BOM  # Files that were joined keep their marks.
+        starts = bounds[:-1] + 3 * has_mark
+        heads = pc.dictionary_encode(pa.array(_eight_bytes(data, starts)))
         tags, codes, widths = {"": 0}, [], []
         for head in heads.dictionary.to_pylist():
             match = tag.match(re.split(rb"[\r\n\0]", head.to_bytes(8, "little"))[0].decode(errors="ignore"))
@@ -47,9 +47,12 @@ class TaggedLines:
             widths.append(len(match[0].encode()) if match else 0)
         kinds = heads.indices.to_numpy()
         cuts = np.append(np.column_stack([starts + np.array(widths, int)[kinds], bounds[1:]]), len(data))
-        pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts.astype(np.int32)), pa.py_buffer(padded))
-        values = pc.utf8_trim_whitespace(pieces.take(np.arange(0, len(pieces), 2)))
-        return cls(bounds, list(tags), np.array(codes, np.int32)[kinds], values)
+        pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts.astype(np.int32)), pa.py_buffer(data))
+        return cls(bounds, list(tags), np.array(codes, np.int32)[kinds], pc.utf8_trim_whitespace(pieces))
+
+    def _values(self, lines: Ints) -> pa.Array:
+        """These lines without their tags and outer spaces."""
+        return self.pieces.take(2 * lines)
 
     def tagged(self, *tags: str) -> Bools:
         return np.array([tag in tags for tag in self.tags])[self.codes]
@@ -60,8 +63,12 @@ class TaggedLines:
         return np.maximum.accumulate(np.where(self.codes > 0, np.arange(len(self.codes)), 0))
 
     @cached_property
+    def is_empty(self) -> Bools:
+        return pc.binary_length(self.pieces).to_numpy()[::2] == 0
+
+    @cached_property
     def is_blank(self) -> Bools:
-        return (self.codes == 0) & (pc.binary_length(self.values).to_numpy() == 0)
+        return (self.codes == 0) & self.is_empty
 
     def fields(self, records: Ints, listed: Sequence[str] = ()) -> tuple[RecordFields, Ints]:
         """The fields, and each line's. `records` has each line's record. In both, -1 marks a line that is in none.
@@ -70,8 +77,12 @@ class TaggedLines:
         """
         is_used = (records >= 0) & ~self.is_blank
         is_first = is_used & ((self.codes > 0) | self.tagged(*listed)[self.owners])
-        bounds = np.append(np.flatnonzero(is_first[is_used]), np.count_nonzero(is_used))
-        values = pc.ascii_ltrim_whitespace(join_runs(self.values.take(np.flatnonzero(is_used)), bounds, " "))
+        if (is_first == is_used).all():
+            values = self._values(np.flatnonzero(is_used))
+        else:
+            filled = np.flatnonzero(is_used & ~self.is_empty)
+            bounds = np.append(filled.searchsorted(np.flatnonzero(is_first)), len(filled))
+            values = join_runs(self._values(filled), bounds, " ")
         codes = self.codes[self.owners[is_first]]
         fields = RecordFields(self.tags, codes, records[is_first], values, int(records.max()) + 1)
         return fields, np.where(is_used, is_first.cumsum() - 1, -1)
@@ -83,3 +94,11 @@ class TaggedLines:
             raise TableError(
                 f"line {again[0] + 1} is a record's second title. Add the line `{start}` before its record."
             )
+
+
+def _eight_bytes(data: bytes, starts: Ints) -> Ints:
+    """The bytes from each of these rising places, as a number. Those past the end count as zeros."""
+    end = max(0, len(data) - 8)
+    n_inside = starts.searchsorted(end)
+    parts = (data, end, starts[:n_inside]), (data[end:] + bytes(16), 9, starts[n_inside:] - end)
+    return np.concatenate([np.ndarray(size, "<u8", part, strides=(1,))[places] for part, size, places in parts])

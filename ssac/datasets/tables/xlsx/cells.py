@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple, Self
 from xml.sax.saxutils import escape as escape_xml
@@ -13,6 +14,7 @@ from openpyxl.utils.escape import unescape
 from ssac.datasets.tables.limits import TableError
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_CHARACTERS = 1_048_576, 16_384, 20_000_000, 32_767
+_NUMBERS = frozenset({int, float})
 _CONTROL = r"\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff"
 _NEEDS_ESCAPE = re.compile(rf"[{_CONTROL}]|_(?=x[0-9A-Fa-f]{{4}}[_{_CONTROL}])")
 
@@ -84,6 +86,16 @@ def spell(cell: Cell, decimal: str) -> str:
     if padding and abs(value) < 1e15 and float(padded := format(value, padding)) == value:
         return padded.replace(".", decimal)
     return repr(value).replace(".", decimal)
+
+
+def spell_all(cells: Iterable[Cell], decimal: str) -> list[str]:
+    """As `spell`, which is not called for the usual cell: a number that its format does not pad."""
+    return [
+        repr(cell[0]).replace(".", decimal)
+        if type(cell[0]) in _NUMBERS and not _padding(cell[1].number_format)
+        else spell(cell, decimal)
+        for cell in cells
+    ]
 
 
 @cache

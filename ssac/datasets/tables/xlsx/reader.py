@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 import numpy as np
 import pyarrow as pa
 
+from ssac.core.garbage import collection_paused
 from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.guesses import Guess
@@ -13,7 +14,7 @@ from ssac.datasets.tables.guesses.header import HEAD_ROWS, split_head, title_gue
 from ssac.datasets.tables.guesses.layout import HEADING, find_table
 from ssac.datasets.tables.limits import TableError, check_expansion
 from ssac.datasets.tables.table import Dialect, Table
-from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, check_size, spell
+from ssac.datasets.tables.xlsx.cells import BLANK, GENERAL, Cell, Range, Style, check_size, spell, spell_all
 from ssac.datasets.tables.xlsx.formulas import doubt_formulas, formula_rows, summary_rows
 from ssac.datasets.tables.xlsx.merged import copied_down, header_rows, heading_rows, spread
 from ssac.datasets.tables.xlsx.sheet import Rows, SheetReader
@@ -39,6 +40,7 @@ class XlsxOrigin:
     """The row for new names. Of a header's several rows it is the one that was found, and so will be found again."""
 
 
+@collection_paused()
 def read(data: bytes, dialect: Dialect) -> Table:
     with reporting_damage("it is empty, damaged or no xlsx workbook ({}). Save it again as xlsx."):
         workbook = Workbook(data)
@@ -140,5 +142,5 @@ def _table(rows: Rows, header: range, dialect: Dialect, marked: dict[str, list[i
 
 
 def _column(name: str, cells: tuple[Cell, ...], decimal: str) -> Column:
-    text = pa.chunked_array([[spell(cell, decimal) for cell in cells]], pa.string())
+    text = pa.chunked_array([spell_all(cells, decimal)], pa.string())
     return Column(name, text, originals=np.fromiter(cells, object, len(cells)))

@@ -62,9 +62,11 @@ class SheetReader:
 
     def rows(self) -> Iterator[tuple[int, list[Cell]]]:
         number = n_cells = 0
-        for element in self.workbook.elements(self.part, "row", "mergeCell"):
-            if element.tag.endswith("mergeCell"):
+        row_tag, merged_tag = self.workbook.namespace + "row", self.workbook.namespace + "mergeCell"
+        for element in self.workbook.elements(self.part, "sheetData", "mergeCells"):
+            if element.tag == merged_tag:
                 self.merged.append(Range.of(element.attrib["ref"]))
+            if element.tag != row_tag:
                 continue
             number = number_of(element.get("r"), number)
             cells = self._cells(element, number)
@@ -81,16 +83,29 @@ class SheetReader:
         place = -1
         for element in row.findall(namespace + "c"):
             place = place_of(element.get("r"), place)
-            style = styles.get(element.get("s", "0"), GENERAL)
-            value = self._value(element, element.findtext(value_tag), style)
-            if (formula := element.find(formula_tag)) is not None:
-                self.formulas.append((number, place, value))
+            style, kind = styles.get(element.get("s", "0"), GENERAL), element.get("t", "n")
+            text = formula = None
+            for child in element[:]:  # A list is quicker to go through than an element.
+                if child.tag == value_tag:
+                    text = child.text or ""
+                elif child.tag == formula_tag:
+                    formula = child
+            if text and kind == "n":
+                value = float(text) if "." in text or not text.lstrip("-").isdecimal() else int(text)
+                cell = self._date(value, style) if style.is_date else value, style
+            else:
+                cell = self._other_value(element, kind, text), style
+            if formula is not None:
+                self.formulas.append((number, place, cell[0]))
                 self._note_formula(formula, number, place)
                 self.width = max(self.width, place + 1)
-            if value is not None:
-                if place >= len(cells):
-                    cells += [BLANK] * (place + 1 - len(cells))
-                cells[place] = value, style
+            if cell[0] is None:
+                continue
+            if place == len(cells):
+                cells.append(cell)
+            else:
+                cells += [BLANK] * (place + 1 - len(cells))
+                cells[place] = cell
         return cells
 
     def _note_formula(self, formula: Element, number: int, place: int) -> None:
@@ -102,16 +117,13 @@ class SheetReader:
         if is_summary:
             self.summaries[number] += 1
 
-    def _value(self, cell: Element, text: str | None, style: Style) -> Any:
-        kind = cell.get("t", "n")
+    def _other_value(self, cell: Element, kind: str, text: str | None) -> Any:
+        """Of a cell that holds no number."""
         if kind == "inlineStr":
             item = cell.find(self.workbook.namespace + "is")
             return None if item is None else self.workbook.text_of(item)
         if not text:
             return text if kind == "str" else None
-        if kind == "n":
-            number = int(text) if text.lstrip("-").isdecimal() else float(text)
-            return self._date(number, style) if style.is_date else number
         if kind == "s":
             return self.workbook.strings[int(text)]
         if kind == "b":

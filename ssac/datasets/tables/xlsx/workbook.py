@@ -15,6 +15,8 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from ssac.datasets.tables.limits import TableError, check_expansion
 from ssac.datasets.tables.xlsx.cells import Style, unescaped
 
+_CHUNK = 2**15
+
 
 class SheetEntry(NamedTuple):
     name: str
@@ -77,8 +79,8 @@ class Workbook:
 
     @cached_property
     def strings(self) -> list[str]:
-        parts = self.related(self.part, "sharedStrings").values()
-        return [self.text_of(item) for part in parts for item in self.elements(part, "si")]
+        parts, tag = self.related(self.part, "sharedStrings").values(), self.namespace + "si"
+        return [self.text_of(item) for part in parts for item in self.elements(part) if item.tag == tag]
 
     def text_of(self, item: ElementTree.Element) -> str:
         """A string's text, without the phonetic hints that may follow it."""
@@ -86,14 +88,30 @@ class Workbook:
         runs = (run.findtext(text, "") for run in item.findall(self.namespace + "r"))
         return unescaped(item.findtext(text, "")) + "".join(map(unescaped, runs))
 
-    def elements(self, part: str, *names: str) -> Iterator[ElementTree.Element]:
-        """A large part's elements of these names, one at a time."""
-        tags = {self.namespace + name for name in names}
+    def elements(self, part: str, *containers: str) -> Iterator[ElementTree.Element]:
+        """The children of a large part's root, one at a time. In place of one of `containers` come its children.
+
+        They are taken from the tree as it grows, which is far quicker than an event for every element.
+        """
+        tags = {self.namespace + name for name in containers}
+        builder = ElementTree.TreeBuilder()
+        top, parser = builder.start("top", {}), ElementTree.XMLParser(target=builder)
+
+        def take(parent: ElementTree.Element, is_open: bool) -> Iterator[ElementTree.Element]:
+            for child in (children := list(parent)):
+                may_grow = is_open and child is children[-1]
+                if child.tag in tags and parent is top[0]:
+                    yield from take(child, may_grow)
+                elif not may_grow:
+                    yield child
+            del parent[: len(children) - is_open]
+
         with self.archive.open(part) as stream:
-            for _, element in ElementTree.iterparse(stream):
-                if element.tag in tags:
-                    yield element
-                    element.clear()
+            while chunk := stream.read(_CHUNK):
+                parser.feed(chunk)
+                yield from take(top[0], True) if len(top) else ()
+        parser.close()
+        yield from take(top[0], False)
 
     def packed(self, changed: Mapping[str, bytes]) -> bytes:
         """The workbook with new content in some parts, and every other part as it is."""
