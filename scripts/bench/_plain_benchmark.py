@@ -1,7 +1,8 @@
 """The benchmark's grid as a plain script, with the nearest estimators of scikit-learn and sslearn.
 
 Usage: python -m scripts.bench._plain_benchmark DATA_FOLDER REPEATS. Every learner runs 10 rounds. sslearn's
-label only a few rows in each, so they do less than ours. Nothing is tested, drawn or written.
+label only a few rows in each, so they do less than ours. Nothing is tested, drawn or written. The folds
+are shared among all cores, as ssac's are.
 """
 
 import gzip
@@ -14,6 +15,7 @@ from typing import Any
 import arff
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.feature_selection import chi2
@@ -78,20 +80,30 @@ def five_labels(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return few
 
 
-def main(folder: Path, repeats: int) -> None:
-    rng, rows = np.random.default_rng(0), []
+def fold_scores(counts: Any, published: np.ndarray, y: np.ndarray, is_weighted: bool, train: Any, test: Any) -> list:
+    warnings.simplefilter("ignore")
+    rng, rows = np.random.default_rng(test), []
+    few = five_labels(y[train], rng)
+    X = TfidfTransformer(norm=None).fit(counts[train]).transform(counts) if is_weighted else counts
+    strict = X[:, best(X[train[few >= 0]], few[few >= 0])].toarray()
+    ideal = X[:, best(X[train], y[train])].toarray()
+    for protocol, chosen, full in [("published", published, published), ("strict", strict, ideal)]:
+        scores = few_label_scores(chosen[train], few, chosen[test], rng)
+        scores["Ideal"] = GaussianNB().fit(full[train], y[train]).predict_proba(full[test])
+        rows += [(protocol, name, roc_auc_score(y[test], np.nan_to_num(p[:, 1]))) for name, p in scores.items()]
+    return rows
+
+
+def folds(folder: Path, repeats: int) -> Iterator[Any]:
     for counts, y, is_weighted in datasets(folder):
         whole = TfidfTransformer(norm=None).fit_transform(counts) if is_weighted else counts
         published = whole[:, best(whole, y)].toarray()
         for train, test in RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0).split(y, y):
-            few = five_labels(y[train], rng)
-            X = TfidfTransformer(norm=None).fit(counts[train]).transform(counts) if is_weighted else counts
-            strict = X[:, best(X[train[few >= 0]], few[few >= 0])].toarray()
-            ideal = X[:, best(X[train], y[train])].toarray()
-            for protocol, chosen, full in [("published", published, published), ("strict", strict, ideal)]:
-                scores = few_label_scores(chosen[train], few, chosen[test], rng)
-                scores["Ideal"] = GaussianNB().fit(full[train], y[train]).predict_proba(full[test])
-                rows += [(protocol, name, roc_auc_score(y[test], np.nan_to_num(p[:, 1]))) for name, p in scores.items()]
+            yield delayed(fold_scores)(counts, published, y, is_weighted, train, test)
+
+
+def main(folder: Path, repeats: int) -> None:
+    rows = [row for fold in Parallel(n_jobs=-1)(folds(folder, repeats)) for row in fold]
     print(pd.DataFrame(rows, columns=["protocol", "method", "auc"]).pivot_table("auc", "protocol", "method"))
 
 

@@ -53,7 +53,7 @@ def run(repeats: int, is_cold: bool = True) -> Run:
 
 def against_a_script() -> dict[str, Job]:
     script = [sys.executable, "-m", "scripts.bench._plain_benchmark", os.environ["SSAC_DATA"], str(REPEATS)]
-    return {"ssac": run(REPEATS), "plain script on scikit-learn and sslearn": Process(script)}
+    return {"ssac": run(REPEATS), "plain script on scikit-learn and sslearn, all cores": Process(script)}
 
 
 def against_a_cold_run() -> dict[str, Job]:
