@@ -21,12 +21,12 @@ _TOLERANCE = 1e-9  # Cuts closer than this are tied, and the lowest wins.
 def class_association(tally: Tally) -> tuple[Floats, Floats]:
     """Cramér's V and the information gain of each column. A nominal column's levels are its bins."""
     sizes = np.arange(tally.class_totals.sum() + 2.0)
-    xlogx = sizes * np.log2(np.maximum(sizes, 1))
-    naming = np.log2(np.maximum(sizes - 1, 1))  # The bits that name a cut's place among so many distinct values.
+    logs = np.log2(np.maximum(sizes, 1))
+    naming = np.append(0, logs)  # The bits that name a cut's place among so many distinct values.
     # The bits that name the classes on each side of a cut, log2(3 ** k - 2), by the number k of classes present.
     present = np.maximum(np.arange(len(tally.counts) + 1), 1)
     listing = present * np.log2(3) + np.log2(1 - 2 * (1 / 3) ** present)
-    bits, found = (xlogx, naming, listing), np.zeros((len(tally.n_levels), 2))
+    bits, found = (sizes * logs, naming, listing), np.zeros((len(tally.n_levels), 2))
 
     def work(part: slice) -> None:
         _associations(part.start, part.stop, tally.n_levels, tally.totals, tally.class_totals, bits, found)

@@ -56,18 +56,22 @@ class RecordFields:
         """A column for each name, in the order that they first occur. A record's values are joined by semicolons."""
         used, firsts = np.unique(self.codes, return_index=True)
         check_shape(self.n_records, len(used), 10 * self.n_records * len(used))
-        filled = np.flatnonzero(pc.binary_length(self.values).to_numpy())
+        filled, n = np.flatnonzero(pc.binary_length(self.values).to_numpy()), self.n_records
         places = used.searchsorted(self.codes[filled]) * self.n_records + self.records[filled]
         sizes = np.bincount(places, minlength=len(used) * self.n_records)
-        cells = join_runs(self.values.take(filled[places.argsort(kind="stable")]), np.append(0, sizes.cumsum()), "; ")
+        values, bounds = self.values.take(filled[places.argsort(kind="stable")]), np.append(0, sizes.cumsum())
         return {
-            self.names[used[k]]: pa.chunked_array([cells.slice(k * self.n_records, self.n_records)], pa.string())
+            self.names[used[k]]: pa.chunked_array([join_runs(values, bounds[k * n : (k + 1) * n + 1], "; ")])
             for k in firsts.argsort().tolist()
         }
 
 
 def join_runs(values: pa.Array, bounds: Ints, separator: str) -> pa.Array:
-    """One string for the values between each two bounds."""
+    """One string for the values between each two bounds. If no run has two values, the text is not copied."""
+    if len(values) and (np.diff(bounds) <= 1).all():
+        _, offsets, text = values.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)[bounds]
+        return pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(starts), text)
     return pc.binary_join(pa.ListArray.from_arrays(pa.array(bounds, pa.int32()), values), separator)
 
 

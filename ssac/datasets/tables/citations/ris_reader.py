@@ -151,8 +151,9 @@ def _with_years(fields: RecordFields) -> RecordFields:
     is_year &= is_py | ~has_py[fields.records[dates]]
     codes = fields.codes.copy()
     codes[dates[is_py & is_whole]], codes[dates[~is_py & is_year]] = len(fields.names), len(fields.names) + 1
-    years = pc.utf8_slice_codeunits(values.filter(is_year), 0, 4)
-    return _with_values(fields, dates[is_year], years).recoded([*fields.names, _FULL_DATE, "PY"], codes)
+    is_slashed = is_year & (pc.binary_length(values).to_numpy() > 4)
+    years = pc.utf8_slice_codeunits(values.filter(is_slashed), 0, 4)
+    return _with_values(fields, dates[is_slashed], years).recoded([*fields.names, _FULL_DATE, "PY"], codes)
 
 
 def _with_own_notes(fields: RecordFields) -> RecordFields:

@@ -50,10 +50,6 @@ class TaggedLines:
         pieces = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts.astype(np.int32)), pa.py_buffer(data))
         return cls(bounds, list(tags), np.array(codes, np.int32)[kinds], pc.utf8_trim_whitespace(pieces))
 
-    def _values(self, lines: Ints) -> pa.Array:
-        """These lines without their tags and outer spaces."""
-        return self.pieces.take(2 * lines)
-
     def tagged(self, *tags: str) -> Bools:
         return np.array([tag in tags for tag in self.tags])[self.codes]
 
@@ -77,12 +73,9 @@ class TaggedLines:
         """
         is_used = (records >= 0) & ~self.is_blank
         is_first = is_used & ((self.codes > 0) | self.tagged(*listed)[self.owners])
-        if (is_first == is_used).all():
-            values = self._values(np.flatnonzero(is_used))
-        else:
-            filled = np.flatnonzero(is_used & ~self.is_empty)
-            bounds = np.append(filled.searchsorted(np.flatnonzero(is_first)), len(filled))
-            values = join_runs(self._values(filled), bounds, " ")
+        filled = np.flatnonzero(is_used & ~self.is_empty)
+        bounds = np.append(filled.searchsorted(np.flatnonzero(is_first)), len(filled))
+        values = join_runs(self.pieces.take(2 * filled), bounds, " ")
         codes = self.codes[self.owners[is_first]]
         fields = RecordFields(self.tags, codes, records[is_first], values, int(records.max()) + 1)
         return fields, np.where(is_used, is_first.cumsum() - 1, -1)
