@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import squareform
 
 from ssac.attributes.clusters import AttributeClusters
-from ssac.attributes.linkage import complete_linkage
 from ssac.core.types import Floats, Ints
 
 MOST_COMPARED = 1024  # Columns are compared pair by pair only within pools of this size, which bounds the square.
@@ -29,8 +29,8 @@ def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: 
     """
     clusters, neighbours = [], []
     for pool in _pools(sketch, np.arange(len(widths))):
-        alike = abs(sketch[pool] @ sketch[pool].T).round(9)
-        order = leaves_list(complete_linkage(1 - alike.clip(max=1)))
+        alike = abs((vectors := sketch[pool]) @ vectors.T).astype(np.float32)  # Rounded, so that equal columns tie.
+        order = leaves_list(similarity_tree(alike)) if len(pool) > 1 else np.zeros(1, np.intp)
         ends = widths[pool][order].cumsum()
         n_runs = int(np.ceil(ends[-1] / size))
         runs = (ends - 1) * n_runs // ends[-1]
@@ -41,6 +41,11 @@ def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: 
             neighbours.append(nearest[widths[nearest].cumsum() <= most_neighbours])
     labels = np.arange(len(clusters)).repeat([len(cluster) for cluster in clusters])
     return BalancedClusters(np.concatenate(clusters), labels, neighbours)
+
+
+def similarity_tree(similarity: np.ndarray) -> Floats:
+    """The complete-linkage tree. It is SciPy's, so that an imputer does not wait for Numba to load."""
+    return linkage(1 - squareform(similarity, checks=False).clip(max=1), "complete")
 
 
 def _pools(sketch: Floats, columns: Ints) -> Iterator[Ints]:

@@ -13,10 +13,19 @@ from ssac.datasets.source import Source
 @output_options()
 @click.option("--columns", multiple=True, metavar="COLUMNS", help="Fill only these: a,b,c. The rest still inform them.")
 @click.option("--mask", type=FILE, metavar="TABLE", help="Write a table with 1 for each filled cell, and 0 elsewhere.")
+@click.option("--fill-skipped", is_flag=True, help="Also fill the gaps that another column fully explains.")
+@click.option("--save-model", type=FILE, metavar="MODEL", help="Save the model, with rows of FILE, for `ssac predict`.")
 @report_option
 @source_options()
 def command(
-    source: Source, out: Path, force: bool, columns: tuple[str, ...], mask: Path | None, report: Path | None
+    source: Source,
+    out: Path,
+    force: bool,
+    columns: tuple[str, ...],
+    mask: Path | None,
+    fill_skipped: bool,
+    save_model: Path | None,
+    report: Path | None,
 ) -> None:
     """Fill the gaps of numeric and nominal columns, and report the error to expect.
 
@@ -26,8 +35,8 @@ def command(
         from ssac.workflows.impute import impute
         from ssac.workflows.outputs import Outputs
 
-        outputs = Outputs(out, [report, mask], force, [source.path])
-        result = impute(source, columns, step)
+        outputs = Outputs(out, [report, mask, save_model], force, [source.path])
+        result = impute(source, columns, step, fill_skipped=fill_skipped, with_model=bool(save_model))
         step(f"Writing {out}")
-        outputs.write(result.table, result.summary.page, result.mask)
+        outputs.write(result.table, result.summary.page, result.mask, lambda: result.model)
     show_summary(result.summary, outputs.paths, most_rows=100)

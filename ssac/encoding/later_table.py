@@ -73,18 +73,7 @@ class LaterTable:
         """Each row's index among `levels`, and -1 for a gap or another level."""
         if not self.matches[name]:
             return np.full(self.table.n_rows, -1)
-        j = self.matches[name][0]
-        codes, found = self.table.with_spelling([j], "exact").codes(j)
-        index, keys = {level: code for code, level in enumerate(levels)}, Counter(map(level_key, levels))
-        may_respell = self.table.columns[j].spelling != "exact"
-        alike = {level_key(level): code for level, code in index.items() if may_respell and keys[level_key(level)] == 1}
-        lookup = [index.get(level, alike.get(level_key(level), -1)) for level in found]
-        present = [(found[code], lookup[code]) for code in np.unique(codes[codes >= 0])]
-        if unseen := [level for level, code in present if code < 0]:
-            self.notes.append(f"Levels of {name} that are new, and taken as gaps: {some(unseen)}")
-        if respelt := [f"{level} = {levels[code]}" for level, code in present if code >= 0 and level != levels[code]]:
-            self.guesses.append(Guess(f"in {name}, {some(respelt, 50)}", option("--exact", [name])))
-        return np.array([*lookup, -1])[codes]
+        return later_codes(self.table, self.matches[name][0], name, levels, self.notes, self.guesses)
 
     def _read_numbers(self) -> Matrix:
         groups = [self.matches[name] for name in self.names]
@@ -131,6 +120,21 @@ class LaterTable:
             taken = f"the units are the model's, though most columns are about {ratio:.2g} times as large"
             self.guesses.append(Guess(taken, "prepare both tables alike"))
         return columns
+
+
+def later_codes(table: Table, j: int, name: str, levels: list[str], notes: list[str], guesses: list[Guess]) -> Ints:
+    """Column `j` as indices among the levels of the model's column `name`. Adds to `notes` and `guesses`."""
+    codes, found = table.with_spelling([j], "exact").codes(j)
+    index, keys = {level: code for code, level in enumerate(levels)}, Counter(map(level_key, levels))
+    may_respell = table.columns[j].spelling != "exact"
+    alike = {level_key(level): code for level, code in index.items() if may_respell and keys[level_key(level)] == 1}
+    lookup = [index.get(level, alike.get(level_key(level), -1)) for level in found]
+    present = [(found[code], lookup[code]) for code in np.unique(codes[codes >= 0])]
+    if unseen := [level for level, code in present if code < 0]:
+        notes.append(f"Levels of {name} that are new, and taken as gaps: {some(unseen)}")
+    if respelt := [f"{level} = {levels[code]}" for level, code in present if code >= 0 and level != levels[code]]:
+        guesses.append(Guess(f"in {name}, {some(respelt, 50)}", option("--exact", [name])))
+    return np.array([*lookup, -1])[codes]
 
 
 def _pooled_numbers(table: Table, groups: Sequence[Sequence[int]]) -> Matrix:

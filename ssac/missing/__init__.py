@@ -11,6 +11,7 @@ _HOMES = {
     "EmptyColumnWarning": "imputer",
     "ImputingClassifier": "imputing_classifier",
     "ReducedFeatureClassifier": "reduced_feature",
+    "SkipPatternWarning": "skips",
     "complete_rows": "common_value",
 }
 

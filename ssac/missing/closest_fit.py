@@ -11,7 +11,7 @@ from ssac.attributes.ties import TieBreaker
 from ssac.core.errors import SsacError
 from ssac.core.labels import as_vector
 from ssac.core.parameters import Allowed, one_of, whole
-from ssac.core.scans import ColumnSummary
+from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.missing.donors import Donors
 from ssac.missing.imputer import Imputer
@@ -83,7 +83,8 @@ class ClosestFitImputer(Imputer):
             return not (values.dtype.kind == "f" and (values % 1 > 0).any())
         return self.method != "GCF"
 
-    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
+    def _fit(self, X: Matrix, y: Ints) -> Ints:
+        summary = summarise(X)
         self._donors = Donors(X, y, self.columns_.n_levels, summary)
         if not self.method.startswith("L"):
             self.clusters_ = np.zeros(X.shape[1], dtype=np.intp)
@@ -93,6 +94,7 @@ class ClosestFitImputer(Imputer):
             self.clusters_ = np.unique(self.clusters, return_inverse=True)[1]
         else:
             raise SsacError(f"clusters has {len(self.clusters)} entries. Give one for each of {X.shape[1]} columns.")
+        return summary.n_known
 
     def _check_work(self, n_rows: int) -> None:
         self._donors.check_work(n_rows)

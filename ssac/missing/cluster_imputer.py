@@ -1,22 +1,34 @@
 """The recommended imputer."""
 
+import os
+import warnings
+from collections.abc import Iterator, Mapping
 from itertools import product
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
+from sklearn.utils import gen_batches, gen_even_slices
+from sklearn.utils.validation import check_is_fitted
 
-from ssac.attributes.ties import TieBreaker
-from ssac.core.matrices import dense
-from ssac.core.scans import ColumnSummary
+from ssac.core.files import write_bytes
+from ssac.core.matrices import dense, reciprocal
+from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
-from ssac.core.types import Floats, Ints, Matrix
-from ssac.missing.blending.group_model import GroupModel, column_groups
+from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.core.wording import some
+from ssac.missing.blending.features import FeatureTransform
+from ssac.missing.blending.group_model import GroupModel
+from ssac.missing.blending.grouping import column_groups
 from ssac.missing.imputer import Imputer
+from ssac.missing.skip_search import find_skips
+from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 
 # The models learn from a sample, so their time and memory are bounded: fewer rows on a wide table, down to a floor.
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
-_ROWS_AT_ONCE = 4096  # One thread's batch, which bounds its working arrays.
+_MOST_SEARCHES = 6  # The groups of columns that search for a penalty.
+_ROWS_AT_ONCE = 12288  # One thread's batch, which bounds its working arrays.
 _RARE = 0.25  # The sample favours the rows that know a column which is known in a smaller share of them.
 
 
@@ -31,12 +43,25 @@ class ClusterImputer(Imputer):
     A fill lies within the column's known range, is a whole number if all known cells are, and is a level that
     the column has. A fitted imputer keeps up to 8,192 of the training rows.
 
+    Parameters
+    ----------
+    fill_skipped : "auto" or bool, default="auto"
+        Whether to fill gaps that another column fully explains, as sex explains a man's blank number of
+        pregnancies. "auto" leaves them blank, with a `SkipPatternWarning`, unless `fit` is given a `y`: a pipeline
+        does that on the way to a predictor, which needs every cell. The values of `y` are never used.
+
     Attributes
     ----------
+    skip_rules_ : dict
+        By name, the rule for each column with gaps that stay, such as {"pregnancies": "sex is male"}.
+    n_skipped_ : ndarray of shape (n_features_in_,)
+        The gaps of the training table that stay by those rules.
+    n_stored_rows_ : int
+        The training rows that it keeps.
     n_filled_ : ndarray of shape (n_features_in_,)
         The gaps of the training table that get a value.
     expected_error_ : ndarray of shape (n_features_in_,)
-        The mean absolute error on known cells that were predicted as if they were gaps, in the column's unit.
+        The mean absolute error on known cells that were hidden as the real gaps are, in the column's unit.
         For a nominal column, the share that were wrong. NaN with fewer than two known cells.
     baseline_error_ : ndarray of shape (n_features_in_,)
         The same for the column's median or mode.
@@ -62,39 +87,150 @@ class ClusterImputer(Imputer):
     True
     """
 
-    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
-        sample = dense(X[_sample_rows(X, summary.n_known)])
+    _allowed: ClassVar[Mapping[str, Allowed]] = {"fill_skipped": one_of("auto", True, False)}
+
+    def __init__(self, *, fill_skipped: bool | Literal["auto"] = "auto") -> None:
+        self.fill_skipped = fill_skipped
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a model file, which `ssac.load` and `ssac predict` read. It holds training rows, and no code."""
+        from ssac.missing.imputer_file import ImputerFile  # That module makes imputers.
+
+        check_is_fitted(self)
+        write_bytes(Path(path), ImputerFile(self).pack())
+
+    def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
+        self._fills_skipped = y is not None if self.fill_skipped == "auto" else bool(self.fill_skipped)
+        learnt = super()._learn(X, None)
+        self.n_filled_ -= self.n_skipped_
+        if self.skip_rules_:
+            rules = some([f"{name!r} where {rule}" for name, rule in self.skip_rules_.items()], 3)
+            remedy = "ClusterImputer(fill_skipped=True) fills them, and fill_skipped=False accepts this."
+            if self.fill_skipped == "auto":
+                warnings.warn(f"Gaps that another column explains stay: {rules}. {remedy}", SkipPatternWarning, 3)
+        return learnt
+
+    @property
+    def skip_rules_(self) -> dict[str, str]:
+        if not self._skips.rules:
+            return {}
+        names = self.get_feature_names_out()
+        return {names[j]: rule for j, rule in self._skips.describe(names, self.columns_.levels).items()}
+
+    @property
+    def n_stored_rows_(self) -> int:
+        return self._groups[0][1].values.shape[1] if self._groups else 0
+
+    def _known_values(self) -> dict[int, Floats]:
+        """Each column's known cells in the stored rows."""
+        return {
+            j: values[is_known]
+            for members, model in self._groups
+            for j, values, is_known in zip(members.tolist(), model.values, model.neighbours.is_known, strict=False)
+        }
+
+    def _fit(self, X: Matrix, y: Ints) -> Ints:
+        n_known, n_levels = X.shape[0] - _count_gaps(X), self.columns_.n_levels
+        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, n_levels)
+        sample = dense(X[_sample_rows(X, n_known)])
+        wanted = np.isnan(sample)
+        columns = np.flatnonzero(~wanted.all(axis=0))
         # A column that is known only outside the sample, where it is very rare, gets its least value.
-        self._fallbacks = summary.lows
-        columns = np.flatnonzero(~np.isnan(sample).all(axis=0))
-        sample, n_levels, is_whole = sample[:, columns], self.columns_.n_levels[columns], summary.is_whole[columns]
-        errors = np.full((X.shape[1], 2), np.nan)
-        self._groups: list[tuple[Ints, Ints, GroupModel]] = []
+        self._fallbacks = np.full(X.shape[1], np.nan)
+        for j in np.flatnonzero(wanted.all(axis=0) & (n_known > 0)):
+            self._fallbacks[j] = np.nanmin(dense(X[:, [j]]))
+        if self._skips.rules:
+            wanted &= ~self._skips.cells(sample)
         with single_threaded_blas():
-            for members, n_targets in column_groups(sample, n_levels) if len(columns) else ():
-                model = GroupModel(sample[:, members], n_levels[members], is_whole[members], n_targets)
-                self._groups.append((columns[members], columns[members[:n_targets]], model))
-                errors[columns[members[:n_targets]]] = model.errors
+            self._groups = _fit_groups(sample, wanted, n_levels, columns) if len(columns) else []
+        errors = np.full((X.shape[1], 2), np.nan)
+        for members, model in self._groups:
+            errors[members[: len(model.errors)]] = model.errors
         self.expected_error_, self.baseline_error_ = errors.T
+        self.n_skipped_ = self._count_skipped(X)
+        return n_known
 
     def _fill(self, block: Floats, y: Ints) -> Floats:
-        is_gap = np.isnan(block)
-        filled, has_gap = np.where(is_gap, self._fallbacks, block), np.asarray(is_gap.any(axis=0))
-        groups = [(columns, targets, model) for columns, targets, model in self._groups if has_gap[targets].any()]
-        batches = list(product(groups, gen_batches(len(block), _ROWS_AT_ONCE)))
+        wanted = np.isnan(block)
+        if self._skips.rules:
+            wanted &= ~self._skips.cells(block)
+        filled = self._predict(block, wanted)
+        return self._skips.apply(block, filled)
+
+    def _predict(self, block: Floats, wanted: Bools) -> Floats:
+        filled, has_gap = np.where(wanted, self._fallbacks, block), np.asarray(wanted.any(axis=0))
+        groups = [(members, model) for members, model in self._groups if has_gap[members[: len(model.blends)]].any()]
+        batches = list(product(groups, gen_even_slices(len(block), -(-len(block) // _ROWS_AT_ONCE))))
 
         def work(part: slice) -> None:
-            for (columns, targets, model), rows in batches[part]:
-                filled[rows, targets] = model.fill(block[rows].take(columns, axis=1))
+            for (members, model), rows in batches[part]:
+                marks = wanted[rows].take(members[: len(model.blends)], axis=1)
+                at, targets, values = model.fill(block[rows].take(members, axis=1), marks)
+                filled[rows.start + at, members[targets]] = values
 
         with single_threaded_blas():
             in_parts(work, len(batches), block.size)
         return filled
 
+    def _count_skipped(self, X: Matrix) -> Ints:
+        """A filter that is a gap decides by its fill, so those gaps alone are predicted."""
+        counts, is_filter = np.zeros(X.shape[1], np.intp), np.zeros(X.shape[1], bool)
+        is_filter[[rule.filter for rule in self._skips.rules]] = True
+        for rows in gen_batches(X.shape[0], max(16, _MOST_CELLS // X.shape[1])) if self._skips.rules else ():
+            block = dense(X[rows])
+            filled = self._predict(block, np.isnan(block) & is_filter & ~self._skips.cells(block))
+            self._skips.reconcile(block, filled)
+            counts += self._skips.cells(block, filled).sum(axis=0)
+        return counts
+
+
+def _fit_groups(X: Floats, wanted: Bools, n_levels: Ints, columns: Ints) -> list[tuple[Ints, GroupModel]]:
+    """A model for each group of the `columns`, with its members. Its targets come first among them."""
+    if len(columns) < X.shape[1]:
+        X, wanted = X[:, columns], wanted[:, columns]
+    features = FeatureTransform.of(X, n_levels[columns])
+    groups, models = column_groups(X, features), dict[int, GroupModel]()
+
+    def fit(places: Ints, step: int | None) -> None:
+        def work(part: slice) -> None:
+            for place in places[part].tolist():
+                members, n_targets = groups[place]
+                own, marks = X.take(members, axis=1), wanted.take(members[:n_targets], axis=1)
+                models[place] = GroupModel.of(own, features.take(members), marks, X.shape[1], step)
+
+        in_parts(work, len(places), X.size)
+
+    # The search for a penalty costs as much as the rest, so a sample of the groups makes it for all.
+    seeking = np.unique(np.linspace(0, len(groups) - 1, _MOST_SEARCHES).round().astype(np.intp))
+    fit(seeking, None)
+    if len(seeking) < len(groups):
+        fit(np.delete(np.arange(len(groups)), seeking), int(np.median([m.penalty_step for m in models.values()])))
+    return [(columns[members], models[place]) for place, (members, _) in enumerate(groups)]
+
+
+def _count_gaps(X: Matrix) -> Ints:
+    if sparse.issparse(X):
+        return np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
+    return np.isnan(X).sum(axis=0)
+
+
+def _row_keys(X: Matrix) -> Floats:
+    """Equal for equal rows, and all but never for others. They depend on no position and no unit."""
+
+    def parts() -> Iterator[Floats]:
+        for rows in gen_batches(X.shape[0], max(16, _MOST_CELLS // 16 // X.shape[1])):
+            yield np.fmax(abs(dense(X[rows])), 0)
+
+    sums, largest = np.zeros((2, X.shape[1]))
+    for part in parts():
+        sums, largest = sums + part.sum(axis=0), np.maximum(largest, part.max(axis=0))
+    weights = (2 + np.sin(1e4 * (sums * reciprocal(largest) / X.shape[0]).round(7))) * reciprocal(largest)
+    return np.concatenate([part @ weights for part in parts()])
+
 
 def _sample_rows(X: Matrix, n_known: Ints) -> Ints:
     """Rows at even steps through an order that follows from their content, favouring those that know a rare column."""
-    order = TieBreaker(X).row_keys.argsort(kind="stable")
+    order = _row_keys(X).argsort(kind="stable")
     size = np.clip(_MOST_CELLS // X.shape[1], _LEAST_ROWS, _MOST_ROWS)
     if len(order) <= size:
         return order

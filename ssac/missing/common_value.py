@@ -9,7 +9,7 @@ from ssac.core.containers import as_table
 from ssac.core.indicators import level_counts
 from ssac.core.matrices import dense
 from ssac.core.parameters import Allowed, one_of
-from ssac.core.scans import ColumnSummary, summarise
+from ssac.core.scans import summarise
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.frames import read_matrix
 from ssac.missing.imputer import Imputer, rows_with_gaps
@@ -59,12 +59,14 @@ class CommonValueImputer(Imputer):
     def _uses_labels(self, y: Any) -> bool:
         return self.method == "CCA"
 
-    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
+    def _fit(self, X: Matrix, y: Ints) -> Ints:
+        summary = summarise(X)
         n_levels = self.columns_.n_levels
         self.statistics_ = common_values(X, n_levels)
         # The last row serves the label -1.
         table = np.array([*(common_values(X[y == c], n_levels) for c in range(y.max() + 1)), self.statistics_])
         self._by_class = np.where(np.isnan(table), self.statistics_, table)
+        return summary.n_known
 
     def _fill(self, block: Floats, y: Ints) -> Floats:
         return np.where(np.isnan(block), self._by_class[y], block)

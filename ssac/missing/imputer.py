@@ -11,7 +11,6 @@ from sklearn.base import OneToOneFeatureMixin
 
 from ssac.core.containers import with_fills
 from ssac.core.matrices import dense
-from ssac.core.scans import ColumnSummary, summarise
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.core.wording import some
@@ -29,8 +28,8 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
     """A subclass learns from the encoded matrix and fills dense blocks of it."""
 
     @abstractmethod
-    def _fit(self, X: Matrix, y: Ints, summary: ColumnSummary) -> None:
-        """`y` holds class codes, and -1 for no label."""
+    def _fit(self, X: Matrix, y: Ints) -> Ints:
+        """`y` holds class codes, and -1 for no label. Returns the number of known cells in each column."""
 
     @abstractmethod
     def _fill(self, block: Floats, y: Ints) -> Floats:
@@ -61,14 +60,13 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         matrix = self._fit_matrix(X, y)
         n_rows = matrix.shape[0]
         codes = np.full(n_rows, -1) if y is None else self._fit_labels(y, n_rows)
-        summary = summarise(matrix)
-        self.empty_columns_ = np.flatnonzero(summary.n_known == 0)
-        self.n_filled_ = np.where(summary.n_known, n_rows - summary.n_known, 0)
+        n_known = self._fit(matrix, codes)
+        self.empty_columns_ = np.flatnonzero(n_known == 0)
+        self.n_filled_ = np.where(n_known, n_rows - n_known, 0)
         if len(self.empty_columns_):
             names = self.get_feature_names_out()[self.empty_columns_].tolist()
             listed = some(list(map(repr, names)), 5)
             warnings.warn(f"No cell is known in {listed}, so those gaps stay.", EmptyColumnWarning, stacklevel=3)
-        self._fit(matrix, codes, summary)
         return matrix, codes
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:

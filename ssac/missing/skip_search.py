@@ -71,7 +71,10 @@ def find_skips(X: Matrix, n_levels: Ints) -> SkipPatterns:
             n_strays = np.count_nonzero(~np.isnan(column(j)[rows]))
             if n_strays <= _STRAY_SHARE * rows.sum() and (rows & ~covered[j]).any():
                 chained.append(SkipRule(j, f, "skipped"))
-    rules = [_with_inside(rule, tally(rule.filter), column(rule.filter), column(rule.column)) for rule in rules]
+    rules = [
+        _with_inside(rule, tally(rule.filter), column(rule.filter), column(rule.column), covered[rule.column])
+        for rule in rules
+    ]
     return SkipPatterns(sorted(rules + chained, key=lambda rule: rule.column))
 
 
@@ -224,12 +227,12 @@ def _rule(j: int, f: int, test: Test, region: _BlankRegion, tally: _FilterValues
     return SkipRule(j, f, test, (float(values[-1]),), region.n_strays, None, float(nearest))
 
 
-def _with_inside(rule: SkipRule, tally: _FilterValues, filters: Floats, cells: Floats) -> SkipRule:
+def _with_inside(rule: SkipRule, tally: _FilterValues, filters: Floats, cells: Floats, covered: Bools) -> SkipRule:
     """A blank tells what a filter with a gap would have been, unless the two columns tend to go missing together."""
     unknown, is_answered, passes = np.isnan(filters), ~np.isnan(cells), rule.passes(filters)
-    asked = ~unknown & ~passes
+    n_unexplained = np.count_nonzero(~unknown & ~covered & ~is_answered)
     expected = is_answered[~unknown].mean() * unknown.sum()
-    if is_answered[unknown].sum() < expected / 2 or passes.sum() < 4 * np.count_nonzero(asked & ~is_answered):
+    if is_answered[unknown].sum() < expected / 2 or passes.sum() < 4 * n_unexplained:
         return rule
     inside = tally.values[tally.count(passes).argmax()] if rule.test == "among" else rule.values[0]
     return replace(rule, inside=float(inside))

@@ -14,6 +14,10 @@ Test = Literal["among", "at most", "at least", "skipped"]
 _LONGEST_CHAIN = 20
 
 
+class SkipPatternWarning(UserWarning):
+    """Another column explains some gaps, so they stay."""
+
+
 @dataclass(frozen=True)
 class SkipRule:
     """`column` is left blank in the rows whose `filter` column passes a test. Both are positions.
@@ -73,11 +77,17 @@ class SkipPatterns:
     def reconcile(self, X: Floats, filled: Floats) -> None:
         """Change the fills of filters that their row belies: a person with pregnancies is not filled in as a man."""
         rules = [rule for rule in self.rules if rule.outside is not None and np.isnan(X[:, rule.filter]).any()]
-        if telling := [rule for rule in rules if rule.inside is not None]:
-            unexplained = np.isnan(X) & ~self.cells(X)
+        self._move_outside(rules, X, filled)
+        if not (telling := [rule for rule in rules if rule.inside is not None]):
+            return
+        unexplained = np.isnan(X) & ~self.cells(X, filled)
         for rule in telling:
-            rows = unexplained[:, rule.filter] & unexplained[:, rule.column] & ~rule.passes(filled[:, rule.filter])
-            filled[rows, rule.filter] = rule.inside
+            rows = unexplained[:, rule.filter] & unexplained[:, rule.column]
+            filled[rows, rule.filter], unexplained[rows, rule.column] = rule.inside, False
+        self._move_outside(rules, X, filled)  # An answer tells more than a blank.
+
+    @staticmethod
+    def _move_outside(rules: list[SkipRule], X: Floats, filled: Floats) -> None:
         for rule in rules:
             rows = np.isnan(X[:, rule.filter]) & ~np.isnan(X[:, rule.column]) & rule.passes(filled[:, rule.filter])
             filled[rows, rule.filter] = rule.outside

@@ -1,6 +1,6 @@
 """A user's table as an imputer's input, and the way back from a completed table to the file's cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -59,9 +59,10 @@ class FillableTable:
     blanks that are meant, and formulas.
     """
 
-    def __init__(self, source: Source, saved: Table, roles: Roles, js: list[int], X: Any) -> None:
-        self.source, self.saved, self.roles, self.table, self.js, self.X = source, saved, roles, roles.table, js, X
-        self.places = {j: place for place, j in enumerate(js)}
+    def __init__(self, source: Source, saved: Table, roles: Roles, places: dict[int, int], X: Any) -> None:
+        """`places` gives the column of `X` for each of the table's."""
+        self.source, self.saved, self.roles, self.table, self.X = source, saved, roles, roles.table, X
+        self.places, self.js, self.to_fill = places, list(places), set(places)
         self.gaps: dict[int, Ints] = {}
         self.notes: list[str] = []
         self._styles: dict[int, NumberStyle] = {}
@@ -76,20 +77,34 @@ class FillableTable:
         roles.set_aside(roles.of_kind("vector"), "vector")
         js, wanted = roles.of_kind("numeric", "nominal"), _wanted(roles, columns)
         cells = roles.table.frame(js, roles.kinds)
-        self = cls(source, saved, roles, js, _without_codes(cells, roles, js))
+        self = cls(source, saved, roles, {j: place for place, j in enumerate(js)}, _without_codes(cells, roles, js))
         gaps = {j: np.flatnonzero(pd.isna(_column(cells, self.places[j]))) for j in js if j in wanted}
         gaps = {j: rows for j, rows in gaps.items() if len(rows) and not pd.isna(self.column(j)).all()}
         unasked = [] if columns else [j for j in gaps if j not in roles.given]
         meant, guesses = meant_blank(self.table, {j: _counts(self.column(j)) for j in unasked})
         roles.guesses += guesses
-        self.set_gaps({j: rows for j, rows in gaps.items() if j not in meant})
+        self.to_fill = wanted - meant
+        self.set_gaps(gaps)
         return self
 
-    def set_gaps(self, gaps: dict[int, Ints]) -> None:
-        formulas = _formula_cells(self.saved, self.source)
-        self.gaps = {j: np.setdiff1d(rows, formulas[j]) if j in formulas else rows for j, rows in gaps.items()}
-        if kept := [f"{self.table.names[j]} ({n:,})" for j in gaps if (n := len(gaps[j]) - len(self.gaps[j]))]:
-            self.notes.append(f"Not filled, since the cells hold formulas: {some(kept)}")
+    def set_gaps(self, gaps: Mapping[int, Ints]) -> None:
+        """Note the gaps of the columns `to_fill`, but for formulas and for declared codes such as "not applicable"."""
+        formulas, computed = _formula_cells(self.saved, self.source), []
+        for j, rows in gaps.items():
+            if len(kept := self.table.kept_gaps(j)):
+                rows = np.setdiff1d(rows, kept)
+            if j in self.to_fill and len(rows):
+                self.gaps[j] = np.setdiff1d(rows, formulas[j]) if formulas.get(j) else rows
+                if count := len(rows) - len(self.gaps[j]):
+                    computed.append(f"{self.table.names[j]} ({count:,})")
+        if computed:
+            self.notes.append(f"Not filled, since the cells hold formulas: {some(computed)}")
+
+    def follow(self, j: int, style: NumberStyle, examples: list[str]) -> None:
+        """Round as an earlier file did, and spell as it did if this one has no cell to go by."""
+        self._styles[j] = style
+        if self.table.columns[j].is_text and not self.examples(j):
+            self._examples[j] = examples
 
     def column(self, j: int) -> Any:
         """The table's column `j`, as the imputer gets it."""

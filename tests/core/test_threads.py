@@ -29,6 +29,7 @@ def large_results(text_model):
         ssac.MultiViewClassifier().fit(X.round(), truth).decision_function(X),
         ssac.FewLabelClassifier().fit(X, y).predict_proba(X),
         ssac.ClusterImputer().fit_transform(gappy),
+        ssac.ClusterImputer().fit_transform(gappy.reshape(-1, 600)[:100]),
         ssac.ClosestFitImputer().fit_transform(gappy),
         clusterer.predict(np.tile(X, (8, 1))),
         text_model.encode([f"cat {i}" for i in range(50)]),

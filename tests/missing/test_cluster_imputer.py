@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,15 +23,17 @@ def error(filled, X, gappy):
     return abs(filled - X)[np.isnan(gappy)].mean()
 
 
-def test_guesses_are_those_of_a_ridge_regression_without_the_row():
-    Z = np.column_stack([np.random.default_rng(0).normal(size=(12, 5)), np.ones(12)])
-    starts, step = np.array([0, 1, 3, 4, 5]), 5
-    gappy = Z.copy()
-    gappy[0, 3] = nan
-    guesses = ridge._infer(gappy, Z, np.ones(12), ridge._precision(Z.T @ Z, step), starts, True)[1]
-    for targets, inputs in (([0], [1, 2, 4]), ([1, 2], [0, 4]), ([3], [0, 1, 2, 4])):
-        reference = ReferenceRidge(alpha=ridge._PENALTIES[step]).fit(Z[1:, inputs], Z[1:, targets])
-        assert guesses[0, targets] == pytest.approx(reference.predict(Z[:1, inputs]).ravel(), abs=1e-3)
+@pytest.mark.parametrize("clusters", [[0, 0, 0, 0, 0, 0], [0, 1, 0, 1, 0, 1]])
+def test_predictions_are_those_of_a_ridge_regression_without_the_row(clusters):
+    rng, clusters, penalties = np.random.default_rng(0), np.array(clusters), np.array([1.5, 0.2])[: max(clusters) + 1]
+    Z, weights, is_gap = rng.normal(size=(12, 6)), rng.uniform(0.5, 2, 12), np.zeros((12, 6), bool)
+    is_gap[0, [1, 3, 4]] = True
+    model = ridge.GaussianRidge.of(ridge.cross_products(Z, weights), clusters, penalties)
+    predictions = model.leave_out(Z, weights, ridge.GapBatches(is_gap), with_known=True)[0]
+    for target, cluster in enumerate(clusters):
+        inputs = (clusters == cluster) & ~is_gap[0] & (np.arange(6) != target)
+        reference = ReferenceRidge(alpha=penalties[cluster]).fit(Z[1:] * inputs, Z[1:, target], weights[1:])
+        assert predictions[0, target] == pytest.approx(reference.predict(Z[:1] * inputs)[0], abs=1e-3)
 
 
 def test_it_beats_knn_and_knows_its_own_error():
@@ -91,3 +96,48 @@ def test_a_rare_column_is_learnt_from_a_long_table():
     gappy[20:, 0] = nan
     filled = ClusterImputer().fit(gappy).transform(gappy[:1000])
     assert error(filled, X[:1000], gappy[:1000]) < 0.2
+
+
+def body(n_rows):
+    rng = np.random.default_rng(0)
+    height, weight = rng.normal(170, 10, n_rows), rng.normal(75, 15, n_rows)
+    return np.column_stack([rng.uniform(20, 70, n_rows), height, weight, weight / (height / 100) ** 2])
+
+
+def test_the_expected_error_holds_where_columns_go_missing_together():
+    X, imputer = body(1500), ClusterImputer()
+    gappy = X.copy()
+    gappy[::4, 1:] = nan
+    real = abs(imputer.fit_transform(gappy) - X)[::4].mean(axis=0)
+    assert real[2] > 10
+    assert imputer.expected_error_[1:] == pytest.approx(real[1:], rel=0.15)
+
+
+def test_the_expected_error_holds_where_gaps_fall_in_the_noisier_rows():
+    rng, imputer = np.random.default_rng(0), ClusterImputer()
+    x = rng.normal(size=3000)
+    X = np.column_stack([x, x + np.exp(0.7 * x) * rng.normal(size=3000)])
+    hidden = rng.random(3000) < 1 / (1 + np.exp(1.5 - 1.5 * x))
+    real = abs(imputer.fit_transform(np.where(hidden[:, None] & [False, True], nan, X)) - X)[hidden, 1].mean()
+    assert real > 1.5 * abs(X[:, 1] - x)[~hidden].mean()
+    assert imputer.expected_error_[1] == pytest.approx(real, rel=0.2)
+
+
+def test_a_column_that_goes_missing_alongside_is_not_leant_on():
+    """Its twin predicts it perfectly in the known rows. In the gaps only the curve helps."""
+    x = np.random.default_rng(0).uniform(-1, 1, 900)
+    X = np.column_stack([x, x**2, x**2])
+    gappy = X.copy()
+    gappy[::5, 1:] = nan
+    assert error(ClusterImputer().fit_transform(gappy), X, gappy) < 0.02
+
+
+def test_a_row_gets_the_same_fills_in_any_batch():
+    X = hide(np.random.default_rng(0).poisson(np.linspace(1, 9, 1200)[:, None], (1200, 5)) ** 1.5)
+    imputer = ClusterImputer().fit(X)
+    assert np.vstack([imputer.transform(row[None]) for row in X[::40]]) == pytest.approx(imputer.transform(X)[::40])
+
+
+def test_it_loads_no_compiler():
+    program = "import sys, ssac.workflows.impute, ssac; ssac.ClusterImputer().fit([[1, 2], [2, 4], [3, 5]]);"
+    subprocess.run([sys.executable, "-c", program + "assert 'numba' not in sys.modules"], check=True)

@@ -116,7 +116,7 @@ def test_sparse_arff_is_filled(ssac):
         (lambda age: f"${age * 101:,.2f}", r"\$\d,\d{3}\.00"),
         (lambda age: str([1, 2, 10, 20][(age - 20) // 15]), "1|2|10|20"),
         (lambda age: ["1", "1,2", "3,4", "2,5"][(age - 20) // 15], "1|1,2|3,4|2,5"),
-        (lambda age: str(98 + age % 2 if age > 60 else age // 10 - 1), "[1-5]"),
+        (lambda age: str(98 + age % 2 if age % 5 == 0 else age // 14), "[1-5]"),
     ],
 )
 def test_a_fill_could_be_one_of_its_columns_cells(ssac, spell, pattern):

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from ssac.core.types import Bools, Floats
+from ssac.core.types import Bools, Floats, Ints
 
 # The sources: the median or mode, the linear model of the column's cluster, that of all its group, and the
 # nearest rows.
@@ -22,32 +22,44 @@ _EM_STEPS = 6  # Few, since EM run to its end would put the prior on a handful o
 
 @dataclass
 class SourceScores:
-    """Each source's predictions for some cells of one column.
+    """Each source's predictions for some cells, which are all numeric or all nominal.
 
-    For a numeric column `scores` is cells by sources, and holds values. For a nominal one it is cells by options
-    by sources, and `options` holds the levels scored.
+    For numbers `scores` is cells by sources, and holds values. For levels it is cells by options by sources, and
+    `options` holds the levels scored. Values are rounded where `is_whole`.
     """
 
     scores: Floats
+    is_whole: Bools
     options: Floats | None = None
 
-    def blend(self, blends: Floats) -> Floats:
-        """Cells by blends."""
-        blended = self.scores @ blends.T
-        if self.options is None:
-            return blended
-        return np.take_along_axis(self.options, blended.argmax(axis=1), axis=1)
+    def blend(self, shares: Floats) -> Floats:
+        """Each cell's value under its own shares of the sources."""
+        if self.options is not None:
+            best = np.einsum("cos,cs->co", self.scores, shares).argmax(axis=1)
+            return self.options[np.arange(len(best)), best]
+        values = np.einsum("cs,cs->c", self.scores, shares)
+        return np.where(self.is_whole, values.round(), values)
 
-    def errors(self, values: Floats, truth: Floats) -> Floats:
+    def errors(self, shares: Floats, truth: Floats) -> Floats:
         """Absolute for a number; 0 or 1 for a level."""
-        return abs(values - truth[:, None]) if self.options is None else (values != truth[:, None]).astype(float)
+        return abs(self.blend(shares) - truth) if self.options is None else 1.0 * (self.blend(shares) != truth)
+
+    def all_errors(self, truth: Floats) -> Floats:
+        """`BLENDS` by cells."""
+        if self.options is not None:
+            best = (BLENDS @ self.scores.transpose(0, 2, 1)).argmax(axis=2)
+            return 1.0 * np.take_along_axis(self.options != truth[:, None], best, axis=1).T
+        values = BLENDS @ self.scores.T
+        if self.is_whole.any():
+            np.rint(values, out=values, where=self.is_whole)
+        values -= truth
+        return np.abs(values, out=values)
 
 
-def likelihoods(errors: Floats) -> Floats:
-    """The likelihood of each of `BLENDS`, from its errors as if they were Laplace, up to a factor."""
-    totals = errors.sum(axis=0)
-    totals += totals[0] / len(errors) ** 2 + 1e-300
-    return (totals.min() / totals) ** (_TEMPERING * len(errors))
+def likelihoods(errors: Floats, n_cells: Floats) -> Floats:
+    """Columns by `BLENDS`: the likelihood of their mean `errors` as if they were Laplace, up to a factor."""
+    errors = errors + errors[:, :1] / np.maximum(n_cells, 1)[:, None] ** 2 + 1e-300
+    return (errors.min(axis=1, keepdims=True) / errors) ** (_TEMPERING * n_cells[:, None])
 
 
 def choose(by_column: Floats) -> Floats:
@@ -62,13 +74,10 @@ def choose(by_column: Floats) -> Floats:
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-def gain_score(errors: Floats, baseline: Floats) -> float:
-    """How many standard errors the errors lie below the baseline's."""
-    gains = baseline - errors
-    if not gains.any():
-        return 0.0
-    gains /= abs(gains).max()
-    return float(gains.sum() / np.sqrt(gains @ gains))
+def gain_scores(gains: Floats, columns: Ints, n_columns: int) -> Floats:
+    """By how many standard errors each column's sum of its cells' `gains` is above 0."""
+    gains = gains / np.maximum(np.bincount(columns, abs(gains), n_columns), 1e-300)[columns]
+    return np.bincount(columns, gains, n_columns) / np.sqrt(np.bincount(columns, gains**2, n_columns) + 1e-300)
 
 
 def beats_baseline(gains: Floats, is_related: Bools) -> Bools:

@@ -1,93 +1,131 @@
 """Turns columns into features that a linear model suits, and back."""
 
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
-from ssac.core.indicators import Indicators, commonest_levels, level_counts
-from ssac.core.types import Floats, Ints
+from ssac.core.indicators import commonest_levels, level_counts
+from ssac.core.types import Bools, Floats, Ints
 
 MOST_INDICATORS = 12  # The models' cost is cubic in the features, so rarer levels get none.
 _N_QUANTILES = 128  # The logarithm is chosen on quantiles, so its cost does not grow with the rows.
-_OFFSETS = np.array([100, 3, 1, 0.3, 0.1])  # Of the logarithm, in standard deviations: the first changes nothing.
+_OFFSETS = (100, 3, 1, 0.3, 0.1)  # Of the logarithm, in standard deviations: the first changes nothing.
 _MOST_SKEW = 0.8  # Less skew than this is left in.
 _LEAST_VARIANCE = 0.04  # Of an indicator, so that the rare levels of a nearly constant column are not blown up.
 _FENCE = 10  # A value is an outlier this many times the central nine tenths' width beyond them.
 
 
+@dataclass
 class FeatureTransform:
     """A numeric column gives one standardised feature, through the mildest logarithm that takes out its skew.
 
-    A nominal column gives an indicator for each of its commonest levels but one. `starts` bounds each column's.
-    Every column needs a known cell.
+    A nominal column gives an indicator for each of its commonest `levels` but one. Every array is by column.
     """
 
-    def __init__(self, X: Floats, n_levels: Ints) -> None:
-        in_order, last = np.sort(X, axis=0), (~np.isnan(X)).sum(axis=0) - 1
-        self.typical = np.take_along_axis(in_order, np.array([last // 2, (last + 1) // 2]), axis=0).T @ [0.5, 0.5]
-        ranks = (np.linspace(0, 1, _N_QUANTILES)[:, None] * last).round().astype(np.intp)
-        self._fit_numbers(X, np.take_along_axis(in_order, ranks, axis=0))
-        self.levels: dict[int, Ints] = {}
-        self.shares: dict[int, Floats] = {}
-        widths, nominal = np.ones(X.shape[1], dtype=np.intp), np.flatnonzero(n_levels)
-        for j in nominal.tolist():
-            counts = level_counts(X[:, j])
-            levels = commonest_levels(X[:, j], MOST_INDICATORS + 1)[: np.count_nonzero(counts)]
-            self.levels[j], self.shares[j] = levels, counts[levels] / counts.sum()
-            self.typical[j], widths[j] = levels[0], max(1, len(levels) - 1)
-        self.starts = np.concatenate([[0], widths.cumsum()])
-        if self.levels:
-            self._indicators = Indicators.of(nominal, {j: levels[: widths[j]] for j, levels in self.levels.items()})
-            self._positions = np.flatnonzero(n_levels.repeat(widths))
-            self._means = np.concatenate([shares[: widths[j]] for j, shares in self.shares.items()])
-            self._deviations = np.repeat(list(map(_indicator_scale, self.shares.values())), widths[nominal])
+    n_levels: Ints
+    is_whole: Bools
+    typical: Floats
+    lows: Floats
+    highs: Floats
+    origins: Floats
+    steps: Floats
+    offsets: Floats
+    centres: Floats
+    scales: Floats
+    levels: Floats
+    shares: Floats
+    """Of the `levels`, and 0 past a column's last."""
 
-    def encode(self, X: Floats) -> Floats:
-        """Rows by features, with NaN for gaps. A constant feature of 1 comes last."""
-        Z = np.ones((len(X), self.starts[-1] + 1))
-        units = (X.clip(self.lows, self.highs) - self._origins) / self._steps
-        Z[:, self.starts[:-1]] = (np.log(units + self._offsets) - self._centres) / self._scales
-        if self.levels:
-            Z[:, self._positions] = (self._indicators.expand(X) - self._means) / self._deviations
-        return Z
-
-    def numbers(self, Z: Floats) -> Floats:
-        """Undo `encode`, for the numeric columns."""
-        logs = np.minimum(Z[:, self.starts[:-1]] * self._scales + self._centres, 10)
-        return ((np.exp(logs) - self._offsets) * self._steps + self._origins).clip(self.lows, self.highs)
-
-    def level_scores(self, Z: Floats, j: int) -> Floats:
-        """Undo `encode` for a nominal column: something like a probability for each of its `levels`."""
-        shares = self.shares[j]
-        shifts = Z[:, self.starts[j] : self.starts[j] + len(shares) - 1] * _indicator_scale(shares)
-        return shares + np.column_stack([shifts, -shifts.sum(axis=1) * shares[-1] / (1 - shares[:-1].sum())])
-
-    def _fit_numbers(self, X: Floats, quantiles: Floats) -> None:
+    @classmethod
+    def of(cls, X: Floats, n_levels: Ints) -> Self:
+        """Every column needs a known cell."""
+        in_order, each = np.sort(np.ascontiguousarray(X.T)), np.arange(X.shape[1])
+        last = (in_order == in_order).sum(axis=1) - 1
+        typical = (in_order[each, last // 2] + in_order[each, (last + 1) // 2]) / 2
+        quantiles = in_order[each, (np.linspace(0, 1, _N_QUANTILES)[:, None] * last).round().astype(np.intp)]
         low, high = quantiles[[_N_QUANTILES // 20, -1 - _N_QUANTILES // 20]]
         reach = np.where(high > low, _FENCE * (high - low), np.inf)
-        inliers = np.where((low - reach <= X) & (high + reach >= X), X, low)
-        self.lows, self.highs = inliers.min(axis=0), inliers.max(axis=0)
-        spans = _or_one(self.highs - self.lows)
-        scaled = (quantiles.clip(self.lows, self.highs) - self.lows) / spans
-        # A column that is skewed left is mirrored.
-        is_left_skewed = _skew(scaled) < -1e-9
-        self._origins = np.where(is_left_skewed, self.highs, self.lows)
-        self._steps = np.where(is_left_skewed, -spans, spans) * _or_one(scaled.std(axis=0))
-        logs = np.log((quantiles.clip(self.lows, self.highs) - self._origins) / self._steps + _OFFSETS[:, None, None])
-        is_enough = _skew(logs) < _MOST_SKEW
-        is_enough[-1] = True
-        mildest = is_enough.argmax(axis=0)
-        chosen = logs[mildest, :, np.arange(len(mildest))]
-        self._offsets, self._centres = _OFFSETS[mildest], chosen.mean(axis=1)
-        self._scales = np.where(self.highs > self.lows, chosen.std(axis=1), 1)
+        lows = in_order[each, (in_order < (low - reach)[:, None]).sum(axis=1)]
+        highs = in_order[each, (in_order <= (high + reach)[:, None]).sum(axis=1) - 1]
+        origins, steps, offsets, centres, scales = _logarithms(quantiles.clip(lows, highs), lows, highs)
+        levels, shares = np.zeros((2, X.shape[1], min(n_levels.max(), MOST_INDICATORS + 1)))
+        for j in np.flatnonzero(n_levels).tolist():
+            counts = level_counts(X[:, j])
+            found = commonest_levels(X[:, j], MOST_INDICATORS + 1)[: np.count_nonzero(counts)]
+            levels[j], typical[j] = found[0], found[0]
+            levels[j, : len(found)], shares[j, : len(found)] = found, counts[found] / counts.sum()
+            scales[j] = np.sqrt(max(shares[j, 0] * (1 - shares[j, 0]), _LEAST_VARIANCE))
+        is_whole = np.asarray(~(in_order > np.floor(in_order)).any(axis=1))
+        return cls(n_levels, is_whole, typical, lows, highs, origins, steps, offsets, centres, scales, levels, shares)
+
+    def take(self, columns: Ints | slice) -> Self:
+        return type(self)(*(getattr(self, part.name)[columns] for part in fields(self)))
+
+    @cached_property
+    def widths(self) -> Ints:
+        return np.maximum((self.shares > 0).sum(axis=1) - 1, 1)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each column's first feature."""
+        return self.widths.cumsum() - self.widths
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each feature's column."""
+        return np.arange(len(self.widths)).repeat(self.widths)
+
+    def encode(self, X: Floats) -> Floats:
+        """Rows by features, with NaN for gaps."""
+        Z = (
+            np.log((X.clip(self.lows, self.highs) - self.origins) / self.steps + self.offsets) - self.centres
+        ) / self.scales
+        if not self.n_levels.any():
+            return Z
+        Z, nominal = Z.take(self.owners, axis=1), np.flatnonzero(self.n_levels[self.owners])
+        columns = self.owners[nominal]
+        place, cells = (columns, nominal - self.starts[columns]), X.take(columns, axis=1)
+        Z[:, nominal] = ((cells == self.levels[place]) - self.shares[place]) / self.scales[columns] + 0 * cells
+        return Z
+
+    def numbers(self, features: Floats, columns: Ints) -> Floats:
+        """Undo `encode` for cells of numeric columns."""
+        logs = np.minimum(features * self.scales[columns] + self.centres[columns], 10)
+        values = (np.exp(logs) - self.offsets[columns]) * self.steps[columns] + self.origins[columns]
+        return values.clip(self.lows[columns], self.highs[columns])
+
+    def level_scores(self, Z: Floats, rows: Ints, columns: Ints) -> Floats:
+        """Undo `encode` for cells of nominal columns: something like a probability for each of their `levels`."""
+        shares, places = self.shares[columns], np.arange(self.shares.shape[1])
+        last = (shares > 0).sum(axis=1, keepdims=True) - 1
+        shifts = Z[rows[:, None], np.minimum(self.starts[columns, None] + places, Z.shape[1] - 1)]
+        shifts *= (places < last) * self.scales[columns, None]
+        rest = shifts.sum(axis=1, keepdims=True) / (1 - (shares * (places < last)).sum(axis=1, keepdims=True))
+        return shares + shifts - (places == last) * shares * rest
 
 
-def _indicator_scale(shares: Floats) -> float:
-    return float(np.sqrt(max(shares[0] * (1 - shares[0]), _LEAST_VARIANCE)))
+def _logarithms(quantiles: Floats, lows: Floats, highs: Floats) -> tuple[Floats, ...]:
+    spans = _or_one(highs - lows)
+    _, deviations, skews = _shape((quantiles - lows) / spans)
+    # A column that is skewed left is mirrored.
+    origins, steps = np.where(skews < -1e-9, highs, lows), np.where(skews < -1e-9, -spans, spans) * _or_one(deviations)
+    units, left = (quantiles - origins) / steps, np.arange(len(lows))
+    offsets, centres, scales = np.empty((3, len(lows)))
+    for offset in _OFFSETS:
+        offsets[left], (centres[left], scales[left], skews) = offset, _shape(np.log(units[:, left] + offset))
+        left = left[skews >= _MOST_SKEW]
+    return origins, steps, offsets, centres, np.where(highs > lows, _or_one(scales), 1)
 
 
-def _skew(values: Floats) -> Floats:
-    centred = values - values.mean(axis=-2, keepdims=True)
+def _shape(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each column's mean, standard deviation and skew."""
+    means = values.sum(axis=0) / len(values)
+    centred = values - means
     squares = centred * centred
-    return (squares * centred).mean(axis=-2) / _or_one(squares.mean(axis=-2)) ** 1.5
+    deviations = np.sqrt(squares.sum(axis=0) / len(values))
+    return means, deviations, np.einsum("ij,ij->j", squares, centred) / len(values) / _or_one(deviations**3)
 
 
 def _or_one(values: Floats) -> Floats:

@@ -1,195 +1,175 @@
-"""Splits a table into groups of up to about a hundred related columns, and predicts the gaps of each."""
+"""Predicts the gaps of a group of related columns, by a blend that is chosen on known cells."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from scipy.special import betaincinv
 
-from ssac.attributes.balanced import MOST_COMPARED, balanced_clusters
-from ssac.attributes.linkage import cluster_attributes
+from ssac.core.matrices import reciprocal
 from ssac.core.types import Bools, Floats, Ints
-from ssac.missing.blending import blend, ridge
+from ssac.missing.blending import blend
 from ssac.missing.blending.blend import BLENDS, CLUSTER, NEAREST, TYPICAL, WIDE, SourceScores
-from ssac.missing.blending.features import MOST_INDICATORS, FeatureTransform
-from ssac.missing.blending.neighbours import LEVEL_DISTANCE, N_RELATED, NeighbourIndex, weighted_medians
+from ssac.missing.blending.features import FeatureTransform
+from ssac.missing.blending.grouping import cluster_labels, correlations
+from ssac.missing.blending.neighbours import NeighbourIndex, coordinates, weighted_medians
+from ssac.missing.blending.ridge import GapBatches, GaussianRidge
+from ssac.missing.blending.training import LinearFit
+from ssac.missing.blending.trials import HiddenCells
 
-# Sizes count features, in which a model's cost is cubic. A table up to the first is one group.
-_ONE_GROUP, _MOST_TARGETS, _MOST_PREDICTORS = 128, 64, 32
-_SKETCH_ROWS = 512  # Grouping needs only rough correlations.
-# With few rows, small clusters that refill their own gaps predict better: the wide model's fills are rough.
-_CLUSTER_SIZE, _SMALL_CLUSTER_SIZE, _FEW_ROWS = 10, 6, 48
-_VALIDATED_CELLS = 200  # For each column. Each costs a search for neighbours.
-_N_ROUNDS = 4  # Of refilling the gaps and refitting. Each costs a pass over the rows.
-_FALSE_POSITIVE_RATE = 0.01  # How often a column that is related to none may pass for related.
-
-
-def column_groups(X: Floats, n_levels: Ints) -> Iterator[tuple[Ints, int]]:
-    """Each group's columns, and how many of them it fills. The others only help to predict."""
-    widths = (n_levels - 1).clip(1, MOST_INDICATORS)
-    if widths.sum() <= _ONE_GROUP:
-        yield np.arange(len(widths)), len(widths)
-        return
-    clusters = balanced_clusters(_sketch(X, n_levels), widths, _MOST_TARGETS, _MOST_PREDICTORS)
-    for targets, predictors in zip(clusters.by_cluster(), clusters.neighbours, strict=True):
-        yield np.concatenate([targets, predictors]), len(targets)
-
-
-def _sketch(X: Floats, n_levels: Ints) -> Floats:
-    """A unit vector for each column, whose products are roughly correlations."""
-    stride, parts = -(-len(X) // _SKETCH_ROWS), []
-    for first in range(0, X.shape[1], MOST_COMPARED):
-        some = slice(first, first + MOST_COMPARED)
-        features = FeatureTransform(X[:, some], n_levels[some])
-        parts.append(np.nan_to_num(features.encode(X[::stride, some])[:, features.starts[:-1]]).T)
-    sketch = np.concatenate(parts)
-    sketch -= sketch.mean(axis=1, keepdims=True)
-    # Not `unit_rows`, which would blow up the rounding error of a constant column.
-    return sketch / np.maximum(np.linalg.norm(sketch, axis=1, keepdims=True), 1e-9)
+# Each validated cell costs a search for neighbours. A column gets a share of the rows, or its part of a total.
+_VALIDATED_SHARE, _VALIDATED_TOTAL, _FEWEST_VALIDATED, _MOST_VALIDATED = 0.2, 4000, 24, 600
+_FITTED_SHARES = 2  # The error is raised for so many degrees of freedom, since the blend was chosen on the same cells.
 
 
 @dataclass
-class _LinearPredictions:
-    """The linear models' predictions for some rows, as features and as numbers, and where the rows lie."""
+class _RowPredictions:
+    """The linear models' features for some rows, and where the rows lie."""
 
     cluster: Floats
     wide: Floats
-    numbers: Floats
-    coordinates: np.ndarray
+    points: np.ndarray
 
 
+@dataclass
 class GroupModel:
-    """Learns from the rows `X` to fill its first `n_targets` columns. `is_whole` marks columns of whole numbers.
+    """Fills the first columns of `features`, its targets. The other columns only help to predict."""
 
-    By target, `blends` holds the share of each source, and `errors` the validated error of the blend and of the
-    typical value.
-    """
+    features: FeatureTransform
+    cluster: GaussianRidge
+    wide: GaussianRidge
+    neighbours: NeighbourIndex
+    values: Floats
+    """Targets by training rows."""
+    blends: Floats
+    """Targets by sources."""
+    errors: Floats
+    """By target: the validated error of its blend, and of its typical value."""
+    penalty_step: int
 
-    def __init__(self, X: Floats, n_levels: Ints, is_whole: Bools, n_targets: int) -> None:
-        self.features, self.is_whole, self.is_nominal = FeatureTransform(X, n_levels), is_whole, n_levels > 0
-        self.values = np.ascontiguousarray(X.T[:n_targets])
-        Z, starts, known = self.features.encode(X), self.features.starts, ~np.isnan(X)
-        wide = ridge.GaussianRidge(Z, starts, np.nan_to_num(Z), np.ones(len(Z)), _N_ROUNDS)
-        similarity, is_related = _correlations(Z, starts)
-        self.precision, by_cluster = wide.precision, self._fit_clusters(Z, wide, similarity, n_targets)
-        self.reference = np.nan_to_num(self._coordinates(X, wide.filled).T, nan=-LEVEL_DISTANCE).copy()
+    @classmethod
+    def of(cls, X: Floats, features: FeatureTransform, wanted: Bools, table_width: int, step: int | None) -> Self:
+        """`wanted` is rows by targets: the gaps that will be filled. `step` sets the penalty, or else it is sought."""
+        Z, missing, n_targets = features.encode(X), np.isnan(X), wanted.shape[1]
+        size = max(_VALIDATED_SHARE * len(X), _VALIDATED_TOTAL / table_width)
+        size = int(min(max(size, _FEWEST_VALIDATED), _MOST_VALIDATED))
+        hidden = HiddenCells.of(Z, missing, wanted, features.widths > 1, size)
+        similarity, is_related = correlations(Z, features.starts)
+        fit = LinearFit(Z, features, hidden)
+        wide, by_wide, step = fit.wide(step, similarity)
+        filled = fit.filled
+        cluster, by_cluster = fit.clustered(cluster_labels(similarity, len(X)), similarity)
 
-        predictions = self._predictions(X, Z, by_cluster, wide.predictions)
-        np.fill_diagonal(similarity, -1)
-        related = np.argsort(-similarity, axis=1, kind="stable")[:, : min(N_RELATED, len(similarity) - 1)]
-        linear = wide.predictions
-        self.neighbours = [
-            self._index(np.flatnonzero(known[:, j]), linear[:, starts[j]], related[j], similarity[j, related[j]])
-            for j in range(n_targets)
-        ]
-        self._validate(predictions, is_related)
+        # A donor must be judged as a gap will be: without the columns that go missing alongside.
+        linear = by_wide[: len(X)].T[features.starts[:n_targets]]
+        absent = (hidden.together > 0.5) | (np.eye(n_targets, X.shape[1]) > 0)
+        for j in np.flatnonzero(absent @ features.widths > 1).tolist():
+            linear[j] = wide.regress(filled, np.flatnonzero(absent[j, features.owners]), features.starts[j])
+        reference = coordinates(X, filled[:, features.starts], features.n_levels)
+        strengths, known = similarity[:n_targets] * (1 - hidden.together), ~missing.T[:n_targets]
+        neighbours = NeighbourIndex.of(reference, linear, np.ascontiguousarray(known), strengths, features.n_levels)
+        values = np.where(known, X.T[:n_targets], features.typical[:n_targets, None])
+        blends, errors = np.tile(BLENDS[-1], (n_targets, 1)), np.full((n_targets, 2), np.nan)
+        self = cls(features, cluster, wide, neighbours, np.ascontiguousarray(values), blends, errors, step)
 
-    def fill(self, X: Floats) -> Floats:
-        """The target columns of `X`, with no gaps."""
-        filled = X[:, : len(self.values)].copy()
-        rows = np.flatnonzero(np.isnan(filled).any(axis=1))
-        X = X[rows]
+        blank = np.where(hidden.copy_gaps, np.nan, 0)
+        X, numbers = (np.vstack([part, part[hidden.copied] + blank]) for part in (X, Z[:, features.starts]))
+        predictions = _RowPredictions(by_cluster, by_wide, coordinates(X, numbers, features.n_levels))
+        self._validate(predictions, hidden, is_related[:n_targets])
+        return self
+
+    def fill(self, X: Floats, wanted: Bools) -> tuple[Ints, Ints, Floats]:
+        """The rows, columns and values of the gaps that `wanted`, rows by targets, marks."""
+        some = np.flatnonzero(wanted.any(axis=1))
+        X, (columns, rows) = X[some], np.nonzero(wanted[some].T)
         Z = self.features.encode(X)
-        by_cluster = np.zeros_like(Z)
-        for members, starts, precision in self.clusters:
-            by_cluster[:, members] = ridge.predict(Z.take(members, axis=1), precision, starts)
-        predictions = self._predictions(X, Z, by_cluster, ridge.predict(Z, self.precision, self.features.starts))
-        is_gap = np.isnan(X.T[: len(self.values)])
-        for j in np.flatnonzero(is_gap.any(axis=1)).tolist():
-            gaps = np.flatnonzero(is_gap[j])
-            sources = self._sources(j, predictions, gaps, np.full(len(gaps), -1), self.blends[j, NEAREST] > 0)
-            filled[rows[gaps], j] = self._blend(j, sources, self.blends[j : j + 1])[:, 0]
-        return filled
+        points, gaps = coordinates(X, Z[:, self.features.starts], self.features.n_levels), GapBatches(np.isnan(Z))
+        Z[gaps.is_gap] = 0
+        predictions = _RowPredictions(self.cluster.predict(Z, gaps), self.wide.predict(Z, gaps), points)
+        values = np.empty(len(rows))
+        for cells, sources in self._sources(predictions, rows, columns, np.full(len(rows), -1)):
+            values[cells] = sources.blend(self.blends[columns[cells]])
+        is_number = self.features.n_levels[columns] == 0
+        return some[rows], columns, np.where(is_number, values.clip(*self._range(columns)), values)
 
-    def _fit_clusters(self, Z: Floats, wide: ridge.GaussianRidge, similarity: Floats, n_targets: int) -> Floats:
-        """A small model for each cluster: with few rows, it estimates the close relations better."""
-        size, n_rounds = (_CLUSTER_SIZE, 1) if len(Z) > _FEW_ROWS else (_SMALL_CLUSTER_SIZE, _N_ROUNDS - 1)
-        labels = cluster_attributes(similarity, round(len(similarity) / size)).labels
-        widths = np.diff(self.features.starts)
-        self.clusters, predictions = [], np.zeros_like(Z)
-        for label in np.unique(labels[:n_targets]):
-            members = np.flatnonzero(np.append((labels == label).repeat(widths), True))
-            starts = np.append(0, widths[labels == label].cumsum())
-            own, filled = Z.take(members, axis=1), wide.filled.take(members, axis=1)
-            model = ridge.GaussianRidge(own, starts, filled, wide.weights, n_rounds)
-            self.clusters.append((members, starts, model.precision))
-            predictions[:, members] = model.predictions
-        return predictions
-
-    def _index(self, donors: Ints, linear: Floats, related: Ints, strengths: Floats) -> NeighbourIndex:
-        linear = linear[donors].astype(np.float32)
-        order = linear.argsort(kind="stable")
-        weights = (strengths / max(strengths.sum(), 1e-9)).astype(np.float32)
-        caps = np.where(self.is_nominal[related], np.float32(LEVEL_DISTANCE), np.float32(np.inf))
-        return NeighbourIndex(donors[order].astype(np.int32), linear[order], related, weights, caps)
-
-    def _validate(self, predictions: _LinearPredictions, is_related: Bools) -> None:
-        """Predict known cells as if they were gaps, and choose each column's blend by the errors."""
-        trials, likelihoods = {}, np.ones((len(self.values), len(BLENDS)))
-        for j, values in enumerate(self.values):
-            known = np.flatnonzero(~np.isnan(values))
-            if len(known) > 1:
-                rows = known[np.arange(size := min(len(known), _VALIDATED_CELLS)) * len(known) // size]
-                sources, truth = trials[j] = self._sources(j, predictions, rows, rows, True), values[rows]
-                if not self.is_nominal[j]:
-                    truth = truth.clip(self.features.lows[j], self.features.highs[j])
-                likelihoods[j] = blend.likelihoods(sources.errors(self._blend(j, sources, BLENDS), truth))
-        chosen = blend.choose(likelihoods)
-        self.errors, gains = np.full((len(chosen), 2), np.nan), np.zeros(len(chosen))
-        for j, (sources, truth) in trials.items():
-            errors = sources.errors(self._blend(j, sources, np.array([chosen[j], BLENDS[TYPICAL]])), truth)
-            self.errors[j], gains[j] = errors.mean(axis=0), blend.gain_score(*errors.T)
-        uses_blend = blend.beats_baseline(gains, is_related[: len(gains)])
+    def _validate(self, predictions: _RowPredictions, hidden: HiddenCells, is_related: Bools) -> None:
+        """Choose each column's blend by its errors on the hidden cells."""
+        columns, weights, n_targets = hidden.columns, hidden.tempered, len(self.values)
+        truth = self.values[columns, hidden.rows]
+        # A wild value is as far from every blend, and would drown their differences.
+        tame = np.where(self.features.n_levels[columns], truth, truth.clip(*self._range(columns)))
+        parts = list(self._sources(predictions, hidden.places, columns, hidden.rows))
+        by_blend = np.zeros((n_targets, len(BLENDS)))
+        for cells, sources in parts:
+            targets, firsts = np.unique(columns[cells], return_index=True)
+            by_blend[targets] = np.add.reduceat(sources.all_errors(tame[cells]) * weights[cells], firsts, axis=1).T
+        n_cells = reciprocal(np.bincount(columns, weights**2, n_targets).astype(float))
+        chosen, errors = blend.choose(blend.likelihoods(by_blend, n_cells)), np.empty(len(columns))
+        for cells, sources in parts:
+            errors[cells] = sources.errors(chosen[columns[cells]], tame[cells])
+        typical = self._cell_errors(self.features.typical[:n_targets, None])
+        gains = blend.gain_scores((typical[columns, hidden.rows] - errors) * weights, columns, n_targets)
+        uses_blend = blend.beats_baseline(gains, is_related)
         self.blends = np.where(uses_blend[:, None], chosen, BLENDS[TYPICAL])
-        self.errors[~uses_blend, 0] = self.errors[~uses_blend, 1]
+        self._estimate_errors(predictions, hidden, errors, typical, n_cells)
 
-    def _coordinates(self, X: Floats, Z: Floats) -> np.ndarray:
-        return np.where(self.is_nominal, X * LEVEL_DISTANCE, Z[:, self.features.starts[:-1]]).astype(np.float32)
+    def _estimate_errors(
+        self, predictions: _RowPredictions, hidden: HiddenCells, errors: Floats, typical: Floats, n_cells: Floats
+    ) -> None:
+        """`errors` are the blends' on the hidden cells, and `typical` the typical values' on every cell."""
+        columns, n_targets, uses_blend = hidden.columns, len(self.values), self.blends[:, TYPICAL] < 1
+        # The linear models predict every known cell, so they show how far the hidden ones are a lucky draw.
+        is_alone = np.bincount(columns, hidden.places != hidden.rows, n_targets) == 0
+        shares = self.blends * (is_alone & (self.features.n_levels[:n_targets] == 0))[:, None]
+        targets, starts = np.arange(n_targets)[:, None], self.features.starts[:n_targets]
+        linear = self.features.typical[targets] * (1 - shares[:, CLUSTER:].sum(axis=1, keepdims=True))
+        for Z, share in (predictions.cluster, shares[:, CLUSTER]), (predictions.wide, shares[:, WIDE:].sum(axis=1)):
+            linear = linear + share[:, None] * self.features.numbers(Z[: self.values.shape[1]].T[starts], targets)
+        expected = hidden.mean_error(errors, self._cell_errors(linear)) * (1 + _FITTED_SHARES * reciprocal(n_cells))
+        baseline = np.einsum("tr,tr->t", typical, hidden.likeness)
+        wild = abs(self.values - self.values.clip(*self._range(targets))) * (self.features.n_levels[targets] == 0)
+        self.errors = np.column_stack([np.where(uses_blend, np.minimum(expected, baseline), baseline), baseline])
+        self.errors += np.einsum("tr,tr->t", wild, hidden.likeness)[:, None]
+        self.errors[n_cells == 0] = np.nan
 
-    def _predictions(self, X: Floats, Z: Floats, by_cluster: Floats, wide: Floats) -> _LinearPredictions:
-        numbers = np.zeros((X.shape[1], len(X), len(BLENDS.T)))
-        numbers[..., TYPICAL] = self.features.typical[:, None]
-        numbers[..., CLUSTER] = self.features.numbers(by_cluster).T
-        numbers[..., WIDE] = self.features.numbers(wide).T
-        return _LinearPredictions(by_cluster, wide, numbers, self._coordinates(X, Z))
+    def _cell_errors(self, predicted: Floats) -> Floats:
+        """Targets by training rows."""
+        targets = np.arange(len(self.values))[:, None]
+        apart = abs(self.values.clip(*self._range(targets)) - predicted)
+        return np.where(self.features.n_levels[targets] > 0, self.values != predicted, apart)
 
-    def _sources(self, j: int, predictions: _LinearPredictions, rows: Ints, own: Ints, search: bool) -> SourceScores:
-        values, votes = np.zeros((2, len(rows), 0))
-        if search:
-            linear = predictions.wide[rows, self.features.starts[j]]
-            donors, votes = self.neighbours[j].find(self.reference, predictions.coordinates[rows], linear, own)
-            values = self.values[j, donors]
-        if not self.is_nominal[j]:
-            scores = predictions.numbers[j, rows]
-            if search:
-                scores[:, NEAREST] = weighted_medians(values, votes).clip(self.features.lows[j], self.features.highs[j])
-            return SourceScores(scores)
-        levels = self.features.levels[j]
-        options = np.hstack([np.tile(levels, (len(rows), 1)), values])
-        scores = np.zeros((*options.shape, len(BLENDS.T)))
-        linear = [self.features.level_scores(Z[rows], j) for Z in (predictions.cluster, predictions.wide)]
-        scores[:, : len(levels), :NEAREST] = np.stack(np.broadcast_arrays(self.features.shares[j], *linear), axis=2)
-        scores[..., NEAREST] = np.einsum("ron,rn->ro", options[..., None] == values[:, None], votes)
-        return SourceScores(scores, options)
+    def _range(self, columns: Ints) -> tuple[Floats, Floats]:
+        return self.features.lows[columns], self.features.highs[columns]
 
-    def _blend(self, j: int, sources: SourceScores, blends: Floats) -> Floats:
-        values = sources.blend(blends)
-        return values.round() if self.is_whole[j] else values
-
-
-def _correlations(Z: Floats, starts: Ints) -> tuple[Floats, Bools]:
-    """The strength of correlation between columns, and whether each has one that chance would not give."""
-    known = (~np.isnan(Z[:, :-1])).astype(float)
-    Z = np.nan_to_num(Z[:, :-1])
-    Z -= known * (Z.sum(axis=0) / known.sum(axis=0))
-    squares, sizes = (Z * Z).T @ known, known.T @ known
-    spreads = np.sqrt(squares * squares.T)
-    similarity = np.divide(abs(Z.T @ Z), spreads, out=np.zeros_like(spreads), where=spreads > 1e-9).round(9)
-    counts, inverse = np.unique(sizes, return_inverse=True)
-    thresholds = np.sqrt(1 - betaincinv(np.maximum(counts - 2, 1e-9) / 2, 0.5, _FALSE_POSITIVE_RATE / len(similarity)))
-    similarity, is_significant = (
-        np.maximum.reduceat(np.maximum.reduceat(pairs, starts[:-1]), starts[:-1], axis=1)
-        for pairs in (similarity, similarity > thresholds[inverse].reshape(similarity.shape))
-    )
-    np.fill_diagonal(is_significant, False)
-    return similarity, np.asarray(is_significant.any(axis=1))
+    def _sources(
+        self, predictions: _RowPredictions, rows: Ints, columns: Ints, own: Ints
+    ) -> Iterator[tuple[Ints, SourceScores]]:
+        """The numeric cells with their scores, and then the nominal ones. `own` rows are no neighbours."""
+        features, linear = self.features, (predictions.cluster, predictions.wide)
+        for is_nominal in (False, True):
+            if not len(cells := np.flatnonzero((features.n_levels[columns] > 0) == is_nominal)):
+                continue
+            at, js = rows[cells], columns[cells]
+            firsts = [Z[at, features.starts[js]] for Z in linear]
+            near = np.flatnonzero(self.blends[js, NEAREST])
+            donors, votes = self.neighbours.find(
+                predictions.points, at[near], js[near], firsts[1][near], own[cells[near]]
+            )
+            values = self.values.take((js[near] * self.values.shape[1])[:, None] + donors)
+            if not is_nominal:
+                scores = np.column_stack(
+                    [features.typical[js], *features.numbers(np.array(firsts), js), np.zeros(len(js))]
+                )
+                scores[near, NEAREST] = weighted_medians(values, votes).clip(*self._range(js[near]))
+                yield cells, SourceScores(scores, features.is_whole[js])
+                continue
+            # The options are the common levels, and the neighbours' rare one if it has most votes.
+            n_common = features.levels.shape[1]
+            options = features.levels[js][:, np.arange(n_common + 1) % n_common]
+            tallies = np.einsum("cdn,cn->cd", values[:, :, None] == values[:, None], votes)
+            options[near, -1] = values[np.arange(len(near)), tallies.argmax(axis=1)]
+            scores = np.zeros((*options.shape, len(BLENDS.T)))
+            by_level = [features.shares[js], *(features.level_scores(Z, at, js) for Z in linear)]
+            scores[:, :-1, :NEAREST] = np.stack(by_level, axis=2)
+            scores[near, :, NEAREST] = np.einsum("con,cn->co", options[near, :, None] == values[:, None], votes)
+            yield cells, SourceScores(scores, features.is_whole[js], options)

@@ -1,106 +1,162 @@
-"""Finds the rows nearest to a gap, as judged by the columns most related to the gap's."""
+"""Finds the rows nearest to a gap, as judged by the columns most related to the gap's.
+
+Matrix products give rough squared distances and so a short list, whose Manhattan distances give the votes. The rough
+coordinates are small whole numbers, so the products are exact, and a row's answer is the same in any batch.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ssac.core.compiled import compiled
-from ssac.core.threads import in_parts
-from ssac.core.types import Floats, Ints
+from ssac.core.types import Bools, Floats, Ints
 
 # The search's settings were chosen on the data sets of the manual's comparison of imputers.
-N_NEIGHBOURS, N_RELATED = 12, 20
-LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
-_LINEAR_WEIGHT = 0.3  # Beside a total of 1 for the related columns.
+N_NEIGHBOURS, _N_RELATED, _MOST_COORDINATES = 16, 24, 48
+_LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
+_LINEAR_WEIGHT = 0.25  # Beside a total of 1 for the related columns.
+_VOTE_POWER, _SHARPNESS = 3, 2  # Powers: of closeness for a vote, and of correlation for a column's weight.
 _WINDOW = 768  # The donors that one search looks at, so its cost does not grow with the rows.
+_N_BUCKETS = 64  # Only the nearest donor of each bucket competes, which spares sorting them all.
+_MOST_QUERIES, _CELLS_AT_ONCE = 128, 1 << 17
+# Steps to a standard deviation, the furthest step, and the weights' sum: no sum of products passes 2^24.
+_STEPS, _FURTHEST, _TOTAL_WEIGHT = 32, 128, 200
+_PLACE_BITS = 1023  # A distance's lowest bits make way for the donor's place in its window.
+_CODE_BITS = np.array([1, 1, 1, 3, 3, 7, 7, 7, 7, 12])  # By number of levels.
+
+
+def coordinates(X: Floats, numbers: Floats, n_levels: Ints) -> np.ndarray:
+    """A numeric column's coordinate is in `numbers`. A nominal one has the bits of a code that keeps levels apart."""
+    if not n_levels.any():
+        return numbers.astype(np.float32)
+    widths = _CODE_BITS.take(n_levels, mode="clip")
+    owners = np.arange(len(widths)).repeat(widths)
+    points, nominal = numbers.astype(np.float32).take(owners, axis=1), np.flatnonzero(n_levels[owners])
+    bits, cells = nominal - (widths.cumsum() - widths)[owners[nominal]], X.take(owners[nominal], axis=1)
+    codes = np.nan_to_num(cells).astype(np.int32)
+    # Hadamard's code for up to 8 levels, and a scramble for more.
+    signs = np.where(widths[owners[nominal]] > 7, codes % 4096 * 2531 >> bits, 0x96 >> (codes & (bits + 1) & 7)) & 1
+    points[:, nominal] = (signs - 0.5) * _LEVEL_DISTANCE + 0 * cells
+    return points
 
 
 @dataclass
 class NeighbourIndex:
-    """The rows in which one column is known, sorted by `linear`: the linear model's prediction of that column."""
+    """`reference` is coordinates by rows. Its last are the linear model's predictions of each target."""
 
-    donors: Ints
-    linear: np.ndarray
+    reference: np.ndarray
+    is_known: Bools
+    """Targets by rows."""
     related: Ints
+    """Targets by the coordinates that judge them, of which the last is the target's prediction."""
     weights: np.ndarray
-    caps: np.ndarray
 
-    def find(self, reference: np.ndarray, points: np.ndarray, linear: Floats, own: Ints) -> tuple[Ints, Floats]:
-        """Each query's nearest donors but its `own` row, and their votes, which sum to 1.
+    @classmethod
+    def of(cls, points: np.ndarray, linear: Floats, is_known: Bools, similarity: Floats, n_levels: Ints) -> Self:
+        """`similarity` is targets by columns, and `linear` targets by rows."""
+        widths = _CODE_BITS.take(n_levels, mode="clip")
+        owners, targets = np.arange(len(widths)).repeat(widths), np.arange(len(similarity))[:, None]
+        strengths = (similarity[:, owners] * (owners != targets)) ** _SHARPNESS
+        size = min(round(_N_RELATED * widths.mean()), _MOST_COORDINATES, len(owners))
+        related = np.argsort(-strengths, axis=1, kind="stable")[:, :size]
+        weights = strengths[targets, related] / ((widths[owners[related]] + 1) // 2)  # Codes differ in so many bits.
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+        weights = np.column_stack([weights, np.full(len(weights), _LINEAR_WEIGHT)]).astype(np.float32)
+        reference = np.vstack([np.where(points == points, points, 0).T, linear], dtype=np.float32)
+        return cls(reference, is_known, np.hstack([related, len(owners) + targets]), weights)
 
-        A search looks only at the window of donors whose `linear` is nearest.
-        `reference` is columns by donor rows. `points` is queries by columns, with NaN for a column to pass over.
+    def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats, own: Ints) -> tuple[Ints, Floats]:
+        """For cells in order of column: the nearest donors but the cell's `own` row, and votes, which sum to 1.
+
+        `points` is rows by coordinates, with NaN for one to pass over. `linear` is each cell's prediction.
         """
-        linear = linear.astype(np.float32)
-        size = min(_WINDOW, len(self.donors))
-        firsts = (self.linear.searchsorted(linear) - size // 2).clip(0, len(self.donors) - size)
-        order = firsts.argsort()  # Queries with the same window share it in the processor's cache.
-        span = slice(firsts[order[0]], firsts[order[-1]] + size)
-        donors = self.donors[span]
-        table = reference[self.related].take(donors, axis=1)
-        search = table, self.linear[span], donors, self.weights, self.caps, size
-        queries = points.take(self.related, axis=1), linear, own, firsts - span.start
-        rows, votes = np.empty((len(order), N_NEIGHBOURS), np.intp), np.empty((len(order), N_NEIGHBOURS))
-        in_parts(lambda part: _search(*search, *queries, order[part], rows, votes), len(order), len(order) * size // 8)
-        return rows, votes
+        queries = points.take((rows * points.shape[1])[:, None] + self.related[columns], mode="clip")
+        queries[:, -1] = linear
+        is_known = queries == queries
+        queries, weights = np.where(is_known, queries, 0), self.weights[columns] * is_known
+        size = min(N_NEIGHBOURS, self.reference.shape[1])
+        donors, distances = np.empty((len(rows), size), np.intp), np.empty((len(rows), size), np.float32)
+        if self.reference.shape[1] <= _WINDOW:
+            for targets, cells in _tiles(columns, self.reference.shape[1]):
+                tables = np.ascontiguousarray(self.reference[self.related[targets]].transpose(0, 2, 1))
+                donors[cells], distances[cells] = _search(
+                    tables, self.is_known[targets], queries[cells], weights[cells]
+                )
+        else:
+            for j, first in zip(*np.unique(columns, return_index=True), strict=True):
+                part = slice(first, columns.searchsorted(j, "right"))
+                donors[part], distances[part] = self._search_windows(j, queries[part], weights[part])
+        is_donor = self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors) & (donors != own[:, None])
+        votes = is_donor / (distances + 1e-4) ** _VOTE_POWER
+        return donors, votes / (np.einsum("ij->i", votes)[:, None] + 1e-30)
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each target's rows in order of prediction, with its gaps last, and those predictions."""
+        linear = np.where(self.is_known, self.reference[-len(self.is_known) :], np.inf)
+        order = linear.argsort(axis=1, kind="stable").astype(np.int32)
+        return order, np.take_along_axis(linear, order, axis=1)
+
+    def _search_windows(self, j: int, queries: np.ndarray, weights: np.ndarray) -> tuple[Ints, np.ndarray]:
+        """In a long table, a search looks at one of some overlapping windows: that whose predictions are nearest."""
+        order, linear = self._sorted[0][j], self._sorted[1][j]
+        step, last = _WINDOW // 3, max(0, linear.searchsorted(np.inf) - _WINDOW)
+        firsts = ((linear.searchsorted(queries[:, -1]) - step) // step * step).clip(0, last)
+        by_window, table = firsts.argsort(kind="stable"), self.reference[self.related[j]].T
+        table = np.ascontiguousarray(table) if len(queries) > 8 else table
+        donors, distances = np.empty((len(queries), N_NEIGHBOURS), np.intp), np.empty((len(queries), N_NEIGHBOURS))
+        for starts, cells in _tiles(firsts[by_window], _WINDOW):
+            window, cells = order[starts[:, None] + np.arange(_WINDOW)], by_window[cells]
+            places, distances[cells] = _search(table[window], self.is_known[j, window], queries[cells], weights[cells])
+            donors[cells] = order[starts[:, None, None] + places]
+        return donors, distances
 
 
-@compiled
-def _search(
-    table: np.ndarray,
-    donor_linear: np.ndarray,
-    donors: Ints,
-    weights: np.ndarray,
-    caps: np.ndarray,
-    size: int,
-    points: np.ndarray,
-    linear: np.ndarray,
-    own: Ints,
-    firsts: Ints,
-    order: Ints,
-    rows: Ints,
-    votes: Floats,
-) -> None:
-    distances, nearest = np.empty(size, np.float32), np.empty(N_NEIGHBOURS, np.float32)
-    for query in order:
-        first, predicted = np.uintp(firsts[query]), linear[query]
-        for at in range(np.uintp(size)):
-            distances[at] = abs(donor_linear[first + at] - predicted) * np.float32(_LINEAR_WEIGHT)
-        for column in range(len(weights)):
-            value, weight, cap = points[query, column], weights[column], caps[column]
-            if not np.isnan(value):
-                for at in range(np.uintp(size)):
-                    difference = abs(table[column, first + at] - value)
-                    distances[at] += (difference if difference < cap else cap) * weight
-        for rank in range(N_NEIGHBOURS):
-            nearest[rank], rows[query, rank] = np.inf, donors[0]
-        furthest = np.float32(np.inf)
-        for step in range(size):
-            # From the middle on, where the nearest are likely to be, so that few others get in.
-            near = np.uintp(step + size // 2 - (size if step + size // 2 >= size else 0))
-            if distances[near] < furthest and donors[first + near] != own[query]:
-                rank = N_NEIGHBOURS - 1
-                while rank and nearest[rank - 1] > distances[near]:
-                    nearest[rank], rows[query, rank] = nearest[rank - 1], rows[query, rank - 1]
-                    rank -= 1
-                nearest[rank], rows[query, rank] = distances[near], donors[first + near]
-                furthest = nearest[-1]
-        total = 1e-300
-        for rank in range(N_NEIGHBOURS):
-            votes[query, rank] = 1 / (nearest[rank] + 1e-4) ** 2
-            total += votes[query, rank]
-        for rank in range(N_NEIGHBOURS):
-            votes[query, rank] /= total
+def _tiles(keys: Ints, n_donors: int) -> list[tuple[Ints, Ints]]:
+    """Batches of tiles, each of cells with one key: the tiles' keys, and their cells, padded by repeating the last."""
+    distinct, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+    n_tiles = -(-counts // _MOST_QUERIES)
+    owners = np.arange(len(counts)).repeat(n_tiles)
+    ranks = np.arange(len(owners)) - (n_tiles.cumsum() - n_tiles)[owners]
+    starts, ends = (firsts[owners] + (ranks + k) * counts[owners] // n_tiles[owners] for k in (0, 1))
+    order, batches = np.argsort(starts - ends, kind="stable"), []
+    while len(order):
+        size = int(ends[order[0]] - starts[order[0]])
+        count = max(1, _CELLS_AT_ONCE // (max(size, 32) * max(n_donors, 128)))
+        tiles, order = order[:count], order[count:]
+        cells = np.minimum(starts[tiles, None] + np.arange(size), ends[tiles, None] - 1)
+        batches.append((distinct[owners[tiles]], cells))
+    return batches
 
 
-@compiled
+def _search(tables: np.ndarray, is_donor: Bools, queries: np.ndarray, weights: np.ndarray) -> tuple[Ints, np.ndarray]:
+    """`tables` is tiles by donors by coordinates. Returns the places of the nearest donors, and their distances."""
+    n_tiles, n_donors, width = tables.shape
+    steps, own_steps = (np.rint(part * _STEPS).clip(-_FURTHEST, _FURTHEST) for part in (tables, queries))
+    rough = np.rint(weights * (_TOTAL_WEIGHT / (1 + _LINEAR_WEIGHT)))
+    pulls = rough * own_steps
+    right = np.concatenate([steps * steps, steps, np.ones_like(steps[..., :1]), ~is_donor[..., None]], axis=2)
+    lengths = np.einsum("tqc,tqc->tq", pulls, own_steps)[..., None]
+    left = np.concatenate([rough, -2 * pulls, lengths + 1, np.full_like(lengths, 2.0**40)], axis=2)
+    # Positive floats have the order of their bits.
+    keys = (right @ left.transpose(0, 2, 1)).view(np.int32)
+    keys &= ~_PLACE_BITS
+    keys |= np.arange(n_donors, dtype=np.int32)[:, None]
+    if n_donors > 2 * _N_BUCKETS:
+        whole = n_donors // _N_BUCKETS * _N_BUCKETS
+        best, rest = keys[:, :whole].reshape(n_tiles, -1, _N_BUCKETS, keys.shape[2]).min(axis=1), keys[:, whole:]
+        best[:, : rest.shape[1]] = np.minimum(best[:, : rest.shape[1]], rest)
+        keys = best
+    keys = np.ascontiguousarray(keys.transpose(0, 2, 1))
+    keys.sort()
+    places = keys[..., :N_NEIGHBOURS] & _PLACE_BITS
+    apart = tables.reshape(-1, width).take(places + n_donors * np.arange(n_tiles)[:, None, None], axis=0)
+    apart -= queries[:, :, None]
+    return places, (np.abs(apart, out=apart) @ weights[..., None])[..., 0]
+
+
 def weighted_medians(values: Floats, votes: Floats) -> Floats:
-    medians = np.empty(len(values))
-    for row in range(len(values)):
-        medians[row] = np.inf
-        for candidate in values[row]:
-            below = 0.0
-            for other in range(values.shape[1]):
-                below += votes[row, other] * int(values[row, other] <= candidate)  # A branch would be unpredictable.
-            medians[row] = min(medians[row], candidate if below >= 0.5 else np.inf)
-    return medians
+    order = values.argsort(axis=1) + (np.arange(len(values)) * values.shape[1])[:, None]
+    below = votes.take(order) @ np.triu(np.ones((values.shape[1],) * 2, votes.dtype))
+    return values.take(order[np.arange(len(order)), (below >= 0.49999).argmax(axis=1)])

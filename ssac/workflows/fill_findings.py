@@ -1,0 +1,76 @@
+"""Says which gaps were filled and how well, and which were left blank and why."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ssac.core.wording import counted, some
+from ssac.missing.cluster_imputer import ClusterImputer
+from ssac.reports.grid import Grid
+from ssac.reports.summary import Summary
+from ssac.workflows.fillable import FillableTable, Fills
+
+
+def describe_fills(
+    summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str]
+) -> None:
+    """`names` are those of the imputer's columns."""
+    table, kinds, counts = data.table, data.roles.kinds, {j: len(rows) for j, (rows, _) in fills.items()}
+    summary.findings += [
+        f"Filled {counted(sum(counts.values()), 'gap')} in {counted(len(fills), 'column')}.",
+        *data.notes,
+    ]
+    summary.facts |= {"rows": table.n_rows, "filled": {table.names[j]: count for j, count in counts.items()}}
+    empty = [table.names[j] for j, reason in data.roles.reasons.items() if reason == "empty"]
+    if empty := empty + [names[place] for place in imputer.empty_columns_.tolist()]:
+        summary.findings.append(f"Left blank, with no value to go by: {some(empty)}")
+    describe_skips(summary, data, imputer, fills, names)
+    if not fills:
+        return
+    summary.findings += [
+        "The error is that on known cells, hidden as the real gaps are, in the column's own unit.",
+        "Each fill is a best guess, which suits prediction. For inference (standard errors, intervals, tests, "
+        "or a skewed column's mean), use ssac impute --draws 20.",
+    ]
+    grid = Grid("Filled", ["column", "kind", "filled", "expected error", "with the median or mode"], labels=2)
+    for j in sorted(fills):
+        errors = (_error(e[data.places[j]], kinds[j]) for e in (imputer.expected_error_, imputer.baseline_error_))
+        grid.rows.append([table.names[j], kinds[j], f"{counts[j]:,}", *errors])
+    summary.tables.append(grid)
+
+
+def describe_skips(
+    summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str] = ()
+) -> None:
+    """The gaps that a rule left blank: those of `data` that got no fill."""
+    rules = imputer._skips.describe(names or [data.table.names[j] for j in data.js], imputer.columns_.levels)
+    left = {j: len(rows) - len(fills[j][0] if j in fills else ()) for j, rows in sorted(data.gaps.items())}
+    if not (left := {j: count for j, count in left.items() if count and data.places[j] in rules}):
+        return
+    summary.findings.append(
+        f"Left {counted(sum(left.values()), 'gap')} in {counted(len(left), 'column')} blank, since another column "
+        "explains them, as with a question that was not put. ssac impute --fill-skipped fills them too."
+    )
+    grid = Grid("Left blank", ["column", "where", "blank"], labels=2)
+    grid.rows += [[data.table.names[j], rules[data.places[j]], f"{count:,}"] for j, count in left.items()]
+    summary.tables.append(grid)
+    summary.facts["skipped"] = {
+        row[0]: {"rule": row[1], "blank": n} for row, n in zip(grid.rows, left.values(), strict=True)
+    }
+    if strays := _strays(imputer, {data.places[j]: data.table.names[j] for j in left}):
+        summary.findings.append(
+            f"Answers that go against these rules stay as they are. The rules were found despite: {strays}"
+        )
+
+
+def _strays(imputer: ClusterImputer, names: Mapping[int, str]) -> str:
+    counts = {
+        name: sum(rule.n_strays for rule in imputer._skips.rules if rule.column == k) for k, name in names.items()
+    }
+    return some([f"{count:,} in {name}" for name, count in counts.items() if count]) if any(counts.values()) else ""
+
+
+def _error(error: float, kind: str) -> str:
+    if np.isnan(error):
+        return "unknown"
+    return f"{error:.0%} wrong" if kind == "nominal" else f"{error:,.0f}" if error >= 100 else f"{error:.3g}"
