@@ -189,7 +189,7 @@ def test_control_characters_reach_a_workbook(papers, ssac):
     papers.assign(abstract=papers.abstract + " \x0b\x02 end").to_csv("in.csv", index=False)
     ssac("label in.csv --target decision -o out.xlsx")
     assert column("out.xlsx", "abstract") == column("in.csv", "abstract")
-    assert len(pd.read_excel("out.xlsx")) == 24
+    assert len(pd.read_excel("out.xlsx", engine="openpyxl")) == 24
 
 
 def test_bare_quotes_swallow_no_rows(papers, ssac):

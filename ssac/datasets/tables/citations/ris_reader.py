@@ -81,15 +81,15 @@ def read(data: bytes, dialect: Dialect) -> Table:
     lines = TaggedLines.of(data, _TAG)
     records, firsts, lasts, is_closed = _records(lines)
     fields, field_of_line = lines.fields(records, listed=("KW", "UR"))
+    bounds = lines.bounds
+    del lines  # The columns can then reuse the memory of its text.
     fields = _with_own_notes(_with_years(fields).preferring(_CHOICES).renamed(TAG_KEY_MAPPING))
     cells = fields.cells()
     if "title" in cells:
         cells = with_year(cells, [_FULL_DATE, "publication_year", "date"])
         cells = _with_doi(cells)
     codes = np.append(fields.codes, -1)[field_of_line]
-    origin = RisOrigin(
-        data, lines.bounds, fields.names, codes, records, lasts, is_closed, list(cells | {INCLUDED: None})
-    )
+    origin = RisOrigin(data, bounds, fields.names, codes, records, lasts, is_closed, list(cells | {INCLUDED: None}))
     originals = np.fromiter(zip(repeat(origin), range(len(firsts))), object, len(firsts))
     columns = [Column(name, cells[name], _kind(name), originals=originals) for name in cells]
     table = _with_included(Table(columns, firsts + 1, dialect=dialect, origin=origin), originals)
