@@ -153,6 +153,6 @@ def growths() -> list[Growth]:
     ]
     return [
         Growth(f"{type(ours).__name__}.fit", name, partial(fitting, ours, by_rows, shape))
-        for ours in (MultiViewClassifier(), AttributeClusterer())
+        for ours in (MultiViewClassifier(), AttributeClusterer(measure="correlation"))  # The tree, not modules.
         for name, by_rows, shape in cases
     ]
