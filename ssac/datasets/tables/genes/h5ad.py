@@ -41,7 +41,7 @@ def read_groups(file: Any, path: Path, dialect: Dialect) -> Table:
     from anndata.io import read_elem
 
     stored = {"X": file.get("X"), "raw": file.get("raw/X", file.get("raw.X")), **dict(file.get("layers", {}))}
-    stored = {name: matrix for name, matrix in stored.items() if getattr(matrix, "shape", True) not in (None, ())}
+    stored = {name: part for name, part in stored.items() if hasattr(part, "keys") or getattr(part, "shape", None)}
     layer, guesses = _choose(list(stored), dialect.layer)
     check_matrix(stored[layer])
     if _is_current(file):

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ def for_anndata() -> Iterator[None]:
 
     with (
         warnings.catch_warnings(action="ignore"),
-        pd.option_context("future.infer_string", False),
+        pd.option_context("future.infer_string", False) if pd.__version__.startswith("3.") else nullcontext(),
         import_extra("anndata").settings.override(allow_write_nullable_strings=True),
     ):
         yield
