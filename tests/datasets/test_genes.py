@@ -77,7 +77,7 @@ def test_transpose_changes_nothing_and_no_transpose_leaves_genes_as_rows(saved):
 
 def test_annotations_of_a_plain_table_are_no_samples(saved):
     header = "gene\tGene symbol\tEntrez ID\tchr\tstart_position\tEnd\tLength\tE1\tE2\n"
-    rows = "".join(f"g{k}\tS{k}\t{7 * k}\t1\t{k}00\t{k}90\t90\t{k}\t{2 * k}\n" for k in range(1, 20))
+    rows = "".join(f"g{k}\tS{k}\t{7 * k}\t1\t{k}00\t{k}90\t90\t{k % 5}\t{k % 7}\n" for k in range(1, 20))
     assert Source(saved(header + rows, "t.tsv"), transpose=True).read().text(0).tolist() == ["E1", "E2"]
 
 

@@ -157,6 +157,11 @@ def test_a_file_that_is_cut_short_is_refused(path, saved, refusal):
         assert "damaged" in refusal(saved(content[:size], path.name))
 
 
+def test_a_crash_of_the_library_is_a_message(saved, refusal, monkeypatch):
+    monkeypatch.setattr("ssac.datasets.tables.labelled.reader.READSTAT", "import os; os._exit(139)")
+    assert "damaged" in refusal(saved(SURVEYS[0].read_bytes(), "a.sav"))
+
+
 def test_a_size_that_is_only_declared_takes_no_memory(saved, refusal):
     content = SURVEYS[0].read_bytes()
     for n_rows, cause in ((10**7, "cut short"), (10**9, "limit")):

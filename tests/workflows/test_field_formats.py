@@ -71,11 +71,11 @@ def survey(ssac):
 
 
 def test_the_classes_are_the_labels_and_a_second_run_knows_its_results(ssac, survey):
-    ssac("label s.sav --target y -o out.sav")
+    ssac("label s.sav --target y --ignore q -o out.sav")
     out = survey("out.sav")
     assert out["predicted"].tolist() == ["well", "very ill"] * 30 and "p_very_ill" in out
     assert out.iloc[:, :4].equals(survey("s.sav"))
-    ssac("label out.sav --target y -o out.sav --force")
+    ssac("label out.sav --target y --ignore q -o out.sav --force")
     assert survey("out.sav").equals(out)
 
 

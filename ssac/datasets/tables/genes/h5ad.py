@@ -14,12 +14,11 @@ from ssac.core.errors import did_you_mean
 from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.extras import import_extra
-from ssac.datasets.tables.genes.hdf5 import check_matrix, for_anndata, opened
+from ssac.datasets.tables.genes.hdf5 import check_matrix, for_anndata, opened, unpacked
 from ssac.datasets.tables.genes.matrix import ANNOTATION, gene_table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.renaming import legal_names, restored_name
-from ssac.datasets.tables.streams import inner_name, read_bytes
 from ssac.datasets.tables.table import Dialect, Table
 
 _SLASH = "\u2215"  # HDF5 takes the usual slash for a path, and a class such as CD4+/CD25 holds one.
@@ -78,8 +77,6 @@ def _is_current(file: Any) -> bool:
 
 
 def _read_whole(file: Any) -> Any:
-    if file.driver == "fileobj":
-        raise TableError("it is both compressed and in an old layout of AnnData. Unpack it first.")
     return import_extra("anndata").read_h5ad(file.filename)
 
 
@@ -120,15 +117,12 @@ def _matrix(table: Table, genes: list[int]) -> Any:
 
 def _write_edited(table: Table, origin: AnnDataOrigin, path: Path) -> None:
     """A copy of the file, in which `obs` is replaced, and the matrix too if its gaps were filled."""
-    import h5py
     from anndata.io import write_elem
 
     if _stamp(origin.path) != origin.stamp:
         raise TableError(f"{origin.path} has changed since it was read. Run the command again.")
-    if inner_name(origin.path).name == origin.path.name:
-        shutil.copyfile(origin.path, path)
-    else:
-        path.write_bytes(read_bytes(origin.path)[0])
+    with unpacked(origin.path) as plain:
+        shutil.copyfile(plain, path)
     with opened(path) as file:
         old = None if _is_current(file) else _read_whole(file)
     if old is not None:
@@ -138,7 +132,7 @@ def _write_edited(table: Table, origin: AnnDataOrigin, path: Path) -> None:
     as_read = {id(column.cells) for column in origin.columns}
     if any(id(table.columns[j].cells) not in as_read for j in genes):
         parts[{"X": "X", "raw": "raw/X"}.get(origin.layer, f"layers/{origin.layer}")] = _matrix(table, genes)
-    with h5py.File(path, "r+") as file:
+    with opened(path, "r+") as file:
         for key, content in parts.items():
             del file[key]
             write_elem(file, key, content)

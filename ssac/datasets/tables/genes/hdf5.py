@@ -1,6 +1,6 @@
 """Opens an HDF5 file, and reads it as AnnData's or as Cell Ranger's."""
 
-import io
+import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,6 +11,7 @@ from ssac.datasets.tables.extras import import_extra
 from ssac.datasets.tables.limits import MAX_CELLS, MAX_EXPANSION, TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes
 from ssac.datasets.tables.table import Dialect, Table
+from ssac.datasets.tables.trial import HDF5, try_apart
 
 _MOST_OBJECTS = 100_000
 _ANY_EXPANSION_UP_TO = 2**28  # A dense matrix of zeros packs very well.
@@ -19,8 +20,22 @@ _ANY_EXPANSION_UP_TO = 2**28  # A dense matrix of zeros packs very well.
 def read_path(path: Path, dialect: Dialect) -> Table:
     from ssac.datasets.tables.genes import cell_ranger, h5ad
 
-    with opened(path) as file:
-        return h5ad.read_groups(file, path, dialect) if "obs" in file else cell_ranger.read_groups(file, dialect)
+    import_extra("anndata")
+    with unpacked(path) as plain:
+        try_apart(HDF5, plain)
+        with opened(plain) as file:
+            _check(file, plain.stat().st_size)
+            return h5ad.read_groups(file, path, dialect) if "obs" in file else cell_ranger.read_groups(file, dialect)
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    if inner_name(path).name == path.name:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        (plain := Path(folder, "table.h5ad")).write_bytes(read_bytes(path)[0])
+        yield plain
 
 
 @contextmanager
@@ -37,16 +52,12 @@ def for_anndata() -> Iterator[None]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Any]:
+def opened(path: Path, mode: str = "r") -> Iterator[Any]:
     """Whatever goes wrong while it is open is taken as damage."""
-    size = path.stat().st_size
-    import_extra("anndata")
     import h5py
 
-    content = path if inner_name(path).name == path.name else io.BytesIO(read_bytes(path)[0])
     try:
-        with for_anndata(), h5py.File(content, "r") as file:
-            _check(file, size)
+        with for_anndata(), h5py.File(path, mode) as file:
             yield file
     except (TableError, MemoryError):
         raise

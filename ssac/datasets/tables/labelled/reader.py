@@ -15,6 +15,7 @@ from ssac.datasets.tables.labelled.variable import Code, StudyFile, Variable, co
 from ssac.datasets.tables.limits import TableError, check_expansion, check_shape
 from ssac.datasets.tables.renaming import restored_name
 from ssac.datasets.tables.table import Dialect, Table
+from ssac.datasets.tables.trial import READSTAT, try_apart
 
 _WEIGHT = slice(76, 80)  # Of the header: the position of the variable that weights the cases.
 # The records of a dictionary that ReadStat passes over, by their subtype.
@@ -54,6 +55,10 @@ def _load(data: bytes, is_stata: bool, encoding: str | None) -> tuple[dict[str, 
     try:
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             (path := Path(folder, "table")).write_bytes(data)
+            if not is_stata:
+                try_apart(READSTAT, path, encoding or "")
+            elif data.startswith(b"<stata_dta>") and b"</stata_dta>" not in data[-4096:]:
+                raise ValueError("it is cut short")  # ReadStat would only drop the last value labels.
             meta = load(str(path), metadataonly=True, **options)[1]
             n_rows = meta.number_rows or 0
             check_shape(n_rows, meta.number_columns)
