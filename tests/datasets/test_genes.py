@@ -23,6 +23,10 @@ COUNTS = (
     "Geneid\tChr\tStart\tEnd\tStrand\tLength\tgene_name\ts1\ts2\n"
     "TP53\t1;1\t5;9\t7;12\t+;+\t7\tx\t1\t2\nTotal\t2\t5\t9\t-\t5\ty\t99\tNA\nTP53\tX\t5\t9\t-\t5\tz\t5\t6.5\n"
 )
+EDITED_COUNTS = (
+    "My counts\n\nGENEID,CHR,START,END,STRAND,LENGTH,s1,s2,Remarks\n"
+    "TP53,1,5,7,+,7,1,2,ok\n,,,,,,,,\nTotal,2,5,9,-,5,99,,\nTP53,X,5,9,-,5,5,6.5,\nSum,,,,,17,105,8.5,\n"
+)
 SERIES = (
     '!Series_title\t"A 5" study"\n\n!Sample_title\t"a, 5" wide"\t"b"\n!Sample_geo_accession\t"s1"\t"s2"\n'
     '!Sample_characteristics_ch1\t"tissue: lung"\t"age: 7"\n!Sample_characteristics_ch1\t""\t"tissue: skin: arm"\n'
@@ -39,7 +43,7 @@ CELLS = {
 }
 
 
-@pytest.mark.parametrize("text", [GCT, GCT_3, COUNTS, SERIES])
+@pytest.mark.parametrize("text", [GCT, GCT_3, COUNTS, EDITED_COUNTS, SERIES, SERIES.replace("\n", "  \n")])
 @pytest.mark.parametrize("name", ["genes.txt", "genes.gct.gz"])
 def test_samples_are_rows_and_genes_are_columns(text, name, saved, meaning):
     content = text.replace("\n", "\r\n").encode()
@@ -109,7 +113,8 @@ def test_a_10x_folder_stays_sparse(names, ten_x, meaning):
 
 def test_several_10x_samples_are_named_one_by_one_and_stack_sparse(ten_x, refusal):
     ten_x("a_")
-    assert "several matrices" in refusal(folder := ten_x("b_"))
+    folder = ten_x("b_")
+    assert "several matrices" in refusal(folder)
     table = Source(folder / "a_matrix.mtx", more=(folder / "b_matrix.mtx",)).read()
     assert table.numbers([1, 2]).toarray().tolist() == [[4, 0], [0, 7]] * 2
     assert table.text(table.find("source_file")).tolist() == ["a_matrix.mtx"] * 2 + ["b_matrix.mtx"] * 2
@@ -263,7 +268,8 @@ def test_an_h5ad_of_the_old_layout(real_data, h5ad, tmp_path):
 @pytest.mark.parametrize(("name", "extra"), [("a.h5ad", "anndata"), ("a.sav", "pyreadstat"), ("a.dta", "pyreadstat")])
 def test_a_missing_extra_is_named(name, extra, saved, refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, extra, None)
-    assert f"pip install 'ssac[{extra}]'" in refusal(path := saved(b"\x01", name))
+    path = saved(b"\x01", name)
+    assert f"pip install 'ssac[{extra}]'" in refusal(path)
     with pytest.raises(SsacError, match=rf"ssac\[{extra}\]"):
         write_table(read_table(saved("a,b\n1,2\n")), path)
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -81,7 +82,8 @@ def _read_counts(path: Path) -> Any:
         check_shape(max(n_genes, n_cells), min(n_genes, n_cells), n_values)
         if n_values * _SHORTEST_ENTRY > 2 * len(data):
             raise ValueError("it is cut short")
-        counts = scipy_io.mmread(io.BytesIO(data))
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Either sparse class will do.
+            counts = scipy_io.mmread(io.BytesIO(data))
     except TableError as error:
         raise TableError(f"{path.name}: {error}") from None
     except (ValueError, OverflowError, RuntimeError) as error:

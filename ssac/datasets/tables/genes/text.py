@@ -9,14 +9,16 @@ import numpy as np
 
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import csv_reader
-from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.column import Column, is_blank
 from ssac.datasets.tables.genes.matrix import gene_table
 from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses.file_format import FEATURE_COUNTS_HEADER
+from ssac.datasets.tables.guesses.orientation import describes_genes
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.table import Dialect, Table
 
 _GCT_GAP = "-666"  # As the Connectivity Map's tools write it in annotations.
-_FEATURE_COUNTS_FIELDS = 6
+_FEATURE_COUNTS_FIELDS, _STRAND = 6, 4
 _SERIES_START = re.compile(rb'(?im)^"?!series_matrix_table_begin')
 _SERIES_END = re.compile(rb'(?i)\n"?!series_matrix_table_end')
 _CHARACTERISTIC = re.compile(r"([^:]{1,100}):\s*(.*)", re.DOTALL)
@@ -25,6 +27,8 @@ _CHARACTERISTIC = re.compile(r"([^:]{1,100}):\s*(.*)", re.DOTALL)
 def read(data: bytes, dialect: Dialect) -> Table:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
+    if b" \n" in data or b" \r" in data:
+        data = re.sub(rb"(?<! ) ++(?=\r?\n)", b"", data)
     return _READERS[dialect.extension](data, dialect)
 
 
@@ -49,18 +53,24 @@ def _gct(data: bytes, dialect: Dialect) -> Table:
 
 
 def _feature_counts(data: bytes, dialect: Dialect) -> Table:
-    """Columns of words may follow Length, as --extraAttributes adds them."""
-    header = re.search(rb'(?m)^"?Geneid\b', data)
-    assert header
+    """Columns of words, such as a gene's symbol, may stand among the samples. --extraAttributes may add numbers too."""
+    header = re.search(rb"(?m)^" + FEATURE_COUNTS_HEADER, data)
+    if not header:
+        raise TableError("its lines end in several ways. Save it again.")
     table = _cells(data, dialect, data.count(b"\n", 0, header.start()) + 1)
     command = re.search(rb'--extraAttributes"*\s+"*([^"\s]+)', data[: header.start()])
     extra = command[1].decode().split(",") if command else []
-    first = _FEATURE_COUNTS_FIELDS
-    for j, values, _ in table.parsed(range(first, len(table.columns))):
-        if table.names[j] not in extra and not np.isnan(values).mean() > 0.5:
-            break
-        first += 1
-    return _by_sample(table, range(first, len(table.columns)), [], dialect)
+    samples = [
+        j
+        for j, values, _ in table.parsed(range(_FEATURE_COUNTS_FIELDS, len(table.columns)))
+        if table.names[j] not in extra and np.isnan(values).mean() <= 0.5 and not describes_genes(table.names[j])
+    ]
+    is_gene = (table.text(1) != "") | (table.text(_STRAND) != "")
+    if is_gene.any() and not is_gene.all():
+        rows = some(list(map(str, table.row_numbers[~is_gene])))
+        guess = Guess(f"rows with no Chr or Strand are no genes: {rows}", "fill those in")
+        table = table.take(np.flatnonzero(is_gene)).assuming(guess)
+    return _by_sample(table, samples, [], dialect)
 
 
 def _series_matrix(data: bytes, dialect: Dialect) -> Table:
@@ -118,8 +128,11 @@ def _cells(data: bytes, dialect: Dialect, header_line: int) -> Table:
     skipped = dialect.skip_rows or ()
     layout = replace(dialect, separator=separator, decimal=decimal, header=True, header_row=header_line)
     table = csv_reader.read(b"\n" * (header_line - 1) + body, replace(layout, skip_rows=skipped))
-    filled = np.flatnonzero(table.text(0) != "") if table.columns else np.empty(0, int)
-    return table.take(np.arange(filled[-1] + 1)) if 0 < len(filled) < table.n_rows else table
+    if not table.columns or not len(empty := np.flatnonzero(is_blank(table.spelt(0)))):
+        return table
+    for j in range(1, len(table.columns)):
+        empty = empty[is_blank(table.spelt(j).take(empty))]
+    return table.take(np.setdiff1d(np.arange(table.n_rows), empty)) if len(empty) else table
 
 
 def _by_sample(table: Table, samples: Sequence[int], annotations: list[Column], dialect: Dialect) -> Table:
@@ -135,10 +148,11 @@ def _by_sample(table: Table, samples: Sequence[int], annotations: list[Column], 
             raise TableError(f"{table.place(row, j)} holds {cell[:40]!r}, which is no finite number. Mend or clear it.")
         matrix[:, place] = values
     taken = f"each of the file's {counted(len(samples), 'sample')} is a row"
-    if fields := table.names[1 : samples[0]]:
+    if fields := [table.names[j] for j in sorted(set(range(1, len(table.columns))) - set(samples))]:
         taken += f", and the genes' annotations are left out ({some(fields)})"
+    guesses = [Guess(taken, "--no-transpose"), *table.guesses]
     ids = Column.of("sample", [table.columns[j].header.strip() for j in samples])
-    return gene_table(ids, annotations, table.text(0).tolist(), matrix.T, dialect, [Guess(taken, "--no-transpose")])
+    return gene_table(ids, annotations, table.text(0).tolist(), matrix.T, dialect, guesses)
 
 
 _READERS: dict[str, Callable[[bytes, Dialect], Table]] = {

@@ -86,11 +86,12 @@ _RECORDS = {
 }
 _EXPORT_NAMES = {".ris": ".ris", ".nbib": ".nbib", ".ciw": ".ciw", ".bib": ".bib", ".bibtex": ".bib"}
 _HEADER_LINES = 12
+FEATURE_COUNTS_HEADER = rb'(?i:"?Geneid\W+Chr\W+Start\W+End\W+Strand\W+Length\W)'
 # The text formats of genes, under names that stand for them whatever the file is called.
 _GENES = {
     ".gct": rb'"?#1[.,][23]"?[\t,; ]*+[\r\n]++"?\d',
     ".series": rb'\s*+"?!(?:Series|Sample)_',
-    ".featurecounts": rb'(?:"?#[^\r\n]*+[\r\n]++)*+"?' + b"Geneid Chr Start End Strand Length ".replace(b" ", rb"\W+"),
+    ".featurecounts": rb"(?:[^\r\n]*+[\r\n]++){0,9}?" + FEATURE_COUNTS_HEADER,
 }
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[')
 _START = 2**14
@@ -137,7 +138,7 @@ def text_format(text: bytes, extension: str) -> str:
         return extension
     if _JSON.match(text, 0, _START):
         return ".json"
-    if genes := next((name for name, start in _GENES.items() if re.match(start, text)), None):
+    if genes := next((name for name, start in _GENES.items() if re.match(start, text[: 2**20])), None):
         return genes
     if extension in _GENES:
         extension = ".txt"

@@ -20,6 +20,11 @@ _OF_GENES = re.compile(
 )
 
 
+def describes_genes(name: str) -> bool:
+    """Whether a column is named as an annotation of genes is."""
+    return bool(_OF_GENES.fullmatch(re.sub(r"[\W_]", "", name)))
+
+
 def names_in_first_column(table: Table, names: Iterable[str]) -> bool:
     """Whether more of these names stand in the first column than in the header."""
     if table.has_genes:
@@ -37,7 +42,7 @@ def annotation_columns(table: Table, ignored: Collection[int]) -> tuple[list[int
     """The columns that describe the rows, such as a gene's name or length, and so are no cases."""
     words = {j for j, kind in enumerate(column_kinds(table)) if j and kind not in ("numeric", "empty")} - {*ignored}
     js = [j for j in sorted(words) if not any(_alike(table, j, k) for k in words & {j - 1, j + 1})]
-    named = [j for j, name in enumerate(table.given_names) if j and _OF_GENES.fullmatch(re.sub(r"[\W_]", "", name))]
+    named = [j for j, name in enumerate(table.given_names) if j and describes_genes(name)]
     named = [j for j in named if j not in js and j not in ignored]
     guesses = [
         Guess(
