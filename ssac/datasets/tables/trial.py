@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ssac.datasets.tables.limits import TableError
 
-_SECONDS, _BYTES_A_SECOND = 15, 2**23
+_SECONDS, _BYTES_A_SECOND = 30, 2**23
 _FAILED = 1  # Python's status after an exception, which the reader will meet too and can explain.
 
 READSTAT = """

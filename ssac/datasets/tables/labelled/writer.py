@@ -102,10 +102,11 @@ def _write_spss(pyreadstat: Any, columns: Mapping[str, Coded], file: StudyFile, 
         cells[name] = _strings(column) if column.variable.is_string else column.codes.astype(float)
         if column.variable.is_string:
             # pyreadstat takes a string's width from its cells, and SPSS pads them with spaces.
-            declared = re.fullmatch(r"A(\d+)", options["variable_format"].pop(name, ""))
+            declared = re.fullmatch(r"A(\d+)", options["variable_format"].get(name, ""))
             width = max(len(cell.encode()) for cell in (*cells[name], " " * int(declared[1] if declared else 1)))
             if width > _LONGEST_SPSS_STRING:
                 raise TableError(f"a cell of {name} is longer than SPSS's {_LONGEST_SPSS_STRING:,} bytes. Write .csv.")
+            options["variable_format"][name] = f"A{width}"
             cells[name][0] += " " * (width - len(cells[name][0].encode()))
     variables = {name: column.variable for name, column in columns.items()}
     pyreadstat.write_sav(
