@@ -10,7 +10,8 @@ from scipy import sparse
 
 from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
-from ssac.datasets.tables import read_table, write_table
+from ssac.datasets.tables import Table, read_table, write_table
+from ssac.datasets.tables.guesses.gaps import hide_codes
 from ssac.datasets.tables.guesses.ids import Ids
 
 GCT = "#1.2\n3\t2\nName\tDescription\ts1\ts2\nTP53\tna\t1\t2\nTotal\tna\t99\t\nTP53\tp53\t5\t6.5\n"
@@ -282,3 +283,13 @@ def test_a_csv_job_imports_no_extra(saved):
         [sys.executable, "-c", script, saved("a,b\n1,2\n")], capture_output=True, text=True, check=True
     )
     assert not {"anndata", "h5py", "pyreadstat", "scipy.io"} & set(loaded.stdout.split())
+
+
+def test_a_low_that_is_ordinary_among_signed_genes_is_no_code():
+    def hidden(lows):
+        table = Table.of({f"g{low}": [low, 20, 500, 1300] for low in lows})
+        numbers = table.numbers(range(len(lows)))
+        hide_codes(table, range(len(lows)), numbers, ())
+        return np.isnan(numbers).sum()
+
+    assert (hidden([-99, -103, 4]), hidden(range(-110, -90))) == (1, 0)

@@ -22,6 +22,7 @@ _CODES = np.array([*_NEGATIVE_CODES, 8, 9, 77, 88, 97, 98, 99, 777, 888, 997, 99
 _DASHES = frozenset({"-", "--", ".", "\u2013", "\u2014"})
 _MAY_BE_ZERO = _DASHES - {"."} | {"none"}
 _LONGEST_SCALE = 10
+_NEAR = 10
 
 
 def hide_codes(
@@ -35,7 +36,9 @@ def hide_codes(
     gappy = {place: j for place in np.flatnonzero(gaps.any(axis=0)).tolist() if (j := js[place]) is not None}
     guesses = _word_guesses(table, gappy, gaps) + _ordinary_code_guesses(table, gappy, numbers)
     hidden = defaultdict(list)
-    ends = np.isin([np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)], _CODES)
+    lows, highs = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+    ends = np.isin([lows, highs], _CODES)
+    ends[0] &= ~np.isin(lows, _ordinary_lows(lows)) | (highs <= _LONGEST_SCALE)
     for place in np.flatnonzero(ends.any(axis=0)).tolist():
         column, j = numbers[:, place], js[place]
         if j is None or j in trusted or table.columns[j].is_gene:
@@ -51,6 +54,13 @@ def hide_codes(
         )
         for codes, at in hidden.items()
     ]
+
+
+def _ordinary_lows(lows: Floats) -> list[int]:
+    """Among many signed measurements, some column ends at -97 by chance, as others do at -96 and -103."""
+    others = lows[(lows < 0) & (lows == lows.round()) & ~np.isin(lows, _CODES)]
+    n_near = {code: np.count_nonzero(np.abs(others - code) <= _NEAR) for code in _NEGATIVE_CODES}
+    return [code for code, n in n_near.items() if n >= max(_NEAR, np.count_nonzero(lows == code))]
 
 
 def gap_option(names: list[str], code: object) -> str:
