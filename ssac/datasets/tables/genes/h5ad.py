@@ -135,7 +135,8 @@ def _write_edited(table: Table, origin: AnnDataOrigin, path: Path) -> None:
     with opened(path, "r+") as file:
         for key, content in parts.items():
             del file[key]
-            write_elem(file, key, content)
+            group, _, name = key.rpartition("/")
+            write_elem(file[group or "/"], name, content)
 
 
 def _obs(table: Table, origin: AnnDataOrigin | None) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def _ordinary_lows(lows: Floats) -> list[int]:
     """Among many signed measurements, some column ends at -97 by chance, as others do at -96 and -103."""
     others = lows[(lows < 0) & (lows == lows.round()) & ~np.isin(lows, _CODES)]
     n_near = {code: np.count_nonzero(np.abs(others - code) <= _NEAR) for code in _NEGATIVE_CODES}
-    return [code for code, n in n_near.items() if n >= max(_NEAR, np.count_nonzero(lows == code))]
+    return [code for code, n in n_near.items() if n >= _NEAR and n >= np.count_nonzero(lows == code)]
 
 
 def gap_option(names: list[str], code: object) -> str:
