@@ -1,10 +1,11 @@
-"""Tests for methods scored on several data sets, and a test of when to stop screening."""
+"""Tests for methods scored on several data sets, a test of when to stop screening, and Rubin's rules."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ssac.stats.comparison import PairedComparison, compare
 from ssac.stats.paired import PairedTest
+from ssac.stats.pooling import PooledEstimate, pool
 from ssac.stats.ranks import MIN_DATASETS, Comparison
 
 if TYPE_CHECKING:
@@ -15,9 +16,11 @@ __all__ = [
     "Comparison",
     "PairedComparison",
     "PairedTest",
+    "PooledEstimate",
     "compare",
     "excludes_to_stop",
     "first_stop",
+    "pool",
     "recall_test",
 ]
 
