@@ -16,11 +16,12 @@ from ssac.core.files import write_bytes
 from ssac.core.matrices import dense, reciprocal
 from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
-from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.core.wording import some
 from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.group_model import GroupModel
 from ssac.missing.blending.grouping import column_groups
+from ssac.missing.draws import N_ITER, draw_tables
 from ssac.missing.imputer import Imputer
 from ssac.missing.skip_search import find_skips
 from ssac.missing.skips import SkipPatterns, SkipPatternWarning
@@ -98,6 +99,16 @@ class ClusterImputer(Imputer):
 
         check_is_fitted(self)
         write_bytes(Path(path), ImputerFile(self).pack())
+
+    def draw(self, X: Any, n: int, *, n_iter: int = N_ITER, random_state: Seed = None) -> list[Any]:
+        """Fit to `X`, and give `n` completed copies of it for multiple imputation.
+
+        Analyse each copy, and combine the results with `ssac.stats.pool`. Each takes `n_iter` rounds of chained
+        equations. Every drawn cell is a value that its column has. `draws_` records how they were made.
+        """
+        matrix, _ = self._learn(X, None)
+        self.draws_ = draw_tables(matrix, self.columns_.n_levels, self._skips, n, n_iter, random_state)
+        return [self._like(X, self.draws_.completed(matrix, draw)) for draw in range(n)]
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
         self._fills_skipped = y is not None if self.fill_skipped == "auto" else bool(self.fill_skipped)

@@ -1,0 +1,89 @@
+"""Runs several chains of imputations side by side."""
+
+import numpy as np
+
+from ssac.core.types import Floats, Ints
+from ssac.missing.draws.design import RegressionDesign
+from ssac.missing.draws.matching import match, match_levels, match_residuals
+from ssac.missing.draws.plan import ChainStep
+from ssac.missing.draws.regression import discriminants, regress
+from ssac.missing.skips import SkipPatterns
+
+
+class Chains:
+    """`donors` holds, by column, the row whose value each chain has put in each of its `gaps`."""
+
+    def __init__(
+        self,
+        X: Floats,
+        design: RegressionDesign,
+        skips: SkipPatterns,
+        gaps: dict[int, Ints],
+        n_chains: int,
+        rng: np.random.Generator,
+    ) -> None:
+        self.X, self.design, self.skips, self.gaps, self.rng = X, design, skips, gaps, rng
+        self.Z = np.tile(design.Z, (n_chains, 1, 1))
+        self.donors = {j: np.full((n_chains, len(rows)), -1, np.int32) for j, rows in gaps.items()}
+        self._filters = {rule.filter for rule in skips.rules} & set(gaps)
+
+    def run_round(self, steps: list[ChainStep], is_first: bool) -> None:
+        """A Bayesian bootstrap weighs the rows anew, which gives the uncertainty of the models and of the donors."""
+        weights = self.rng.standard_exponential((len(self.Z), len(self.X)), np.float32) + np.float32(1e-6)
+        for step in steps:
+            predictors = step.first_predictors if is_first else step.predictors
+            self._put(step, self._match(step, predictors, weights.take(step.known, axis=1)))
+
+    def mean(self, j: int) -> Floats:
+        """Each chain's mean of a column's first feature, over its gaps."""
+        return self.Z[:, self.design.features[j][:1], :].take(self.gaps[j], axis=2).sum(axis=1).mean(axis=1)
+
+    def _put(self, step: ChainStep, donors: Ints) -> None:
+        j, features = step.column, self.design.features[step.column]
+        self.donors[j][:, step.places] = donors
+        drawn = self.design.Z[features].take(donors, axis=1).swapaxes(0, 1)
+        if j in self.design.skip_marks:
+            drawn *= 1 - self.Z[:, None, self.design.skip_marks[j], step.gaps]
+        for place, feature in enumerate(features):
+            self.Z[:, feature, step.gaps] = drawn[:, place]
+        if j in self._filters:
+            self._mark_skips(step.gaps)
+
+    def _match(self, step: ChainStep, predictors: Ints, weights: np.ndarray) -> Ints:
+        """Each chain's donors for the step's gaps."""
+        features, ranks = self.design.features[step.column], self.design.ranks.get(step.column)
+        donors = np.full((len(self.Z), len(step.gaps)), step.known[0])
+        if not len(features):  # A constant.
+            return donors
+        targets = self.design.Z[features[:1] if ranks is None else features].take(step.known, axis=1)
+        inputs = self.Z.take(predictors, axis=1)
+        slopes, residuals = regress(inputs.take(step.known, axis=2), targets, weights)
+        if ranks is not None and len(targets) > 1:
+            slopes = discriminants(slopes, residuals, np.bincount(ranks[step.known]))
+        scores = slopes @ inputs
+        for pool in step.pools:
+            rows, chances = step.known[pool.donors], weights[:, pool.donors] * pool.factors
+            known, wanted = scores.take(rows, axis=2), scores.take(step.gaps[pool.gaps], axis=2)
+            if ranks is None:
+                values = targets[0, pool.donors]
+                found = match_residuals(known[:, 0], wanted[:, 0], values, chances, len(predictors), self.rng)
+            elif len(targets) == 1:
+                found = match(known[:, 0], wanted[:, 0], chances, self.rng)
+            else:
+                found = match_levels(known, wanted, ranks[rows], chances, self.rng)
+            donors[:, pool.gaps] = rows[found]
+        return donors
+
+    def _mark_skips(self, rows: Ints) -> None:
+        """A filter has changed in these rows, and with it the questions that they skip."""
+        cells = np.tile(self.X[rows], (len(self.Z), 1, 1))
+        filled = cells.copy()
+        for j in self._filters:
+            _, here, there = np.intersect1d(rows, self.gaps[j], assume_unique=True, return_indices=True)
+            donors = self.donors[j][:, there]
+            filled[:, here, j] = np.where(donors >= 0, self.X[donors, j], np.nan)
+        flat = (-1, self.X.shape[1])
+        skipped = self.skips.cells(cells.reshape(flat), filled.reshape(flat))
+        for j, mark in self.design.skip_marks.items():
+            self.Z[:, mark, rows] = is_skipped = skipped[:, j].reshape(len(self.Z), -1)
+            self.Z[:, self.design.features[j][:, None], rows] *= ~is_skipped[:, None]

@@ -1,0 +1,131 @@
+"""Draws completed tables, and records how they were made."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+from scipy import sparse
+from scipy.special import stdtrit
+from sklearn.utils import check_random_state, gen_batches
+
+from ssac.core.errors import SsacError
+from ssac.core.matrices import dense, has_gaps, with_values
+from ssac.core.parameters import whole
+from ssac.core.threads import in_parts, single_threaded_blas
+from ssac.core.types import Floats, Ints, Matrix, Seed
+from ssac.missing.draws.chains import Chains
+from ssac.missing.draws.design import RegressionDesign
+from ssac.missing.draws.plan import ChainStep, plan
+from ssac.missing.skips import SkipPatterns
+
+N_ITER = 6
+MAX_CELLS = 200_000_000  # The table is worked on as a dense one.
+_CELLS_AT_ONCE = 1 << 19  # Small chains run side by side, while they fit in the processor's cache.
+_FALSE_ALARM_RATE = 0.01  # How often a table whose chains have settled is said to drift.
+
+
+@dataclass
+class ColumnDraws:
+    """`values` is draws by `rows`, with NaN where a draw skips the question.
+
+    `predictors` lists the columns that it was drawn from. `means` is rounds by draws: the mean of the drawn cells, in
+    standard deviations, or for a nominal column the share of its second level, less that among the known cells.
+    """
+
+    rows: Ints
+    values: Floats
+    n_known: int
+    predictors: Ints
+    means: Floats
+
+    @property
+    def drift(self) -> float:
+        """How far the means moved in the second half of the rounds, in standard errors. NaN if it cannot be told."""
+        changes = self.means[-1] - self.means[(len(self.means) - 1) // 2]
+        if min(self.means.shape) < 2:
+            return np.nan
+        return float(abs(changes.mean()) / max(changes.std(ddof=1), 1e-6) * len(changes) ** 0.5)
+
+
+@dataclass
+class TableDraws:
+    """The draws of each column that has gaps to fill."""
+
+    n_draws: int
+    n_iter: int
+    columns: dict[int, ColumnDraws] = field(default_factory=dict)
+
+    def completed(self, X: Matrix, draw: int) -> Matrix:
+        """A copy of the table `X`, with the values of one draw."""
+        filled = dense(X).copy() if self.columns else X.copy()
+        for j, column in self.columns.items():
+            filled[column.rows, j] = column.values[draw]
+        if self.columns and sparse.issparse(X):
+            return with_values(X, filled[np.arange(X.shape[0]).repeat(np.diff(X.indptr)), X.indices])
+        return filled
+
+    def drifting(self) -> list[int]:
+        """The columns whose drift is more than chance gives."""
+        limit = stdtrit(self.n_draws - 1, 1 - _FALSE_ALARM_RATE / 2 / max(len(self.columns), 1))
+        return [j for j, column in self.columns.items() if column.drift > limit]
+
+
+def draw_tables(
+    X: Matrix, n_levels: Ints, skips: SkipPatterns, n: int, n_iter: int = N_ITER, random_state: Seed = None
+) -> TableDraws:
+    """`n` draws for the gaps of an encoded table, each after `n_iter` rounds of chained equations."""
+    for name, value in ("n", n), ("n_iter", n_iter):
+        if not whole(1).accepts(value):
+            raise SsacError(f"{name} must be {whole(1).description}, not {value!r}.")
+    seeds = np.random.SeedSequence(check_random_state(random_state).randint(2**31, size=4))
+    if not has_gaps(X):
+        return TableDraws(n, n_iter)
+    if X.shape[0] * X.shape[1] > MAX_CELLS:
+        raise SsacError(
+            f"Draws are made for up to {MAX_CELLS:,} cells, not {X.shape[0]:,} rows of {X.shape[1]:,} columns. "
+            "Leave out columns that the analysis does not need."
+        )
+    X = np.asfortranarray(dense(X))
+    skipped, is_gap = skips.cells(X), np.isnan(X)
+    is_open = is_gap & ~skipped & ~is_gap.all(axis=0)
+    gaps: dict[int, Ints] = {j: np.flatnonzero(is_open[:, j]) for j in np.flatnonzero(is_open.any(axis=0)).tolist()}
+    if not gaps:
+        return TableDraws(n, n_iter)
+    with single_threaded_blas():
+        design = RegressionDesign.of(X, n_levels, skipped, sorted({rule.column for rule in skips.rules}))
+        steps = plan(X, n_levels, is_open, design, skips)
+        draws = TableDraws(n, n_iter, _records(design, steps, gaps, n, n_iter))
+        batches = list(gen_batches(n, max(1, _CELLS_AT_ONCE // design.Z.size)))
+        generators = [np.random.default_rng(seed) for seed in seeds.spawn(len(batches))]
+
+        def work(part: slice) -> None:
+            for some, rng in zip(batches[part], generators[part], strict=True):
+                chains = Chains(X, design, skips, gaps, some.stop - some.start, rng)
+                for done in range(n_iter):
+                    chains.run_round(steps, is_first=not done)
+                    for j, column in draws.columns.items():
+                        column.means[done, some] = chains.mean(j)
+                for j, column in draws.columns.items():
+                    column.values[some] = X[:, j][chains.donors[j]]
+
+        in_parts(work, len(batches), n * design.Z.size)
+    if {rule.filter for rule in skips.rules} & set(gaps):
+        for draw in range(n):
+            skipped = skips.cells(X, draws.completed(X, draw))
+            for j, column in draws.columns.items():
+                column.values[draw, skipped[column.rows, j]] = np.nan
+    return draws
+
+
+def _records(
+    design: RegressionDesign, steps: list[ChainStep], gaps: dict[int, Ints], n: int, n_iter: int
+) -> dict[int, ColumnDraws]:
+    """With room for the values and means."""
+    owners = np.arange(len(design.features)).repeat([len(features) for features in design.features])
+    records = {}
+    for j, group in groupby(steps, lambda step: step.column):
+        own = list(group)
+        features = np.concatenate([step.predictors for step in own])
+        used, values = np.unique(owners[features[features < len(owners)]]), np.empty((n, len(gaps[j])))
+        records[j] = ColumnDraws(gaps[j], values, len(own[0].known), used, np.empty((n_iter, n)))
+    return records
