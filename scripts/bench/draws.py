@@ -1,0 +1,68 @@
+"""Twenty draws beside R's mice and miceforest, each with its defaults."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from scripts.bench.harness import Growth, Job, Race
+from scripts.bench.missing import _table
+from scripts.draws import mice
+from scripts.gap_tables import complete, generator, make_gaps
+from ssac import ClusterImputer
+
+N_DRAWS = 20
+_ADULTS = ["Gender", "Age", "Race1", "Poverty", "Weight", "Height", "BPSysAve", "Diabetes"]
+
+
+def _numbers(n_rows: int, n_columns: int) -> pd.DataFrame:
+    return pd.DataFrame(_table(n_rows, n_columns)[0]).add_prefix("x")
+
+
+def _nhanes(with_gaps: list[str]) -> pd.DataFrame:
+    frame = complete("nhanes", 5000)[_ADULTS]
+    return frame.mask(make_gaps(frame, "random", generator("bench"), 0.1) & frame.columns.isin(with_gaps))
+
+
+def _ours(frame: pd.DataFrame) -> Job:
+    return partial(ClusterImputer().draw, frame, N_DRAWS, random_state=0)
+
+
+def _beside_mice(make) -> dict[str, Job]:
+    frame = make()
+    mice.run(mice.as_csv(frame.head(100)), 1)  # So that starting R is not timed.
+    return {"ssac": _ours(frame), "mice": partial(mice.run, mice.as_csv(frame), N_DRAWS)}
+
+
+def _beside_miceforest(make) -> dict[str, Job]:
+    import miceforest
+
+    def peer() -> list[pd.DataFrame]:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            kernel = miceforest.ImputationKernel(frame, num_datasets=N_DRAWS, random_state=0)
+            kernel.mice(2)  # It has no default. mice makes five rounds, and ssac six.
+            return [kernel.complete_data(draw) for draw in range(N_DRAWS)]
+
+    frame = make()
+    return {"ssac": _ours(frame), "miceforest, 2 rounds": peer}
+
+
+def races() -> list[Race]:
+    job = f"ClusterImputer.draw, {N_DRAWS} tables"
+    numbers, nhanes = partial(_numbers, 5000, 10), partial(_nhanes, _ADULTS)
+    return [
+        Race(job, "5,000 x 10 numbers, beside mice", partial(_beside_mice, numbers), 10),
+        Race(job, "5,000 x 20 numbers, beside mice", partial(_beside_mice, partial(_numbers, 5000, 20)), 10),
+        Race(job, "20,000 x 10 numbers, beside mice", partial(_beside_mice, partial(_numbers, 20_000, 10)), 10),
+        Race(job, "NHANES, 5,000 x 8 mixed, beside mice", partial(_beside_mice, nhanes), 10),
+        Race(job, "NHANES, 5,000 x 8 mixed, beside miceforest", partial(_beside_miceforest, nhanes), 2),
+    ]
+
+
+def growths() -> list[Growth]:
+    job = f"ClusterImputer.draw, {N_DRAWS} tables"
+    return [
+        Growth(job, "10,000 x 10, rows", lambda scale: _ours(_numbers(10_000 * scale, 10))),
+        Growth(job, "200 x 100, columns", lambda scale: _ours(_numbers(200, 100 * scale))),
+    ]
