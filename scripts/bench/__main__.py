@@ -1,4 +1,4 @@
-"""Prints speed and memory as Markdown: `python -m scripts.bench [TOPIC...] [--only TEXT]`."""
+"""Prints speed and memory as Markdown: `python -m scripts.bench [TOPIC...] [--only TEXT] [--out FOLDER]`."""
 
 import pkgutil
 from collections.abc import Iterable
@@ -6,63 +6,78 @@ from importlib import import_module
 from pathlib import Path
 
 import click
+import pandas as pd
 
-from scripts.bench.harness import Growth, Race, peak_megabytes, seconds
+from scripts.bench.harness import Growth, Race, duration, peak_megabytes, seconds
+from ssac.core.files import write_bytes
 
-RACE_HEADER = ("Job", "Input", "ssac", "Peak MB", "Fastest peer", "Peer", "Ratio", "Target")
-GROWTH_HEADER = ("Job", "Ten times the input", "Time", "Peak MB", "Time ×", "Memory ×")  # noqa: RUF001
-
-
-def duration(time: float) -> str:
-    return f"{time:.3g} s" if time >= 1 else f"{time * 1000:.3g} ms"
+Row = dict[str, str | float]
+KEY = ["topic", "job", "input"]
 
 
-def run_race(race: Race) -> tuple[str, ...]:
+def run_race(race: Race) -> Row:
     entrants = race.prepare()
     ours = entrants.pop("ssac")
     time = seconds(ours)  # First, since compiling is no part of the job's memory.
     megabytes = peak_megabytes(ours)
     peer_time, peer = min((seconds(job), name) for name, job in entrants.items())
-    ratio = peer_time / time
-    target = f"{race.target:g}" + ("" if ratio >= race.target else " **missed**")
-    return (
-        race.job,
-        race.input,
-        duration(time),
-        f"{megabytes:.1f}",
-        peer,
-        duration(peer_time),
-        f"{ratio:.1f}",
-        target,
-    )
+    return {
+        "seconds": time,
+        "peak_mb": megabytes,
+        "peer": peer,
+        "peer_seconds": peer_time,
+        "ratio": peer_time / time,
+        "target": race.target,
+    }
 
 
-def run_growth(growth: Growth) -> tuple[str, ...]:
+def run_growth(growth: Growth) -> Row:
     small, large = growth.prepare(1), growth.prepare(10)
     small()
     time, megabytes = seconds(large), peak_megabytes(large)
-    time_ratio, memory_ratio = time / seconds(small), megabytes / peak_megabytes(small)
-    return growth.job, growth.input, duration(time), f"{megabytes:.0f}", f"{time_ratio:.1f}", f"{memory_ratio:.1f}"
+    return {
+        "seconds": time,
+        "peak_mb": megabytes,
+        "time_ratio": time / seconds(small),
+        "memory_ratio": megabytes / peak_megabytes(small),
+    }
 
 
-def print_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:
-    click.echo(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
-        click.echo(f"| {' | '.join(row)} |")
+def print_row(cells: Iterable[str]) -> None:
+    click.echo(f"| {' | '.join(cells)} |")
+
+
+def spelt(name: str, value: str | float) -> str:
+    return value if isinstance(value, str) else duration(value) if name.endswith("seconds") else f"{value:,.2f}"
+
+
+def store(row: Row, path: Path) -> None:
+    """In place of the row's earlier figures. The others stay, since some peers need an environment of their own."""
+    rows = pd.concat([*([pd.read_csv(path)] if path.exists() else []), pd.DataFrame([row])])
+    latest = rows.groupby(KEY, sort=False).last().reset_index().sort_values("topic", kind="stable")
+    write_bytes(path, latest.to_csv(index=False, float_format="%.4g").encode())
 
 
 @click.command()
 @click.argument("topics", nargs=-1)
 @click.option("--only", default="", help="Keep the rows whose job or input holds this text.")
-def main(topics: tuple[str, ...], only: str) -> None:
+@click.option("--out", type=Path, help="Also keep the figures in this folder's races.csv and growths.csv.")
+def main(topics: tuple[str, ...], only: str, out: Path | None) -> None:
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     for topic in topics or [name for name in found if name != "harness" and not name.startswith("_")]:
         module = import_module(f"scripts.bench.{topic}")
         click.echo(f"\n### {module.__doc__}")
-        for listing, header, run in ("races", RACE_HEADER, run_race), ("growths", GROWTH_HEADER, run_growth):
+        for listing, run in ("races", run_race), ("growths", run_growth):
             items = [item for item in getattr(module, listing, list)() if only in f"{item.job} {item.input}"]
-            if items:
-                print_table(header, map(run, items))
+            for place, item in enumerate(items):
+                row = {"job": item.job, "input": item.input} | run(item)
+                if not place:
+                    click.echo()
+                    print_row(row)
+                    print_row(["---"] * len(row))
+                print_row(map(spelt, row, row.values()))
+                if out:
+                    store({"topic": topic} | row, out / f"{listing}.csv")
 
 
 if __name__ == "__main__":
