@@ -5,10 +5,12 @@ BIN := .venv/bin
 AVX2 := $(BIN)/python -m scripts.avx2
 
 .PHONY: demo test lint reproduce-tables readings own-tables torch-tables trust screening
+.PHONY: evaluation advice duplicates modules groups fills draws
 .PHONY: check-tables check-slices check-install bench lock
 
 demo: .venv/.installed
 	$(BIN)/ssac run demo --offline --out out
+	$(BIN)/python -m scripts.demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
@@ -31,6 +33,23 @@ own-tables: .venv/.installed-bench
 	$(AVX2) $(BIN)/ssac run few-labels few-labels-five few-labels-reviews few-labels-held-out \
 		imputers-thesis imputers-random imputers-mixed --out results/ssac --vector pdf $(FLAGS)
 	$(AVX2) $(BIN)/ssac run text-names text-few-labels text-setfit-draws --out results/text --vector pdf $(FLAGS)
+
+# Rewrites docs/evaluation.md, docs/performance.md and the README's figures. A test fails if they differ from results/.
+evaluation: .venv/.installed
+	$(BIN)/python -m scripts.evaluation
+
+advice: .venv/.installed
+	$(AVX2) $(BIN)/python -m scripts.few_label_advice --out results/advice
+
+duplicates: .venv/.installed
+	mkdir -p out
+	for name in citesource asreview; do \
+		$(BIN)/python -m scripts.duplicates accuracy $(SSAC_DATA)/citations/$${name}_* > out/$$name.md && \
+		mv out/$$name.md results/screening/duplicates-$$name.md || exit; done
+
+groups: .venv/.installed-bench
+	$(BIN)/python -m scripts.groups --out results/groups $(FLAGS)
+	$(BIN)/python -m scripts.constrained_accuracy --out results/groups
 
 # The Brier scores are compared with those of this commit, which is release 0.1.0.
 EARLIER := 03053c3
@@ -71,7 +90,7 @@ check-install: $(BIN)/uv
 	UV=$(abspath $(BIN)/uv) scripts/check_install.sh $(PYTHON) $(RESOLUTION)
 
 bench: .venv/.installed-bench
-	$(BIN)/python -m scripts.bench $(TOPICS)
+	$(BIN)/python -m scripts.bench $(TOPICS) $(FLAGS)
 
 # On Python 3.11 the newest anndata would hold pandas back.
 lock: $(BIN)/uv

@@ -12,6 +12,8 @@ from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Bools, Ints
 
 UNLABELED = -1
+# Probabilities are written with these, so a cut-off on them must part rows at no finer a step.
+PROBABILITY_DECIMALS = 6
 
 
 def encode_labels(y: Any, unlabeled: Any = UNLABELED, *, allow_one_class: bool = False) -> tuple[np.ndarray, Ints]:

@@ -82,17 +82,17 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
     if len(classifier.importances_) > 1 and shares:
         summary.findings.append(f"The answers rest on: {', '.join(f'{name} {p:.0%}' for name, p in shares.items())}.")
     drivers = classifier.drivers(CLUSTERS_A_CLASS)
-    grid = Grid(
-        "Top attributes of each class, by cluster", ["class", "cluster", "attributes (+ high, - low)"], labels=3
-    )
+    has_modules = any(driver.module >= 0 for driver in drivers)
+    header = ["class", "rank", *["module"] * has_modules, "attributes (+ high, - low)"]
+    grid = Grid("Top attributes of each class", header, labels=len(header))
     numbered, kinds = list(_numbered(drivers)), classifier.kinds_
     for number, driver in numbered:
         members = list(_members(driver, schema, X))
         if kinds[driver.columns[0]] == "text":
             members = [member for member in members if _says_something(member[0])] or members
-        grid.rows.append(
-            [str(driver.label), str(number), some([f"{'+' if high else '-'}{name}" for name, high in members], 10)]
-        )
+        module = [str(driver.module + 1 or "none")] * has_modules
+        signed = some([f"{'+' if high else '-'}{name}" for name, high in members], 10)
+        grid.rows.append([str(driver.label), str(number), *module, signed])
     if drivers:
         starts = {place for place, (number, _) in enumerate(numbered) if place and number == 1}
         summary.tables.append(replace(grid, rules=starts))
@@ -105,14 +105,15 @@ def _says_something(term: str) -> bool:
 
 
 def cluster_members(classifier: FewLabelClassifier, schema: Schema, X: Any) -> Table:
-    """A row for each attribute of the clusters that the summary shows."""
+    """A row for each attribute of the drivers that the summary shows. Modules are numbered as by `ssac cluster`."""
     rows = [
-        (str(driver.label), number, round(driver.weight, 4), name, "high" if high else "low")
+        (str(driver.label), number, round(driver.weight, 4), name, "high" if high else "low", driver.module + 1)
         for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
         for name, high in _members(driver, schema, X)
     ]
-    header = ("class", "cluster", "weight", "attribute", "direction")
-    return Table.of({name: [row[place] for row in rows] for place, name in enumerate(header)})
+    header = ("class", "cluster", "weight", "attribute", "direction", "module")
+    columns: dict[str, Any] = {name: [row[place] for row in rows] for place, name in enumerate(header)}
+    return Table.of(columns | {"module": np.ma.masked_equal(np.array(columns["module"], int), 0)})
 
 
 def _members(driver: Driver, schema: Schema, X: Any) -> Iterator[tuple[str, bool]]:

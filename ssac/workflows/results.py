@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ssac.core.labels import PROBABILITY_DECIMALS
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import some
 from ssac.datasets.source import Source
@@ -25,13 +26,11 @@ from ssac.datasets.tables.guesses.results import (
 )
 from ssac.reports.summary import Summary
 
-_DECIMALS = 6
-
 
 def result_columns(classes: Sequence[str], probabilities: Floats, order: Ints | None = None) -> dict[str, Any]:
     """Rows of NaN get no prediction. `order` lists the rows to label next."""
     best = np.where(np.isnan(probabilities).all(axis=1), -1, probabilities.argmax(axis=1) if classes else -1)
-    probabilities = probabilities.round(_DECIMALS)
+    probabilities = probabilities.round(PROBABILITY_DECIMALS)
     columns = {
         PREDICTED: np.array([*classes, ""], object)[best],
         CONFIDENCE: np.fmax.reduce(probabilities, axis=1, initial=np.nan),

@@ -253,12 +253,30 @@ def test_clusters_are_the_planted_groups_of_columns_whatever_their_signs_and_uni
     assert adjusted_rand_score(groups, fitted(X, hide(1 * (X[:, 0] > 0))).clusters_) == 1
 
 
-def test_noisy_groups_may_be_split_but_are_never_mixed():
-    rng, groups = np.random.default_rng(0), np.arange(1200) % 4
-    X = rng.normal(size=(200, 4))[:, groups] + rng.normal(0, 0.5, (200, 1200))
-    clusters = fitted(X, hide(1 * (X[:, 0] > 0))).clusters_
-    assert 0 <= clusters.min() <= clusters.max() < 128
-    assert (pd.Series(groups).groupby(clusters).nunique() == 1).all()
+def modules_among_noise():
+    """Four modules of 30 columns and 480 of noise. The class follows the third."""
+    rng, modules = np.random.default_rng(0), np.where(np.arange(600) < 120, np.arange(600) % 4, -1)
+    factors = rng.normal(size=(200, 4))
+    factors[:, 2] += 4 * (classes := np.arange(200) % 2)
+    return factors[:, modules] * (modules >= 0) + rng.normal(0, 0.7, (200, 600)), classes, modules
+
+
+def test_clusters_are_the_modules_and_noise_is_in_none():
+    X, classes, modules = modules_among_noise()
+    model = fitted(X, hide(classes))
+    assert adjusted_rand_score(modules, model.clusters_) == 1
+    assert (model.clusters_[120:] == -1).all()
+    for driver in model.drivers(1):
+        assert sorted(driver.columns) == np.flatnonzero(modules == 2).tolist()
+        assert driver.module == 0
+    assert {(len(d.columns), d.module >= 0) for d in model.drivers(8)} == {(30, True), (1, False)}
+
+
+def test_a_refit_numbers_the_modules_by_the_new_labels():
+    X, classes, modules = modules_among_noise()
+    model = fitted(X, classes)
+    assert model.clusters_[2] == 0
+    assert model.refit(1 * (X[:, modules == 1].mean(axis=1) > 0)).clusters_[1] == 0
 
 
 def test_drivers_name_what_marks_each_class():
@@ -318,8 +336,8 @@ def test_damaged_or_newer_arrays_are_refused():
     for damaged in (weights[1:], weights * np.nan, weights.astype(str)):
         with pytest.raises(SsacError, match="damaged"):
             from_arrays(arrays | {"predictor.weights.0.0": damaged})
-    with pytest.raises(SsacError, match="version 4"):
-        from_arrays(arrays | {"about": np.array('{"version": 4}')})
+    with pytest.raises(SsacError, match="version 5"):
+        from_arrays(arrays | {"about": np.array('{"version": 5}')})
 
 
 def test_left_out_labels_turn_down_a_kernel_that_only_knows_the_labelled_rows():

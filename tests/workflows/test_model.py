@@ -53,9 +53,27 @@ def test_a_model_of_version_3_still_predicts_the_same(ssac, name):
     pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("name", "label", "first", "weight", "n_clusters"),
+    [
+        ("version-1/genes", "normal", "G47", 0.08, 128),
+        ("version-1/mixed", "high", "d", 0.4311, 5),
+        ("version-1/screening", "exclude", "kind", 0.4252, 0),
+        ("version-2/messages", "animals", "fish", 0.3103, 3),
+        ("version-3/novel", "x", "c", 0.6649, 3),
+        ("version-3/screening", "exclude", "renal", 0.2482, 0),
+    ],
+)
+def test_a_model_from_before_modules_keeps_the_drivers_that_it_had(name, label, first, weight, n_clusters):
+    model = read_model_file(FIXTURES.parent / f"{name}.ssac").classifier
+    driver = model.drivers(1)[0]
+    assert (driver.label, driver.names[0], round(driver.weight, 4)) == (label, first, weight)
+    assert model.clusters_.max() + 1 == n_clusters
+
+
 def test_a_newer_model_asks_for_an_upgrade(ssac, model):
-    rewrite(model, "model.json", header_with(version=4))
-    assert "version 4, newer than 3. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
+    rewrite(model, "model.json", header_with(version=5))
+    assert "version 5, newer than 4. Upgrade ssac." in ssac.refuses("predict model in.csv -o new.csv")
 
 
 def test_an_unknown_kind_of_model_asks_for_an_upgrade(ssac, model):

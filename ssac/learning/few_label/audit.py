@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ssac.core.errors import SsacError
-from ssac.core.labels import UNLABELED
+from ssac.core.labels import PROBABILITY_DECIMALS, UNLABELED
 from ssac.core.types import Bools, Floats, Ints
 from ssac.learning.few_label.repeats import are_copied
 from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
@@ -16,7 +16,6 @@ FOLDS = 10
 FOLD_TAIL = 0.0125  # The folds' fits differ a little from the last one, so intervals for its answers are widened.
 PROMISES = (0.99, 0.95, 0.9, 0.8)
 MOST_CUTS = 200  # That are tried, which bounds the time of a large audit.
-DECIMALS = 6  # Confidences are written with these, so a cut-off must part rows at no finer a step.
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _checked(audited: Any, y: Ints) -> Ints:
 
 
 def _cutoffs(right: Bools, ranks: Floats, confidence: Floats) -> list[Cutoff]:
-    levels, sizes = np.unique(-confidence.round(DECIMALS), return_counts=True)
+    levels, sizes = np.unique(-confidence.round(PROBABILITY_DECIMALS), return_counts=True)
     sizes, order = sizes.cumsum(), ranks.argsort()
     tried = np.unique(sizes.searchsorted(np.linspace(1, len(confidence), MOST_CUTS)))
     levels, sizes = -levels[tried], sizes[tried]

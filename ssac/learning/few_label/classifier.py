@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -14,6 +15,7 @@ from scipy.special import softmax
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from ssac.attributes.modules import find_modules
 from ssac.attributes.sketch import sketch_clusters
 from ssac.core.errors import SsacError
 from ssac.core.labels import UNLABELED
@@ -33,7 +35,7 @@ from ssac.learning.few_label.class_names import (
     refuse_unseen_names,
     with_named_classes,
 )
-from ssac.learning.few_label.drivers import Driver, class_drivers, column_clusters
+from ssac.learning.few_label.drivers import Driver, Explanation
 from ssac.learning.few_label.label_check import LabelCheck, check_labels
 from ssac.learning.few_label.learning import Learner
 from ssac.learning.few_label.model import Predictor
@@ -92,7 +94,9 @@ class FewLabelClassifier(ScoringClassifier):
     is_novel_ : ndarray of shape (n_samples,)
         `is_novel` of the fitted rows, and False where a label was given.
     clusters_ : ndarray of shape (n_features,)
-        The cluster of each attribute, or -1 if it varies too little to be in one.
+        The module of each attribute, or -1, as `AttributeClusterer` finds them from the same table and labels.
+    explanation_ : Explanation
+        What `clusters_` and `drivers` report. It is worked out when first asked for, since no prediction needs it.
     kinds_ : list of str
         The kind that each column was taken as.
     importances_ : dict
@@ -169,7 +173,7 @@ class FewLabelClassifier(ScoringClassifier):
         """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one."""
         rows = self._fit_rows(X, y, words_alone=self.positive is not None and self.classes is None)
         codes = self._fit_classes(y, rows.matrix.shape[0])
-        self._table = self._represent(rows, codes >= 0)
+        self._matrix, self._table = rows.matrix, self._represent(rows, codes >= 0)
         self._screener: Screener | None = None
         self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
         return self._learn(codes)
@@ -180,6 +184,7 @@ class FewLabelClassifier(ScoringClassifier):
 
     def _learn(self, codes: Ints) -> Self:
         self._learner = self._new_learner(codes)
+        self.__dict__.pop("explanation_", None)
         self._codes, learnt = codes, self._learner.learn(codes)
         self.predictor_, self.label_distributions_ = learnt.predictor, learnt.probabilities
         self.transduction_ = self.classes_[learnt.probabilities.argmax(axis=1)]
@@ -281,14 +286,15 @@ class FewLabelClassifier(ScoringClassifier):
         return np.concatenate(self._by_chunk(X, answer))
 
     def drivers(self, n: int = 5) -> list[Driver]:
-        """For each class in turn, up to `n` attribute clusters that speak for it, strongest first."""
+        """For each class in turn, up to `n` modules, single attributes or topics that speak for it, strongest first."""
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
         return [
             driver
             for code, label in enumerate(self.classes_.tolist())
             for driver in islice(
-                class_drivers(code, label, self.predictor_, self.encoder_, self.columns_, names), _checked(n)
+                self.explanation_.drivers(code, label, self.predictor_, self.encoder_, self.columns_, names),
+                _checked(n),
             )
         ]
 
@@ -299,9 +305,14 @@ class FewLabelClassifier(ScoringClassifier):
         check_is_fitted(self)
         ModelFile.of(self).write(Path(path))
 
+    @cached_property
+    def explanation_(self) -> Explanation:
+        modules = find_modules(self._matrix, self._codes, self.columns_.n_levels).labels
+        return Explanation.of(self._table, self.predictor_, modules)
+
     @property
     def clusters_(self) -> Ints:
-        return column_clusters(self.predictor_, self.encoder_)
+        return self.explanation_.modules
 
     @property
     def kinds_(self) -> list[str]:
@@ -401,10 +412,9 @@ class FewLabelClassifier(ScoringClassifier):
 
     def __getstate__(self) -> dict[str, Any]:
         """Without every row's features, which take many times the room of the rest."""
+        state = super().__getstate__() | ({"explanation_": self.explanation_} if hasattr(self, "predictor_") else {})
         return {
-            name: value
-            for name, value in super().__getstate__().items()
-            if name not in ("_table", "_screener", "_learner")
+            name: value for name, value in state.items() if name not in ("_matrix", "_table", "_screener", "_learner")
         }
 
     def _check_unsaved(self) -> None:

@@ -15,10 +15,9 @@ from ssac.learning.few_label.coverage import Support, anchor_coverage, unseen_sh
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
 from ssac.learning.few_label.repeats import without_repeats
-from ssac.learning.few_label.representation import Representation, features_of
+from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.screening import screening_fit
 from ssac.learning.few_label.training import ScoreFit, fit_scores
-from ssac.learning.few_label.views import Parts
 
 if TYPE_CHECKING:
     from ssac.learning.few_label.screener import Screener
@@ -49,32 +48,34 @@ class Learner:
     sought: int | None
 
     def learn(self, given: Ints) -> Learnt:
-        table, parts = self.table, self.table.parts_of(self.table.sample, lazily=True)
-        y = without_repeats(given, table.copies)
+        table, y = self.table, without_repeats(given, self.table.copies)
         # The screener knows no names, so it waits for labels on both sides.
         if self.screener and self.sought is not None and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
             general = fit_scores(table, y, self.n_classes, self.names) if self.names or self.n_classes > 2 else None
             fit = screening_fit(table, self.screener, y, self.sought, general, bool(self.names))
             # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
-            predictor, factor = Predictor.of(table, parts, fit.scores, 0, self.sought), 1.0
+            predictor, factor = Predictor.of(table, fit.scores, 0, self.sought), 1.0
         else:
             fit = fit_scores(table, y, self.n_classes, self.names)
-            predictor, factor = self._calibrated(fit, y, parts)
+            predictor, factor = self._calibrated(fit, y)
         probabilities = softmax(predictor.log_scores(table.parts), axis=1)
         probabilities[given >= 0] = one_hot(given[given >= 0], self.n_classes)
         return Learnt(predictor, probabilities, fit.held_out(y), fit.process, factor * fit.process_factor)
 
-    def _calibrated(self, fit: ScoreFit, y: Ints, parts: Parts) -> tuple[Predictor, float]:
-        table, held_out, sample = self.table, fit.held_out(y), features_of(self.table.views, parts)
+    def _calibrated(self, fit: ScoreFit, y: Ints) -> tuple[Predictor, float]:
+        table, held_out, sample = self.table, fit.held_out(y), self.table.sample_features
         pool = held_out.pool(table.sample, fit.scores.of(sample))
         with single_threaded_blas():
             calibration = calibrate(pool, held_out)
         scores = fit.scores.times(calibration.factors)
         scores.intercept += calibration.shifts
-        predictor = Predictor.of(table, parts, scores, calibration.doubt)
+        predictor = Predictor.of(table, scores, calibration.doubt)
         # A name reaches every row, and in screening a row on any other subject is simply an exclude.
         if fit.process and not self.names and self.sought is None and self.n_classes > 1:
-            links, shifted = predictor.links(parts), replace(held_out, scores=calibration.apply(held_out.scores))
+            links, shifted = (
+                predictor.links(table.sample_parts),
+                replace(held_out, scores=calibration.apply(held_out.scores)),
+            )
             support = Support.of(sample, links, fit.process, predictor.links(table.parts)[fit.process.rows])
             coverage, least = anchor_coverage(
                 support, links, calibration.apply(pool).argmax(axis=1), fit.process, shifted

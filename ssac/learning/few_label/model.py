@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from ssac.core.matrices import TINY, reciprocal
 from ssac.core.types import Bools, Floats, Ints, Matrix
@@ -31,8 +31,6 @@ class Predictor:
     intercept: Floats
     importances: Floats
     """Each view's share of the variance of the scores."""
-    covariances: list[Floats]
-    """For each view, how its clustered attributes vary with each class's probability."""
     main_view: int
     """The most important one with a graph, which tells novel rows."""
     novelty: NoveltyDetector
@@ -42,21 +40,19 @@ class Predictor:
     """The class whose scores are its log odds against all the others together, or -1."""
 
     @classmethod
-    def of(cls, table: Representation, sample: Parts, scores: LinearScores, doubt: float, sought: int = -1) -> Self:
-        """`sample` has the parts of the table's sample. Every anchor counts as covered."""
-        remaining = iter(scores.weights)
+    def of(cls, table: Representation, scores: LinearScores, doubt: float, sought: int = -1) -> Self:
+        """Every anchor counts as covered."""
+        sample, remaining = table.sample_parts, iter(scores.weights)
         weights = [view.fold(list(islice(remaining, len(view.variances)))) for view in table.views]
         by_view = [
             LinearScores(own, 0 * scores.intercept).of(parts) for own, parts in zip(weights, sample, strict=True)
         ]
         total = np.sum(by_view, axis=0)
         importances = np.array([np.vdot(own - own.mean(axis=0), total) for own in by_view]).clip(min=0)
-        probabilities = softmax(total + scores.intercept, axis=1)
-        covariances = [view.covariances(parts, probabilities) for view, parts in zip(table.views, sample, strict=True)]
         main = max((k for k, parts in enumerate(sample) if len(parts) > 1), key=lambda k: importances[k])
         novelty = NoveltyDetector.of(sample[main][0], table.views[main], np.ones(sample[main][1].shape[1]), 0)
         importances *= reciprocal(importances.sum())
-        return cls(table.views, weights, scores.intercept, importances, covariances, main, novelty, doubt, sought)
+        return cls(table.views, weights, scores.intercept, importances, main, novelty, doubt, sought)
 
     def parts(self, rows: MixedRows) -> Parts:
         return [view.parts(rows) for view in self.views]

@@ -15,10 +15,10 @@ from ssac.encoding.scale import Scale
 from ssac.encoding.schema import Schema, sparse_frame
 from ssac.learning.few_label.classifier import FewLabelClassifier
 from ssac.learning.few_label.drivers import column_weights
-from ssac.learning.few_label.state import from_arrays, name_columns, to_arrays, try_out
+from ssac.learning.few_label.state import VERSION, from_arrays, name_columns, to_arrays, try_out
 from ssac.learning.few_label.table_view import WORDS_AND_COLUMNS
 
-FORMAT = ModelFormat("ssac model", 3)
+FORMAT = ModelFormat("ssac model", VERSION)
 # The fields of the schema that are stored, under their own names. They are part of the format.
 _SCHEMA_KEYS = ("numeric", "nominal", "text", "vectors", "is_sparse", "pools_repeats")
 
@@ -62,10 +62,14 @@ class ModelFile:
             X.isetitem(j, pd.Categorical.from_codes(X.iloc[:, j].cat.codes, levels))
         return X.set_axis(columns.names, axis=1)
 
-    def to_bytes(self) -> bytes:
+    def contents(self) -> tuple[Header, Arrays]:
+        """For a file of its own, or a place in another model's. `build_model_file` undoes it."""
         encoding = {key: getattr(self.schema, key) for key in _SCHEMA_KEYS}
         arrays = {f"classifier/{name}": array for name, array in to_arrays(self.classifier).items()}
-        return FORMAT.pack({"target": self.target, "encoding": encoding}, arrays)
+        return {"version": FORMAT.version, "target": self.target, "encoding": encoding}, arrays
+
+    def to_bytes(self) -> bytes:
+        return FORMAT.pack(*self.contents())
 
     def write(self, path: Path) -> None:
         write_bytes(path, self.to_bytes())
@@ -79,10 +83,10 @@ def _names(classifier: FewLabelClassifier) -> list[str]:
 
 
 def read_model_file(path: Path) -> ModelFile:
-    return FORMAT.read(path, _build)
+    return FORMAT.read(path, build_model_file)
 
 
-def _build(header: Header, arrays: Arrays) -> ModelFile:
+def build_model_file(header: Header, arrays: Arrays) -> ModelFile:
     from pydantic import TypeAdapter
 
     schema = TypeAdapter(Schema).validate_python(header["encoding"])
@@ -109,6 +113,7 @@ def _migrate_version_1(model: ModelFile, classes: list[str], scale: dict[str, np
         classifier.encoder_.texts.append(TextEncoder(np.arange(len(schema.text)), schema.terms))
         view: Any = classifier.predictor_.views[0]
         view.source = WORDS_AND_COLUMNS
+        classifier.explanation_.modules = np.full(len(kinds), -1)
         model.schema = replace(schema, terms=[], is_sparse=False)
     try_out(classifier)
 

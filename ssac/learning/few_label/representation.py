@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,14 @@ class Representation:
 
     def features(self, rows: Ints, lazily: bool = False) -> list[Matrix]:
         return features_of(self.views, self.parts_of(rows, lazily))
+
+    @cached_property
+    def sample_parts(self) -> Parts:
+        return self.parts_of(self.sample, lazily=True)
+
+    @cached_property
+    def sample_features(self) -> list[Matrix]:
+        return features_of(self.views, self.sample_parts)
 
     def by_feature(self, of_views: Sequence[Any]) -> np.ndarray:
         """A value for each view, repeated for each of its features."""

@@ -35,7 +35,7 @@ def screening_fit(
 ) -> ScoreFit:
     """The sought class's scores are its calibrated log odds against all the others. A `general` fit parts those."""
     known, n_classes = table.order[y[table.order] >= 0], 2 if general is None else len(general.scores.intercept)
-    sample, is_sought = [parts[0][table.sample] for parts in table.parts], np.arange(n_classes) == sought
+    sample, is_sought = [parts[0] for parts in table.sample_parts], np.arange(n_classes) == sought
 
     def standardised(labels: Ints) -> LinearScores:
         own = LinearScores(screener.weights(labels, sought), np.zeros(1))
@@ -52,7 +52,7 @@ def screening_fit(
     held_out = HeldOut.of(known, (y[known] == sought).astype(np.intp), np.outer(left_out, [0, 1]))
     slope, offset = _calibrate(held_out.pool(table.sample, np.outer(own.of(sample), [0, 1])), held_out)
 
-    widths = [features.shape[1] for features in table.features(table.sample[:1], lazily=True)]
+    widths = [features.shape[1] for features in table.sample_features]
     scores = LinearScores(
         [np.zeros((width, n_classes)) for width in widths], (slope * own.intercept + offset) * is_sought
     )

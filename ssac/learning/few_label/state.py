@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, cast, get_args, get_origin
 
 import numpy as np
 import pandas as pd
 
 from ssac.attributes.sketch import SketchClusters
 from ssac.core.errors import SsacError
+from ssac.core.types import Floats
 from ssac.encoding.frames import Columns
 from ssac.encoding.mixed import MixedEncoder, TextEncoder
 from ssac.encoding.ngrams import NgramEncoder
@@ -18,6 +19,7 @@ from ssac.encoding.pretrained import WORDS
 from ssac.encoding.scale import Scale
 from ssac.learning.few_label.blocks import CountScaler, MeasureScaler, ProfileScaler
 from ssac.learning.few_label.classifier import FewLabelClassifier
+from ssac.learning.few_label.drivers import Explanation, explained_views
 from ssac.learning.few_label.graph import AnchorGraph
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.novelty import NoveltyDetector
@@ -26,11 +28,12 @@ from ssac.learning.few_label.table_view import COLUMNS, Embedding, LevelView, Ta
 from ssac.learning.few_label.vector_view import Meaning, PrincipalAxes, Smoother, TextView, VectorView
 from ssac.learning.few_label.views import BlockView
 
-VERSION = 3
+VERSION = 4
 Arrays = Mapping[str, np.ndarray]
 # The stored name of each field, in the order of the fields. Files hold these, so they stay when a field is renamed.
 _KEYS: dict[type, str] = {
-    Predictor: "views weights intercept importances covariances main_view novelty doubt sought",
+    Predictor: "views weights intercept importances main_view novelty doubt sought",
+    Explanation: "modules covariances",
     TableView: "source scaling layout attribute_variance smooth_variance of_members of_anchors",
     LevelView: "columns centre weight",
     VectorView: "source smoother",
@@ -75,6 +78,7 @@ def to_arrays(model: FewLabelClassifier) -> dict[str, np.ndarray]:
     return {
         "about": _as_json(about),
         **dict(_flatten(Predictor, "predictor", model.predictor_)),
+        **dict(_flatten(Explanation, "explanation", model.explanation_)),
         **dict(_flatten(MixedEncoder, "encoder", model.encoder_)),
         **dict(_flatten(Scale, "scale", model.scale_)),
     }
@@ -117,6 +121,15 @@ def _assemble(about: dict[str, Any], arrays: Arrays) -> FewLabelClassifier:
     else:
         model.predictor_, model.scale_ = _rebuild(Predictor, "predictor", arrays), _rebuild(Scale, "scale", arrays)
         model.encoder_ = _rebuild(MixedEncoder, "encoder", arrays)
+    if about["version"] < 4:
+        covariances = (
+            [arrays["predictor.leanings"]]
+            if about["version"] == 1
+            else _rebuild(list[Floats], "predictor.covariances", arrays)
+        )
+        model.explanation_ = _explanation_before_version_4(model, covariances)
+    else:
+        model.explanation_ = _rebuild(Explanation, "explanation", arrays)
     return model
 
 
@@ -132,14 +145,24 @@ def name_columns(model: FewLabelClassifier, columns: Columns, names: list[Any] |
 def _predictor_of_version_1(arrays: Arrays) -> Predictor:
     """It had one view, and no smooth features, which only a fit needs."""
     scaling, embedding = _rebuild(Scaling, "predictor.scaling", arrays), _rebuild(Embedding, "predictor.layout", arrays)
-    on_rows, on_links, covariances = (
-        _rebuild(None, f"predictor.{k}", arrays) for k in ("on_rows", "on_links", "leanings")
-    )
+    on_rows, on_links = (_rebuild(None, f"predictor.{k}", arrays) for k in ("on_rows", "on_links"))
     view = TableView(COLUMNS, scaling, embedding, 0, 0, np.zeros((0, 0)), np.zeros((0, 0)))
     novelty = _rebuild(NoveltyDetector, "predictor.novelty", arrays)
-    return Predictor(
-        [view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), [covariances], 0, novelty, 0, -1
-    )
+    return Predictor([view], [[on_rows, on_links]], np.zeros(on_rows.shape[1]), np.ones(1), 0, novelty, 0, -1)
+
+
+def _explanation_before_version_4(model: FewLabelClassifier, of_members: list[Floats]) -> Explanation:
+    """It had no modules, and reported the clusters of its views. Only their members had covariances."""
+    views, modules, covariances = model.predictor_.views, np.full(model.n_features_in_, -1), list(of_members)
+    for k in explained_views(model.predictor_):
+        view = cast(TableView, views[k])
+        clusters, sources = view.embedding.clusters, view.scaling.sources
+        covariances[k] = np.zeros((len(sources), len(model.classes_)))
+        covariances[k][clusters.members] = of_members[k]
+        if view.source == COLUMNS:
+            order = np.argsort(np.abs(clusters.loadings))  # A nominal column goes with its strongest level.
+            modules[sources[clusters.members[order]]] = modules.max() + 1 + clusters.labels[order]
+    return Explanation(modules, covariances)
 
 
 def try_out(model: FewLabelClassifier) -> None:

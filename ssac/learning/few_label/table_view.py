@@ -117,10 +117,6 @@ class TableView(BlockView):
     def anchor_positions(self) -> Floats:
         return self.embedding.graph.positions
 
-    def covariances(self, parts: Sequence[Matrix], probabilities: Floats) -> Floats:
-        members = select_columns(parts[0], self.embedding.clusters.members)
-        return members.T @ (probabilities - probabilities.mean(axis=0)) / len(probabilities)
-
     def main_axes(self, width: int, most: int) -> Floats:
         axes = np.zeros((width, min(most, self.embedding.axes.shape[1] // 2)))
         axes[self.embedding.clusters.members] = unit_rows(self.embedding.axes[:, : axes.shape[1]].T).T

@@ -133,7 +133,7 @@ def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextR
 
 
 def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None) -> ScoreFit:
-    indicators, sample = process.targets, table.features(table.sample, lazily=True)
+    indicators, sample = process.targets, table.sample_features
     n_classes = indicators.shape[1]
     counts = np.bincount(y[y >= 0], minlength=n_classes)
     labels_a_class = counts.mean()

@@ -42,10 +42,6 @@ class BlockView(ABC):
         """If it has a graph: coordinates in which the anchors of one group of rows point the same way."""
         raise NotImplementedError
 
-    def covariances(self, parts: Sequence[Matrix], probabilities: Floats) -> Floats:
-        """Members by classes: how each clustered attribute, if there are any, varies with each class's probability."""
-        return np.zeros((0, probabilities.shape[1]))
-
     def main_axes(self, width: int, most: int) -> Floats:
         """Columns of unit length: the directions in which the scaled rows, of this width, vary most."""
         return np.eye(width, min(most, width))
