@@ -205,7 +205,9 @@ def _ends(sizes: Ints, answers: Ints) -> Iterator[tuple[Ints, float, bool]]:
             continue
         # The rate of answers just past the threshold. Where gaps only grow likelier, it has dwindled by then.
         far = min(answered.searchsorted(answered[last] + _EDGE_ANSWERS), len(rows) - 1)
-        rate = (answered[far] - answered[last] - 0.5) / (rows[far] - rows[last])
+        n_answers = min(_EDGE_ANSWERS, answered[far] - answered[last])
+        unneeded = (answered[far] - answered[last] - n_answers) * sizes[far] / max(answers[far], 1)
+        rate = (n_answers - 0.5) / (rows[far] - rows[last] - unneeded)
         near = rows.searchsorted(rows[last] - 2 * _EDGE_ANSWERS / rate, "right")
         n_near = answered[last] - (answered[near - 1] if near else 0)
         is_sharp = n_near <= max(1, _STRAY_SHARE * (rows[last] - (rows[near - 1] if near else 0)))

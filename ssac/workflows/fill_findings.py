@@ -1,5 +1,6 @@
 """Says which gaps were filled and how well, and which were left blank and why."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,6 +10,8 @@ from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
 from ssac.workflows.fillable import FillableTable, Fills
+
+_RULE_WIDTH = 60  # A longer rule goes on in the next row, since a terminal would cut it.
 
 
 def describe_fills(
@@ -52,15 +55,15 @@ def describe_skips(
         "explains them, as with a question that was not put. ssac impute --fill-skipped fills them too."
     )
     grid = Grid("Left blank", ["column", "where", "blank"], labels=2)
-    grid.rows += [[data.table.names[j], rules[data.places[j]], f"{count:,}"] for j, count in left.items()]
+    for j, count in left.items():
+        first, *more = textwrap.wrap(rules[data.places[j]], _RULE_WIDTH, break_on_hyphens=False)
+        grid.rows += [[data.table.names[j], first, f"{count:,}"], *(["", line, ""] for line in more)]
     summary.tables.append(grid)
     summary.facts["skipped"] = {
-        row[0]: {"rule": row[1], "blank": n} for row, n in zip(grid.rows, left.values(), strict=True)
+        data.table.names[j]: {"rule": rules[data.places[j]], "blank": n} for j, n in left.items()
     }
     if strays := _strays(imputer, {data.places[j]: data.table.names[j] for j in left}):
-        summary.findings.append(
-            f"Answers that go against these rules stay as they are. The rules were found despite: {strays}"
-        )
+        summary.findings.append(f"Stray answers, which go against these rules and stay as they are: {strays}")
 
 
 def _strays(imputer: ClusterImputer, names: Mapping[int, str]) -> str:
