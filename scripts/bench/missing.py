@@ -87,6 +87,7 @@ def races() -> list[Race]:
         cluster("KNNImputer", (2000, 50), 2),
         cluster("KNNImputer", (20_000, 20), 10),
         cluster("KNNImputer", (100, 3000), 2),
+        cluster("KNNImputer", (120, 4000), 2),
         lgcf("KNNImputer", None, 2),
         lgcf("KNNImputer", (20_000, 20), 10),
         lgcf("GCF", (20_000, 20), 1),

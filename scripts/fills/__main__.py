@@ -40,6 +40,7 @@ on most of these tables, with other gaps.
 
 The share of tables in which any rule is found, by their number of rows. Where there is none, that is a false alarm.
 rules.csv also has the number of tables, and the share of all gaps that stay blank. The made-up tables have ten columns.
+A small level that is 95% blank is often wholly blank, and then no test can tell it from a rule.
 
 {rules}
 """

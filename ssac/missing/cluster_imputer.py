@@ -1,9 +1,9 @@
 """The recommended imputer."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -29,7 +29,7 @@ from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 # The models learn from a sample, so their time and memory are bounded: fewer rows on a wide table, down to a floor.
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
 _MOST_SEARCHES = 6  # The groups of columns that search for a penalty.
-_ROWS_AT_ONCE = 12288  # One thread's batch, which bounds its working arrays.
+_ROWS_AT_ONCE, _GAPS_AT_ONCE = 12288, 1 << 15  # One thread's batch, which bounds its working arrays.
 _RARE = 0.25  # The sample favours the rows that know a column which is known in a smaller share of them.
 
 
@@ -169,12 +169,14 @@ class ClusterImputer(Imputer):
         return self._skips.apply(block, filled)
 
     def _predict(self, block: Floats, wanted: Bools) -> Floats:
-        filled, has_gap = np.where(wanted, self._fallbacks, block), np.asarray(wanted.any(axis=0))
-        groups = [(members, model) for members, model in self._groups if has_gap[members[: len(model.blends)]].any()]
-        batches = list(product(groups, gen_even_slices(len(block), -(-len(block) // _ROWS_AT_ONCE))))
+        filled, n_gaps, batches = np.where(wanted, self._fallbacks, block), wanted.sum(axis=0), []
+        for members, model in self._groups:
+            if count := int(n_gaps[members[: len(model.blends)]].sum()):
+                n_batches = math.ceil(max(len(block) / _ROWS_AT_ONCE, count / _GAPS_AT_ONCE))
+                batches += [(members, model, rows) for rows in gen_even_slices(len(block), n_batches)]
 
         def work(part: slice) -> None:
-            for (members, model), rows in batches[part]:
+            for members, model, rows in batches[part]:
                 marks = wanted[rows].take(members[: len(model.blends)], axis=1)
                 at, targets, values = model.fill(block[rows].take(members, axis=1), marks)
                 filled[rows.start + at, members[targets]] = values

@@ -26,6 +26,7 @@ _FEW_VALUES = 12  # Numbers with no more distinct values may be codes, so any se
 _EDGE_ANSWERS, _EDGE_EVIDENCE = 12, 22.0  # The answers that show the rate beside a threshold; a log likelihood ratio.
 # These bound the search: the filters tried (those of fewest values), and the rows in which they are screened.
 MOST_FILTERS, _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1024, 16384, 512, 1 << 22
+_N_PROBES = 4  # The handfuls of rows tried in screening, since a stray answer may spoil some.
 _TESTS: tuple[Test, ...] = ("among", "at most", "at least")
 
 
@@ -113,7 +114,7 @@ class _BlankRegion:
 def _screen(X: Floats, n_levels: Ints) -> tuple[dict[int, dict[int, list[Test]]], float]:
     """For each column, the filters and tests that are worth trying. Also the log of the chance that a rule must beat.
 
-    A filter is worth it if the column is blank in the first or second handful of rows at one of its ends or levels.
+    A filter is worth it if the column is blank in one of the first handfuls of rows at one of its ends or levels.
     """
     gaps, n_rows = np.isnan(X), len(X)
     n_gaps = gaps.sum(axis=0)
@@ -130,13 +131,13 @@ def _screen(X: Floats, n_levels: Ints) -> tuple[dict[int, dict[int, list[Test]]]
     for length in np.unique(lengths).tolist():
         some, sides = columns[lengths == length], np.flatnonzero(2 * sizes >= length)
         bits, hits = np.packbits(gaps[:, some], axis=1), []
-        for start in (0, length):
+        for start in range(0, _N_PROBES * length, length):
             blank = np.full((len(sides), bits.shape[1]), 255, np.uint8)
             for places in np.array_split(np.arange(start, start + length), -(-length * blank.size // _MOST_CELLS) or 1):
                 rows = order[firsts[sides] + steps[sides] * (places[:, None] % sizes[sides])]
                 blank &= np.bitwise_and.reduce(bits[rows], axis=0)
             hits.append(blank)
-        hit = np.flatnonzero((either := hits[0] | hits[1]).any(axis=1))
+        hit = np.flatnonzero((either := np.bitwise_or.reduce(hits)).any(axis=1))
         for side, place in np.argwhere(np.unpackbits(either[hit], axis=1)).tolist():
             found = candidates[int(some[place])][int(filters[sides[hit[side]]])]
             if (test := _TESTS[tests[sides[hit[side]]]]) not in found:

@@ -18,7 +18,7 @@ from ssac.missing.blending.training import LinearFit
 from ssac.missing.blending.trials import HiddenCells
 
 # Each validated cell costs a search for neighbours. A column gets a share of the rows, or its part of a total.
-_VALIDATED_SHARE, _VALIDATED_TOTAL, _FEWEST_VALIDATED, _MOST_VALIDATED = 0.2, 4000, 24, 600
+_VALIDATED_SHARE, _VALIDATED_TOTAL, _FEWEST_VALIDATED, _MOST_VALIDATED = 0.1, 4000, 24, 500
 _FITTED_SHARES = 2  # The error is raised for so many degrees of freedom, since the blend was chosen on the same cells.
 
 

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from ssac.core.threads import in_parts
 from ssac.core.types import Bools, Floats, Ints
 
 # The search's settings were chosen on the data sets of the manual's comparison of imputers.
@@ -77,16 +78,25 @@ class NeighbourIndex:
         queries, weights = np.where(is_known, queries, 0), self.weights[columns] * is_known
         size = min(N_NEIGHBOURS, self.reference.shape[1])
         donors, distances = np.empty((len(rows), size), np.intp), np.empty((len(rows), size), np.float32)
-        if self.reference.shape[1] <= _WINDOW:
-            for targets, cells in _tiles(columns, self.reference.shape[1]):
-                tables = np.ascontiguousarray(self.reference[self.related[targets]].transpose(0, 2, 1))
-                donors[cells], distances[cells] = _search(
-                    tables, self.is_known[targets], queries[cells], weights[cells]
-                )
-        else:
-            for j, first in zip(*np.unique(columns, return_index=True), strict=True):
-                part = slice(first, columns.searchsorted(j, "right"))
-                donors[part], distances[part] = self._search_windows(j, queries[part], weights[part])
+        n_rows, tiles = self.reference.shape[1], list[tuple[Ints, Ints]]()
+        if n_rows <= _WINDOW:
+            tiles = _tiles(columns, n_rows)
+        elif len(columns):
+            tiles = [
+                (columns[cells[:1]], cells)
+                for cells in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(columns)) + 1)
+            ]
+
+        def work(part: slice) -> None:
+            for targets, cells in tiles[part]:
+                if n_rows <= _WINDOW:
+                    tables = np.ascontiguousarray(self.reference[self.related[targets]].transpose(0, 2, 1))
+                    found = _search(tables, self.is_known[targets], queries[cells], weights[cells])
+                else:
+                    found = self._search_windows(int(targets[0]), queries[cells], weights[cells])
+                donors[cells], distances[cells] = found
+
+        in_parts(work, len(tiles), len(rows) * min(n_rows, _WINDOW) // 32)
         is_donor = self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors) & (donors != own[:, None])
         votes = is_donor / (distances + 1e-4) ** _VOTE_POWER
         return donors, votes / (np.einsum("ij->i", votes)[:, None] + 1e-30)
