@@ -29,6 +29,11 @@ def reciprocal(values: Floats) -> Floats:
     return 1 / np.where(values > 0, values, np.inf)
 
 
+def nearest_of(choices: Floats, values: Floats) -> Floats:
+    """For each value, the nearest of the sorted `choices`."""
+    return choices[np.searchsorted((choices[1:] + choices[:-1]) / 2, values)]
+
+
 def select_columns(X: Matrix, columns: Ints) -> Matrix:
     """The columns, with no copy if they are all of them."""
     if len(columns) == X.shape[1] and (columns == np.arange(len(columns))).all():

@@ -3,7 +3,7 @@
 import math
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -13,7 +13,7 @@ from sklearn.utils import gen_batches, gen_even_slices
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.core.files import write_bytes
-from ssac.core.matrices import dense, reciprocal
+from ssac.core.matrices import dense, nearest_of, reciprocal
 from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
@@ -132,12 +132,13 @@ class ClusterImputer(Imputer):
     def n_stored_rows_(self) -> int:
         return self._groups[0][1].values.shape[1] if self._groups else 0
 
-    def _known_values(self) -> dict[int, Floats]:
-        """Each column's known cells in the stored rows."""
+    def _known_values(self, columns: Container[int] | None = None) -> dict[int, Floats]:
+        """The known cells in the stored rows, for these columns or all."""
         return {
             j: values[is_known]
             for members, model in self._groups
             for j, values, is_known in zip(members.tolist(), model.values, model.neighbours.is_known, strict=False)
+            if columns is None or j in columns
         }
 
     def _fit(self, X: Matrix, y: Ints) -> Ints:
@@ -183,6 +184,10 @@ class ClusterImputer(Imputer):
 
         with single_threaded_blas():
             in_parts(work, len(batches), block.size)
+        # A filter gets a value that occurs, since its rule says nothing of those between.
+        if filters := {rule.filter for rule in self._skips.rules if n_gaps[rule.filter]}:
+            for j, known in self._known_values(filters).items():
+                filled[wanted[:, j], j] = nearest_of(np.unique(known), filled[wanted[:, j], j])
         return filled
 
     def _count_skipped(self, X: Matrix) -> Ints:

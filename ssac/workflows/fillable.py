@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ssac.core.errors import SsacError
-from ssac.core.matrices import dense
+from ssac.core.matrices import dense, nearest_of
 from ssac.core.types import Floats, Ints
 from ssac.core.wording import some
 from ssac.datasets.source import Source, find_all
@@ -46,10 +46,7 @@ class NumberStyle:
         return cls([], decimals)
 
     def round(self, numbers: Floats) -> Floats:
-        if not self.values:
-            return numbers.round(self.decimals) + 0.0
-        values = np.array(self.values)
-        return values[np.searchsorted((values[1:] + values[:-1]) / 2, numbers)]
+        return nearest_of(np.array(self.values), numbers) if self.values else numbers.round(self.decimals) + 0.0
 
 
 class FillableTable:

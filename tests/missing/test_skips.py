@@ -96,3 +96,13 @@ def test_a_rule_is_found_in_a_small_table_and_in_a_wide_one():
         X[1::2, 1] = np.nan
         (rule,) = find_skips(X, np.zeros(shape[1], int)).rules
         assert (rule.column, rule.filter, rule.values) == (1, shape[1] - 1, (1,))
+
+
+def test_a_filter_of_codes_is_filled_with_a_code_that_its_row_agrees_with():
+    rng = np.random.default_rng(0)
+    code = rng.choice([1.0, 2, 10, 20], 400)
+    X = np.column_stack([code, code + 8 * rng.normal(size=400), np.where(code == 10, np.nan, rng.normal(size=400))])
+    X[::5, [0, 2]] = np.nan
+    out = ClusterImputer(fill_skipped=False).fit_transform(X)
+    assert set(out[:, 0]) == {1, 2, 10, 20}
+    assert np.array_equal(np.isnan(out[:, 2]), out[:, 0] == 10)
