@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ssac.learning.few_label import Driver, FewLabelClassifier
 
 CLUSTERS_A_CLASS = 5
+_LEAST_WEIGHT = 0.02  # Of the class's strongest driver. Chance gives as much to the best of many noisy columns.
 _N_NEXT = 10
 
 
@@ -81,19 +82,20 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
     shares = {name: share for name, share in classifier.importances_.items() if share >= 0.005}
     if len(classifier.importances_) > 1 and shares:
         summary.findings.append(f"The answers rest on: {', '.join(f'{name} {p:.0%}' for name, p in shares.items())}.")
-    drivers = classifier.drivers(CLUSTERS_A_CLASS)
-    has_modules = any(driver.module >= 0 for driver in drivers)
-    header = ["class", "rank", *["module"] * has_modules, "attributes (+ high, - low)"]
+    numbered, kinds = list(_ranked_drivers(classifier)), classifier.kinds_
+    has_modules = any(driver.module >= 0 for _, driver in numbered)
+    header = ["class", "weight", *["module"] * has_modules, "attributes (+ high, - low)"]
     grid = Grid("Top attributes of each class", header, labels=len(header))
-    numbered, kinds = list(_numbered(drivers)), classifier.kinds_
-    for number, driver in numbered:
+    for _, driver in numbered:
         members = list(_members(driver, schema, X))
         if kinds[driver.columns[0]] == "text":
             members = [member for member in members if _says_something(member[0])] or members
         module = [str(driver.module + 1 or "none")] * has_modules
         signed = some([f"{'+' if high else '-'}{name}" for name, high in members], 10)
-        grid.rows.append([str(driver.label), str(number), *module, signed])
-    if drivers:
+        grid.rows.append(
+            [str(driver.label), f"{driver.weight:.0%}" if driver.weight >= 0.01 else "<1%", *module, signed]
+        )
+    if numbered:
         starts = {place for place, (number, _) in enumerate(numbered) if place and number == 1}
         summary.tables.append(replace(grid, rules=starts))
 
@@ -108,7 +110,7 @@ def cluster_members(classifier: FewLabelClassifier, schema: Schema, X: Any) -> T
     """A row for each attribute of the drivers that the summary shows. Modules are numbered as by `ssac cluster`."""
     rows = [
         (str(driver.label), number, round(driver.weight, 4), name, "high" if high else "low", driver.module + 1)
-        for number, driver in _numbered(classifier.drivers(CLUSTERS_A_CLASS))
+        for number, driver in _ranked_drivers(classifier)
         for name, high in _members(driver, schema, X)
     ]
     header = ("class", "cluster", "weight", "attribute", "direction", "module")
@@ -122,11 +124,10 @@ def _members(driver: Driver, schema: Schema, X: Any) -> Iterator[tuple[str, bool
         yield name if level is None else f"{name} = {level}", sign > 0
 
 
-def _numbered(drivers: Sequence[Driver]) -> Iterator[tuple[int, Driver]]:
-    seen = Counter[Any]()
-    for driver in drivers:
-        seen[driver.label] += 1
-        yield seen[driver.label], driver
+def _ranked_drivers(classifier: FewLabelClassifier) -> Iterator[tuple[int, Driver]]:
+    for _, of_class in groupby(classifier.drivers(CLUSTERS_A_CLASS), lambda driver: driver.label):
+        drivers = list(of_class)
+        yield from enumerate((d for d in drivers if d.weight >= _LEAST_WEIGHT * drivers[0].weight), 1)
 
 
 def add_next(
