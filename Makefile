@@ -51,6 +51,19 @@ groups: .venv/.installed-bench
 	$(BIN)/python -m scripts.groups --out results/groups $(FLAGS)
 	$(BIN)/python -m scripts.constrained_accuracy --out results/groups
 
+# These two need R, with WGCNA and mice. Their answers are cached.
+modules: .venv/.installed-bench
+	$(BIN)/python -m scripts.modules --out results/modules $(FLAGS)
+
+draws: .venv/.installed
+	$(BIN)/python -m scripts.draws --out results/draws $(FLAGS)
+
+# Errors are compared with those of this commit, the last to hide each cell alone.
+EARLIER_FILLS := f3d0d91
+fills: .venv/.installed-bench
+	mkdir -p out/earlier-fills && git archive $(EARLIER_FILLS) | tar -x -C out/earlier-fills
+	$(AVX2) $(BIN)/python -m scripts.fills --earlier out/earlier-fills --out results/fills $(FLAGS)
+
 # The Brier scores are compared with those of this commit, which is release 0.1.0.
 EARLIER := 03053c3
 trust: .venv/.installed-bench
