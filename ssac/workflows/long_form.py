@@ -71,8 +71,10 @@ class LongForm:
         """An expression that gives mice's object for the file."""
         name, table = '"{}"'.format(str(self.out).replace("\\", "\\\\").replace('"', '\\"')), self.data.table
         if self.extension in (".sav", ".zsav", ".dta"):
-            read = f"haven::as_factor(haven::read_{'dta' if self.extension == '.dta' else 'sav'}({name}))"
-            return f'mice::as.mids(as.data.frame({read}), .imp = "mice_imp", .id = "mice_id")'
+            read = f"haven::zap_labels(haven::read_{'dta' if self.extension == '.dta' else 'sav'}({name}))"
+            # These formats spell a gap in text as "", which R would take for a level.
+            frame = f'rapply(as.data.frame({read}), haven::zap_empty, "character", how = "replace")'
+            return f'mice::as.mids({frame}, .imp = "mice_imp", .id = "mice_id")'
         if self.extension not in _DELIMITED:
             return "mice::as.mids(long), where long is the file as a data frame"
         separator = _separator(table, self.extension)
@@ -93,7 +95,9 @@ class LongForm:
 
 def _blanked(column: Column, rows: Ints) -> Column:
     is_gap = np.isin(places := np.arange(len(column.cells)), rows)
-    originals = None if column.originals is None else np.where(is_gap, np.array(None), column.originals)
+    originals = None if column.originals is None else column.originals.copy()
+    if originals is not None:
+        originals[rows] = None
     return replace(column, cells=column.cells.take(pa.array(places, mask=is_gap)), originals=originals)
 
 

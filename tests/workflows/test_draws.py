@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
+from ssac.cli.main import main
 from ssac.stats import pool
 
 DRAW = "impute in.csv -o out.csv --force --draws 3 --gap -99"
@@ -76,6 +78,26 @@ def test_a_typed_format_has_nulls(ssac, survey):
         *[[0] * 3] * 2,
     ]
     assert out.age.dtype.kind in "if"
+
+
+@pytest.mark.parametrize("ending", ["sav", "dta"])
+def test_declared_missing_codes_become_plain_gaps(ssac, survey, ending):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    coded = pd.DataFrame(
+        {"age": survey.age.astype(float), "stage": survey.stage.map({"working": 1, "retired": 2, "": 9})}
+    )
+    labels = {"stage": {1: "working", 2: "retired", 9: "refused"}}
+    pyreadstat.write_sav(coded, "in.sav", variable_value_labels=labels, missing_ranges={"age": [-99], "stage": [9]})
+    ssac(f"impute in.sav -o out.{ending} --draws 2")
+    out, about = getattr(pyreadstat, f"read_{ending}")(f"out.{ending}", user_missing=True)
+    assert out[["age", "stage"]].isna().groupby(out.mice_imp).sum().values.tolist() == [[10, 10], [0, 0], [0, 0]]
+    assert set(out.stage.dropna()) == {1, 2} and about.variable_value_labels["stage"][2] == "retired"
+
+
+def test_options_that_clash_are_refused(ssac, survey):
+    for options, message in ("--draws 2 --save-model m", "either it or --draws"), ("--seed 0", "need --draws"):
+        result = CliRunner().invoke(main, f"impute in.csv -o out.csv {options}".split())
+        assert result.exit_code and message in result.stderr
 
 
 def test_columns_that_are_not_asked_for_stay_gaps(ssac, survey):
