@@ -86,7 +86,7 @@ def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
     declared = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
     kinds = {j: Kind(name) for j, name in (declared | dict(given)).items()}
     kinds = dict.fromkeys(side_notes(table), _NOTE) | kinds
-    typed = (j for j, column in enumerate(table.columns) if not (column.is_text or column.is_number or j in kinds))
+    typed = (j for j, column in enumerate(table.columns) if not (j in kinds or column.is_text or column.is_number))
     kinds = {j: kind for j in typed if (kind := _kind_of_type(table.columns[j].cells))} | kinds
     numeric, doubtful = _first_look(table, [j for j in range(len(table.columns)) if j not in kinds])
     kinds |= dict.fromkeys(numeric, Kind("numeric"))
