@@ -189,3 +189,10 @@ def test_a_failed_write_leaves_the_old_file(saved, tmp_path):
         write_table(table, out)
     assert out.read_text() == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "table.csv"]
+
+
+@pytest.mark.parametrize("side", ["", ","])
+def test_a_dropped_column_leaves_no_empty_one_in_its_own_file(side, saved):
+    path = saved(f"a,b,c{side}\n1,2,3{side}\n4,5,6{side}\n")
+    write_table(read_table(path).without([2]), path)
+    assert path.read_text() == f"a,b{side}\n1,2{side}\n4,5{side}\n"

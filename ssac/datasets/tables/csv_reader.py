@@ -32,6 +32,7 @@ class Margins:
     title: str
     width: int
     """The number of cells in a row, with the empty ones at its sides."""
+    n_empty_right: int
     end: str
     """The last row's line end, and the empty rows after it."""
 
@@ -79,7 +80,9 @@ def read(data: bytes, dialect: Dialect) -> Table:
         table,
         # R quotes all text, and so its bare NA is a gap. A region called NA would be quoted.
         gaps=("NA",) if dialect.quotes_text and b'"NA"' not in data else (),
-        origin=Margins(title, len(names), _end(text)),
+        origin=Margins(
+            title, len(names), len(names) - 1 - max((c.place or 0 for c in table.columns), default=0), _end(text)
+        ),
         guesses=(*guesses, *title_guess(head, header_number, dialect), *table.guesses),
     )
 

@@ -22,7 +22,7 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
     margins = table.origin if in_place and isinstance(table.origin, Margins) else None
     if separator != dialect.separator:
         table = replace(table, dialect=replace(dialect, quotes=True))
-    columns = _with_empty_sides(table, margins.width) if margins else table.columns
+    columns = _with_empty_sides(table, margins) if margins else table.columns
     size = sum(column.cells.nbytes for column in columns[:100]) * max(1, len(columns) // 100)
     step = max(1000, _BATCH_BYTES * table.n_rows // (size + 1))
     # Each row starts with the line ends that stand before it.
@@ -41,10 +41,10 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
         out.write(margins.end if margins else dialect.newline)
 
 
-def _with_empty_sides(table: Table, width: int) -> list[Column]:
+def _with_empty_sides(table: Table, margins: Margins) -> list[Column]:
     empty = Column("", pa.chunked_array([pa.repeat("", table.n_rows)]))
     columns = [*[empty] * (table.columns[0].place or 0), *table.columns]
-    return [*columns, *[empty] * (width - len(columns))]
+    return [*columns, *[empty] * min(margins.width - len(columns), margins.n_empty_right)]
 
 
 def _header(table: Table, columns: list[Column], separator: str) -> str:

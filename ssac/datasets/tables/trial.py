@@ -30,8 +30,11 @@ with h5py.File(sys.argv[1], "r") as file:
 
 def try_apart(script: str, path: Path, *arguments: str) -> None:
     """-P keeps the current folder's files from being imported."""
-    command = [sys.executable, "-P", "-c", script, str(path), *arguments]
     seconds = _SECONDS + path.stat().st_size / _BYTES_A_SECOND
+    watchdog = (
+        f"import faulthandler; faulthandler.dump_traceback_later({2 * seconds}, exit=True)\n"  # If we are killed.
+    )
+    command = [sys.executable, "-P", "-c", watchdog + script, str(path), *arguments]
     try:
         status = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds).returncode
     except subprocess.TimeoutExpired:
