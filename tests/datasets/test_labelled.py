@@ -10,6 +10,7 @@ import pytest
 from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, read_table, write_table
+from ssac.datasets.tables.labelled.stata_parts import _Parts
 
 pyreadstat = pytest.importorskip("pyreadstat")
 
@@ -76,6 +77,20 @@ def test_stata_keeps_its_types_and_the_names_of_its_labels(version, tmp_path, me
     pd.testing.assert_frame_equal(after[["b", "i", "f"]], frame[["b", "i", "f"]])
     assert after["sex"].tolist() == ["m", "x"] and after["month"].tolist() == frame["month"].tolist()
     assert list(labels.values()) == [{0: "m", 1: "f", 2: "x"}] and (version == 114 or list(labels) == ["sex"])
+
+
+def test_stata_keeps_its_notes_and_an_order_that_still_holds(saved):
+    parts = _Parts.of(SURVEYS[2].read_bytes())
+    for name, text in ((b"note0", b"1"), (b"note1", b"Wave 2")):
+        entry = b"_dta".ljust(129, b"\0") + name.ljust(129, b"\0") + text + b"\0"
+        parts.parts["characteristics"] += b"<ch>%s%s</ch>" % (len(entry).to_bytes(4, "little"), entry)
+    parts.parts["sortlist"] = b"\1" + parts.parts["sortlist"][1:]
+    path = saved(parts.joined(), "a.dta")
+    notes = contents(path)[1]["notes"]
+    write_table(read_table(path).with_columns({"new": range(6)}), path)
+    assert "Wave 2" in notes and contents(path)[1]["notes"] == notes and b"<sortlist>\1\0\0" in path.read_bytes()
+    write_table(read_table(path).filled({0: ([0], [10**12])}), path)
+    assert b"<sortlist>\0\0" in path.read_bytes()
 
 
 def test_a_fill_that_outgrows_its_type_widens_it(tmp_path):
