@@ -153,6 +153,14 @@ def imputers() -> pd.DataFrame:
     return by_row({title: table[list(names)].mean() for title, table in tables.items()}).rename(columns=names)
 
 
+def coverage() -> pd.DataFrame:
+    names = {"paired_coverage": "ssac's coverage", "mice_coverage": "mice's", "complete_coverage": "With no gaps"}
+    names |= {"width_ratio": "Width, as a share of mice's"}
+    rows = {"all": "All", "held out": "Held-out tables", "dependent": "Gaps that depend on another column"}
+    table = stored("draws/coverage").set_index("group").loc[[*rows, "Spamb"], list(names)]
+    return table.rename(rows | {"Spamb": "Spambase"}).rename(columns=names)
+
+
 def thesis_pairs() -> dict[str, float]:
     """The thesis's method on its fbis and ohscal pairs: mean AUC as printed, and under each protocol."""
     pairs = catalogue.expand(["text-pairs"])
