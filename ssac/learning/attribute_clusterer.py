@@ -9,9 +9,11 @@ from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 
 from ssac.attributes import distances
-from ssac.attributes.dendrogram import MOST_LEAVES, draw_dendrogram
+from ssac.attributes.dendrogram import MOST_LEAVES, Branches, draw_dendrogram, mark_modules
 from ssac.attributes.extraction import Extraction
 from ssac.attributes.hierarchy import build_hierarchy
+from ssac.attributes.modules import AttributeModules, find_modules
+from ssac.attributes.modules.outline import module_tree, outline
 from ssac.attributes.relevance import rank_attributes
 from ssac.attributes.ties import TieBreaker
 from ssac.classifiers.naive_bayes import NaiveBayes
@@ -36,41 +38,58 @@ MEASURES: Mapping[str, tuple[type[distances.Distance], bool]] = {
     "euclidean": (distances.EuclideanDistance, False),
 }
 MOST_LANDMARKS = 10_000  # Each matrix of their distances takes 800 MB.
+FEWEST_KEPT = 50  # Of the attributes in no module, `transform` keeps this many, or one for every two rows.
+TRUSTED_LABELS = 50  # With this many, relevance counts as much as membership in choosing a representative.
 
 
 class AttributeClusterer(Transformer):
     """Clusters the columns of a table and, as a transformer, keeps one attribute for each cluster.
 
+    By default the clusters are modules: groups that follow one factor, beyond chance. Other attributes are in none.
+    Giving `n_clusters`, a `measure`, or a `mode` that needs labels cuts the thesis's tree of all attributes instead.
+
     Parameters
     ----------
     n_clusters : int, default=None
-        None picks the cut of the tree with the best silhouette.
+        Cut the tree into this many. For a tree, None picks the cut with the best silhouette.
     measure : {"auto", "correlation", "signed-correlation", "partial-correlation", "mutual-information", \
 "euclidean"}, default="auto"
-        Partial correlation and mutual information are taken given the class. "auto" is partial correlation if
-        there are labels, and absolute correlation if not.
+        The tree's distance. Partial correlation and mutual information are taken given the class. "auto" is partial
+        correlation in the modes "supervised" and "iterative", and absolute correlation otherwise.
     mode : {"auto", "unsupervised", "supervised", "iterative"}, default="auto"
         Ignore `y`; use the labelled rows; or first label the other rows by Algorithm 2, which reclusters in
-        each round. "auto" is iterative if some rows have labels and some do not.
+        each round. With "auto", labels rank and seed modules, and a tree is iterative if only some rows have them.
     output : {"select", "extract"}, default="select"
-        `transform` keeps each cluster's representative, or gives the mean of its standardised members.
+        `transform` keeps each cluster's representative, or gives its score: the mean of its standardised members.
+    remove_background : bool, default=True
+        Before finding modules, take off a factor that moves nearly all attributes, such as library size.
     max_landmarks : int, default=500
         The tree is built over this many attributes at most, or four for each cluster asked for. Each of the
-        rest joins the nearest cluster, so that time and memory are linear in the attributes.
+        rest joins the nearest cluster, so that time and memory are linear in the attributes. Modules do not
+        depend on it.
     unlabeled : object, default=-1
         The value of `y` that marks a row with no label, besides None and NaN.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n_features_in_,)
-        Each attribute's cluster, or -1 if it is constant or empty. With labels, cluster 0 is the most relevant.
+        Each attribute's cluster, or -1 for none. With labels, cluster 0 is the most relevant.
     n_clusters_ : int
     representatives_ : ndarray of shape (n_clusters_,)
-        Each cluster's most relevant attribute or, without labels, its most central.
+        Each cluster's most central attribute, or its most relevant as far as the labels show.
+    selected_ : ndarray
+        The attributes behind the columns of `transform`: the representatives, then the best of those in no module.
+    membership_ : ndarray of shape (n_features_in_,)
+        Modules only. Each attribute's signed correlation with the rest of its module; 0 in none.
+    association_, p_values_ : ndarray of shape (n_clusters_,)
+        Modules only. How closely each score goes with the class, from 0 to 1 with chance taken off, and its p-value,
+        allowing for the number of modules. 0 and 1 without labels.
+    modules_ : AttributeModules or None
+        The whole record, with `has_background`; None for a tree.
     relevance_ : ndarray of shape (n_features_in_,)
         Cramér's V against the class; 0 without labels.
     spreads_ : ndarray of shape (n_features_in_,)
-        Each attribute's mean distance to its cluster's landmarks.
+        Each attribute's mean distance to its cluster's landmarks; in a module, 1 - abs(membership).
     landmarks_ : ndarray
         The attributes in the tree.
     distances_, linkage_ : ndarray
@@ -94,8 +113,10 @@ class AttributeClusterer(Transformer):
         "measure": one_of(*MEASURES),
         "mode": one_of("auto", "unsupervised", "supervised", "iterative"),
         "output": one_of("select", "extract"),
+        "remove_background": one_of(True, False),
         "max_landmarks": whole(2),
     }
+    _follows_thesis: ClassVar[bool] = False  # Whatever the mode.
 
     def __init__(
         self,
@@ -104,6 +125,7 @@ class AttributeClusterer(Transformer):
         measure: str = "auto",
         mode: str = "auto",
         output: str = "select",
+        remove_background: bool = True,
         max_landmarks: int = 500,
         unlabeled: Any = -1,
     ) -> None:
@@ -111,47 +133,43 @@ class AttributeClusterer(Transformer):
         self.measure = measure
         self.mode = mode
         self.output = output
+        self.remove_background = remove_background
         self.max_landmarks = max_landmarks
         self.unlabeled = unlabeled
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the columns of `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
         matrix = self._fit_matrix(X, None if self.mode == "unsupervised" else y)
-        codes, n_levels, ties = self._codes(matrix, y), self.columns_.n_levels, TieBreaker(matrix)
+        has_modules = self.n_clusters is None and self.measure == "auto" and not self._is_thesis()
+        codes, ties = self._codes(matrix, y, grow=not has_modules), TieBreaker(matrix)
         if codes is None:
             order, self.relevance_ = ties.column_order, np.zeros(matrix.shape[1])
         else:
-            order, self.relevance_ = rank_attributes(matrix, codes, n_levels)
+            order, self.relevance_ = rank_attributes(matrix, codes, self.columns_.n_levels)
         order = order[ties.column_varies[order]]
-        is_landmark = self._choose_landmarks(order, ties, ranked=codes is not None)
-        self.landmarks_ = order[is_landmark]
-
-        distance = self._distance(matrix.tocsc() if sparse.issparse(matrix) else matrix, codes)
-        hierarchy = build_hierarchy(distance, self.landmarks_, order[~is_landmark], self.n_clusters)
-        self.labels_, self.spreads_ = hierarchy.by_column(matrix.shape[1]), hierarchy.spreads
-        self.distances_, self.linkage_ = hierarchy.distances, hierarchy.linkage
-        if codes is None:
-            order = order[self.spreads_[order].argsort(kind="stable")]
-        self.representatives_ = order[np.unique(self.labels_[order], return_index=True)[1]]
-        self.n_clusters_ = len(self.representatives_)
-        if self.output == "extract":
-            self.extraction_ = Extraction.fit(matrix, n_levels, self.labels_, self.representatives_)
+        self.modules_: AttributeModules | None = None
+        if has_modules:
+            self._fit_modules(matrix, codes, order)
+        else:
+            self._fit_tree(matrix, codes, order, ties)
         return self
 
     def transform(self, X: Any) -> Any:
-        """One column for each cluster, in the clusters' order."""
+        """One column for each cluster, in the clusters' order, then those kept of the attributes in no module."""
         table = new_table(self, X)
-        matrix, chosen = new_matrix(self, X), self.representatives_
+        matrix, chosen = new_matrix(self, X), self.selected_
         if self.output == "extract":
-            return self._for_output(like(X, self.extraction_.apply(matrix), self.get_feature_names_out()), ())
+            return self._for_output(like(X, self._extract(matrix), self.get_feature_names_out()), ())
         if not isinstance(table, pd.DataFrame):
             return dense(table)[:, chosen] if self.columns_.levels else matrix[:, chosen]
         return self._for_output(take_columns(X, chosen), np.flatnonzero(self.columns_.n_levels[chosen]).tolist())
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The representatives' names. An extracted attribute is named `<representative>_cluster`."""
-        names = self._names(input_features)[self.representatives_]
-        return names + "_cluster" if self.output == "extract" else names
+        """The names of `selected_`. A cluster's score is named `<representative>_cluster`."""
+        names = self._names(input_features)[self.selected_]
+        if self.output == "extract":
+            names[: self.n_clusters_] += "_cluster"
+        return names
 
     def replacements(self, attribute: int | str, n: int | None = None) -> list[Any]:
         """The attribute's cluster mates, nearest first: names if it is given by name, else positions.
@@ -169,19 +187,83 @@ class AttributeClusterer(Transformer):
 
     def plot_dendrogram(self, ax: Any = None, names: Any = None) -> Any:
         """Draw the tree on Matplotlib axes, new ones by default, and return them. `names` label the columns."""
-        shown = (self._names() if names is None else np.asarray(names, dtype=object))[self.landmarks_]
+        columns, linkage, clusters = self.branches()
+        shown = (self._names() if names is None else np.asarray(names, dtype=object))[columns]
         if ax is None:
             from matplotlib import pyplot
 
             ax = pyplot.figure(figsize=(7, 1 + 0.16 * min(len(shown), MOST_LEAVES)), layout="constrained").gca()
-        draw_dendrogram(ax, self.linkage_, self.labels_[self.landmarks_], list(map(str, shown)))
+        leaves = draw_dendrogram(ax, linkage, clusters, list(map(str, shown)))
+        if self.modules_ is not None:
+            mark_modules(ax, clusters[leaves], self.labels_)
         return ax
 
-    def _codes(self, X: Matrix, y: Any) -> Ints | None:
+    def branches(self, most: int = MOST_LEAVES) -> Branches:
+        """The tree to draw. Of modules it holds `most` attributes: the strongest members of the first ones."""
+        clusters = self.labels_[self.landmarks_]
+        if self.modules_ is None:
+            return Branches(self.landmarks_, self.linkage_, clusters)
+        places = outline(clusters, most)
+        linkage = module_tree(self.distances_[np.ix_(places, places)], clusters[places])
+        return Branches(self.landmarks_[places], linkage, clusters[places])
+
+    def _fit_modules(self, X: Matrix, codes: Ints | None, order: Ints) -> None:
+        """`order` holds the columns that vary, most relevant first."""
+        n_levels = self.columns_.n_levels
+        self.modules_ = modules = find_modules(X, codes, n_levels, remove_background=self.remove_background)
+        self.labels_, self.membership_, self.n_clusters_ = modules.labels, modules.membership, modules.n_modules
+        self.association_, self.p_values_ = np.zeros(self.n_clusters_), np.ones(self.n_clusters_)
+        if modules.association is not None:
+            self.association_, self.p_values_ = modules.association.strength, modules.association.p_values
+        self.spreads_ = 1 - abs(self.membership_)
+
+        weight = 0 if codes is None else np.count_nonzero(codes >= 0) / TRUSTED_LABELS
+        order = order[(self.spreads_ - weight * self.relevance_)[order].argsort(kind="stable")]
+        members, others = order[self.labels_[order] >= 0], order[self.labels_[order] < 0]
+        self.representatives_ = members[np.unique(self.labels_[members], return_index=True)[1]]
+        kept = np.sort(others[: max(FEWEST_KEPT, X.shape[0] // 2)])
+        self.selected_ = np.append(self.representatives_, kept)
+        if self.output == "extract" and len(kept):
+            alone = np.arange(len(kept))
+            self.extraction_ = Extraction.fit(X[:, kept], n_levels[kept], alone, alone)
+
+        # What is drawn, then whole modules from the smallest, for `replacements`.
+        keys = np.append(np.bincount(self.labels_[members]), len(members) + 1)[self.labels_[order]]
+        keys[outline(self.labels_[order], MOST_LEAVES)] = 0
+        count = min(self.max_landmarks, MOST_LANDMARKS, np.count_nonzero(keys <= len(members)))
+        self.landmarks_ = order[np.sort(np.lexsort((self.labels_[order], keys))[:count])]
+        self.distances_ = self._distance(X, None).among(self.landmarks_)
+        np.fill_diagonal(self.distances_, 0)
+        self.linkage_ = module_tree(self.distances_, self.labels_[self.landmarks_])
+
+    def _fit_tree(self, X: Matrix, codes: Ints | None, order: Ints, ties: TieBreaker) -> None:
+        is_landmark = self._choose_landmarks(order, ties, ranked=codes is not None)
+        self.landmarks_ = order[is_landmark]
+        distance = self._distance(X.tocsc() if sparse.issparse(X) else X, codes)
+        hierarchy = build_hierarchy(distance, self.landmarks_, order[~is_landmark], self.n_clusters)
+        self.labels_, self.spreads_ = hierarchy.by_column(X.shape[1]), hierarchy.spreads
+        self.distances_, self.linkage_ = hierarchy.distances, hierarchy.linkage
+        if codes is None:
+            order = order[self.spreads_[order].argsort(kind="stable")]
+        self.selected_ = self.representatives_ = order[np.unique(self.labels_[order], return_index=True)[1]]
+        self.n_clusters_ = len(self.representatives_)
+        if self.output == "extract":
+            self.extraction_ = Extraction.fit(X, self.columns_.n_levels, self.labels_, self.representatives_)
+
+    def _extract(self, X: Matrix) -> Floats:
+        if self.modules_ is None:
+            return self.extraction_.apply(X)
+        scores, kept = self.modules_.scores(X), self.selected_[self.n_clusters_ :]
+        return np.hstack([scores, self.extraction_.apply(X[:, kept])]) if len(kept) else scores
+
+    def _is_thesis(self) -> bool:
+        return self._follows_thesis or self.mode in ("supervised", "iterative")
+
+    def _codes(self, X: Matrix, y: Any, grow: bool) -> Ints | None:
         """The labels to cluster by, or None for no labels."""
         codes = None if y is None or self.mode == "unsupervised" else self._fit_labels(y, X.shape[0])
         if codes is not None and len(self.classes_) > 1:
-            return codes if self.mode == "supervised" or codes.min() >= 0 else self._grow(X, codes)
+            return self._grow(X, codes) if grow and self.mode != "supervised" and codes.min() < 0 else codes
         if self.mode in ("supervised", "iterative") or self.measure == "partial-correlation":
             raise SsacError(
                 f"mode={self.mode!r} with measure={self.measure!r} needs labels of two classes or more. "
@@ -195,6 +277,7 @@ class AttributeClusterer(Transformer):
 
     def _distance(self, X: Matrix, codes: Ints | None) -> distances.Distance:
         kind, given_class = MEASURES[self.measure]
+        given_class &= self.measure != "auto" or self._is_thesis()
         y = codes if given_class and codes is not None else np.zeros(X.shape[0], dtype=np.intp)
         return kind(X, y, self.columns_.n_levels)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from scipy.cluster.hierarchy import leaves_list
 
-from ssac.attributes.dendrogram import MOST_LEAVES
+from ssac.attributes.dendrogram import MOST_LEAVES, Branches, cluster_colour
 from ssac.attributes.similarity import similarity
 from ssac.core.wording import cut
 from ssac.encoding.frames import new_matrix
@@ -14,7 +14,7 @@ from ssac.reports.plots import canvas, png
 from ssac.reports.summary import Picture
 
 _MOST_ROWS = 50_000  # A picture of correlations needs only a sample.
-_TEXT_LEAVES, _TEXT_WIDTH = 30, 44  # With the names, about one screen of a terminal.
+TEXT_LEAVES, _TEXT_WIDTH = 30, 44  # With the names, about one screen of a terminal.
 
 
 def related_attributes(X: Any, columns: list[int], names: Sequence[str]) -> list[Picture]:
@@ -22,7 +22,7 @@ def related_attributes(X: Any, columns: list[int], names: Sequence[str]) -> list
     if len(columns) < 2 or X.shape[0] < 3:
         return []
     part = getattr(X, "iloc", X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
-    return tree_and_heat_map(AttributeClusterer().fit(part), part, [names[j] for j in columns])
+    return tree_and_heat_map(AttributeClusterer(measure="correlation").fit(part), part, [names[j] for j in columns])
 
 
 def tree_and_heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> list[Picture]:
@@ -31,10 +31,12 @@ def tree_and_heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str
 
 
 def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
-    n_leaves = len(clusterer.landmarks_)
+    n_leaves = len(clusterer.branches().columns)
     caption = "Dendrogram. Attributes that join further left are more alike, and a colour marks a group of them."
     if n_leaves > MOST_LEAVES:
         caption += f" The tree holds {n_leaves:,} attributes; +n marks a folded branch."
+    elif clusterer.modules_ is not None:
+        caption += " Grey ones are in no module. A wide table shows the strongest members of its first modules."
     with canvas(7.5, 1 + 0.16 * min(n_leaves, MOST_LEAVES)) as figure:
         clusterer.plot_dendrogram(figure.gca(), names)
         return caption, png(figure)
@@ -43,8 +45,9 @@ def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
 def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Picture:
     from matplotlib import colormaps
 
-    leaves = leaves_list(clusterer.linkage_)[::-1]
-    columns = clusterer.landmarks_[leaves[leaves < MOST_LEAVES]]
+    tree = clusterer.branches()
+    leaves = leaves_list(tree.linkage)[::-1]
+    columns = tree.columns[leaves[leaves < MOST_LEAVES]]
     matrix = new_matrix(clusterer, X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
     correlations = similarity(matrix, n_levels=clusterer.columns_.n_levels[columns], signed=True)
     caption = (
@@ -58,27 +61,30 @@ def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Pi
         image = axes.imshow(correlations, cmap=colormaps["RdBu_r"].resampled(21), vmin=-1, vmax=1)
         axes.set_xticks(range(len(shown)), shown, rotation=90, fontsize=7)
         axes.set_yticks(range(len(shown)), shown, fontsize=7)
+        for place, cluster in enumerate(clusterer.labels_[columns] if clusterer.modules_ else ()):
+            for ticks in axes.get_xticklabels(), axes.get_yticklabels():
+                ticks[place].set_color(cluster_colour(cluster))
         figure.colorbar(image, shrink=0.5, label="correlation")
         return caption, png(figure)
 
 
-def text_dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> list[str]:
+def text_dendrogram(tree: Branches, names: Sequence[str]) -> list[str]:
     """For the terminal. Each line starts with its cluster's number, and the lowest branches of a large tree fold."""
-    linkage, landmarks = clusterer.linkage_, clusterer.landmarks_
+    landmarks, linkage, homes = tree
     members = {leaf: [leaf] for leaf in range(len(landmarks))}
     drawn = {leaf: [""] for leaf in members}
     heads = {leaf: [[leaf]] for leaf in members}
     for step, (a, b, height, _) in enumerate(linkage):
         node, (a, b) = len(landmarks) + step, sorted((int(a), int(b)), key=lambda child: members[child][0])
         members[node] = members[a] + members[b]
-        if step < len(landmarks) - _TEXT_LEAVES:
+        if step < len(landmarks) - TEXT_LEAVES:
             drawn[node], heads[node] = [""], [members[node]]
         else:
             place = round(_TEXT_WIDTH * height / (linkage[-1, 2] or 1))
             drawn[node], heads[node] = _join(drawn[a], drawn[b], place), heads[a] + heads[b]
     root, titles = max(members), []
     for leaves in heads[root]:
-        clusters = set(clusterer.labels_[landmarks[leaves]] + 1)
+        clusters = set(homes[leaves] + 1) - {0}
         name = cut(names[landmarks[leaves[0]]], 28) + (f" +{len(leaves) - 1}" if len(leaves) > 1 else "")
         titles.append(f"{clusters.pop() if len(clusters) == 1 else '':>3} {name} ")
     width = max(map(len, titles))

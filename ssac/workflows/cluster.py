@@ -2,22 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ssac.attributes.modules.association import ClassAssociation
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense
-from ssac.core.types import Ints
+from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.encoding.first_table import Inputs, read_inputs
+from ssac.encoding.roles import Roles
 from ssac.encoding.target import read_labels
 from ssac.learning.attribute_clusterer import AttributeClusterer
-from ssac.reports.attributes import dendrogram, text_dendrogram, tree_and_heat_map
+from ssac.reports.attributes import TEXT_LEAVES, dendrogram, text_dendrogram, tree_and_heat_map
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
 from ssac.workflows.findings import start_summary
@@ -28,28 +31,61 @@ MOST_WORDS = 2000
 @dataclass
 class Clustered:
     clusterer: AttributeClusterer
+    X: Any
     names: list[str]
+    roles: Roles
+    codes: Ints | None
+    classes: list[str]
     summary: Summary
-    has_labels: bool
+
+    @property
+    def noun(self) -> str:
+        return "cluster" if self.clusterer.modules_ is None else "module"
 
     @property
     def order(self) -> Ints:
-        """The attributes by cluster, each with its representative first, and the constant ones last."""
+        """The attributes by cluster, each with its representative first, and those in none last."""
         fit = self.clusterer
         others = ~np.isin(np.arange(len(self.names)), fit.representatives_)
-        return np.lexsort((fit.spreads_, -fit.relevance_, others, fit.labels_, fit.labels_ < 0))
+        keys = (fit.spreads_, -fit.relevance_) if fit.modules_ is None else (-fit.relevance_, fit.spreads_)
+        return np.lexsort((*keys, others, fit.labels_, fit.labels_ < 0))
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.asarray(self.clusterer.transform(self.X))[:, : self.clusterer.n_clusters_]
+
+    @cached_property
+    def association(self) -> ClassAssociation | None:
+        if self.clusterer.modules_ is not None:
+            return self.clusterer.modules_.association
+        if self.codes is None:
+            return None
+        return ClassAssociation.of(self.scores[self.codes >= 0], self.codes[self.codes >= 0])
 
     def table(self) -> Table:
         fit, order = self.clusterer, self.order
+        clusters = fit.labels_[order]
         columns = {
             "attribute": [self.names[j] for j in order],
-            "cluster": np.ma.masked_equal(fit.labels_[order] + 1, 0),
+            "cluster": np.ma.masked_equal(clusters + 1, 0),
             "representative": np.isin(order, fit.representatives_).astype(int),
         }
-        return Table.of(columns | ({"relevance": fit.relevance_[order].round(4)} if self.has_labels else {}))
+        if self.association is not None:
+            columns["relevance"] = fit.relevance_[order].round(4)
+        if fit.modules_ is not None:
+            columns["membership"] = np.where(clusters < 0, np.nan, fit.membership_[order].round(4))
+        if self.association is not None:
+            columns["cluster_association"] = np.append(self.association.strength.round(4), np.nan)[clusters]
+            p_values = [float(f"{p:.3g}") for p in self.association.p_values]
+            columns["cluster_p_value"] = np.append(p_values, np.nan)[clusters]
+        return Table.of(columns)
+
+    def score_table(self) -> Table:
+        columns = {f"{self.noun}_{k}": score.round(4) for k, score in enumerate(self.scores.T, start=1)}
+        return Table.of({"row": self.roles.row_names(range(len(self.scores)))} | columns)
 
     def tree(self) -> list[str]:
-        return text_dendrogram(self.clusterer, self.names)
+        return text_dendrogram(self.clusterer.branches(TEXT_LEAVES), self.names) if self.clusterer.n_clusters_ else []
 
     def plot(self) -> bytes:
         return dendrogram(self.clusterer, self.names)[1]
@@ -62,20 +98,22 @@ def cluster(
     n_clusters: int | None = None,
     measure: str = "auto",
     step: Callable[[str], None] = lambda name: None,
+    remove_background: bool = True,
 ) -> Clustered:
     step(f"Reading {source.path}")
-    inputs, codes, notes = _read(source, target, labels_file)
+    inputs, codes, classes, notes = _read(source, target, labels_file)
     X, names = _attributes(inputs)
     step(f"Clustering {counted(len(names), 'attribute')}")
     if n_clusters and n_clusters > len(names):
         raise SsacError(f"{source.path}: it has {counted(len(names), 'attribute')}, fewer than {n_clusters}. Lower -k.")
-    clusterer = AttributeClusterer(n_clusters, measure=measure).fit(X, codes)
+    clusterer = AttributeClusterer(n_clusters, measure=measure, output="extract", remove_background=remove_background)
+    clusterer.fit(X, codes)
     if len(clusterer.landmarks_) < 2 or _is_constant(X, clusterer.landmarks_[0]):
         raise SsacError(f"{source.path}: fewer than two columns vary, so there is nothing to cluster. Add some.")
     summary = start_summary(inputs.roles)
     summary.findings += notes
     summary.add_pictures(lambda: tree_and_heat_map(clusterer, X, names))
-    result = Clustered(clusterer, names, summary, codes is not None)
+    result = Clustered(clusterer, X, names, inputs.roles, codes, classes, summary)
     _describe(result)
     return result
 
@@ -84,14 +122,17 @@ def _is_constant(X: Any, j: int) -> bool:
     return pd.DataFrame(dense(getattr(X, "iloc", X)[:, [j]])).nunique().item() < 2
 
 
-def _read(source: Source, target: str | None, labels_file: Path | None) -> tuple[Inputs, Ints | None, list[str]]:
+def _read(
+    source: Source, target: str | None, labels_file: Path | None
+) -> tuple[Inputs, Ints | None, list[str], list[str]]:
+    """The inputs, the class codes, the classes' names, and notes on the labels."""
     if target is None:
-        return read_inputs(source.read(), source), None, []
+        return read_inputs(source.read(), source), None, [], []
     labels = read_labels(source, target, labels_file, may_add=False)
     if len(labels.classes) < 2:
         raise SsacError(f"{source.path}: column {labels.name!r} needs two classes or more. Or leave out --target.")
     inputs = read_inputs(labels.table, source, {labels.column: "the target"}, labels.codes >= 0)
-    return inputs, labels.codes, [*labels.notes, f"The labels: {labels.tally()}."]
+    return inputs, labels.codes, list(labels.classes), [*labels.notes, f"The labels: {labels.tally()}."]
 
 
 def _attributes(inputs: Inputs) -> tuple[Any, list[str]]:
@@ -107,15 +148,41 @@ def _attributes(inputs: Inputs) -> tuple[Any, list[str]]:
 
 
 def _describe(result: Clustered) -> None:
-    fit, order, names = result.clusterer, result.order, result.names
+    fit, names, association = result.clusterer, result.names, result.association
     sizes = np.bincount(fit.labels_[fit.labels_ >= 0])
-    *clusters, constant = np.split(order, np.cumsum(sizes))
-    result.summary.findings.append(f"{counted(sizes.sum(), 'attribute')} form {counted(len(sizes), 'cluster')}.")
-    if len(constant):
-        result.summary.findings.append(f"Constant, and in no cluster: {some([names[j] for j in constant])}")
-    header = ["cluster", "representative", "others", "size", *["relevance"] * result.has_labels]
-    grid = Grid("Clusters", header, labels=3)
-    for number, (first, *others) in enumerate(clusters, start=1):
-        row = [str(number), names[first], some([names[j] for j in others], 5), f"{len(others) + 1:,}"]
-        grid.rows.append(row + [f"{fit.relevance_[first]:.2f}"] * result.has_labels)
+    *clusters, others = np.split(result.order, np.cumsum(sizes))
+    result.summary.findings += _findings(result, [names[j] for j in others])
+    if not clusters:
+        return
+    header = [result.noun, "representative", "others"]
+    header += ["size"] if association is None else ["highest in", "size", "association", "p"]
+    grid = Grid(f"{result.noun.title()}s", header, labels=header.index("size"))
+    for k, (first, *rest) in enumerate(clusters):
+        row, size = [str(k + 1), names[first], some([names[j] for j in rest], 5)], f"{len(rest) + 1:,}"
+        if association is None:
+            grid.rows.append([*row, size])
+        else:
+            figures = f"{association.strength[k]:.2f}", f"{association.p_values[k]:.2g}"
+            grid.rows.append([*row, result.classes[association.highest[k]], size, *figures])
     result.summary.tables.append(grid)
+
+
+def _findings(result: Clustered, unclustered: list[str]) -> list[str]:
+    fit, association = result.clusterer, result.association
+    n_members = len(result.names) - len(unclustered)
+    lines = [f"{counted(n_members, 'attribute')} form {counted(fit.n_clusters_, result.noun)}."]
+    if not n_members:
+        lines = [
+            f"No module: none of the {len(unclustered):,} attributes go together beyond chance. -k forces clusters."
+        ]
+    elif unclustered:
+        which = "Constant, and in no cluster" if fit.modules_ is None else f"{len(unclustered):,} in no module"
+        lines.append(f"{which}: {some(unclustered)}")
+    if fit.modules_ is not None and fit.modules_.has_background:
+        lines.append(
+            "One factor moves nearly all attributes, as a library size or a batch does, and was taken off. "
+            "--keep-background keeps it."
+        )
+    if association is not None and n_members and association.p_values.min() > 0.05:
+        lines.append(f"No {result.noun} goes with the class beyond chance on these labels, so their order is a guess.")
+    return lines

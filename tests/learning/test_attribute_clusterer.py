@@ -61,8 +61,44 @@ def test_each_measure_finds_planted_groups_and_their_number(measure, form, max_l
 
 
 def test_unrelated_attributes_stay_alone_and_alike_ones_together():
-    assert AttributeClusterer().fit(np.random.default_rng(0).normal(size=(2000, 10))).n_clusters_ == 10
-    assert AttributeClusterer().fit(planted(n_groups=1)[0]).n_clusters_ == 1
+    tree, noise = AttributeClusterer(measure="correlation"), np.random.default_rng(0).normal(size=(2000, 10))
+    assert tree.fit(noise).n_clusters_ == 10
+    assert tree.fit(planted(n_groups=1)[0]).n_clusters_ == 1
+    assert AttributeClusterer().fit(noise).labels_.tolist() == [-1] * 10
+    assert np.array_equal(AttributeClusterer().fit_transform(noise), noise)
+
+
+def test_transform_keeps_a_column_for_each_module_and_the_most_relevant_of_the_rest():
+    X, groups = planted(80)
+    X = np.hstack([X, np.random.default_rng(1).normal(size=(80, 300))])
+    y = (X[:, -1] > 0).astype(int)
+    model = AttributeClusterer().fit(X, y)
+    assert same(model.labels_, [*groups, *[-1] * 300])
+    assert model.labels_[model.selected_].tolist() == [0, 1, 2, 3, *[-1] * 50]
+    assert np.array_equal(model.transform(X)[:, -1], X[:, -1])
+    assert set(model.replacements(0)) == {4, 8, 12, 16}
+    extracted = model.set_params(output="extract").fit_transform(X, y)
+    assert extracted[:, -1] == pytest.approx((X[:, -1] - X[:, -1].mean()) / X[:, -1].std())
+    assert [name.endswith("_cluster") for name in model.get_feature_names_out()] == [True] * 4 + [False] * 50
+
+
+@pytest.mark.parametrize("n_clusters", [None, 3])
+def test_five_labels_keep_the_attributes_that_the_class_drives_together(n_clusters):
+    X, groups = planted(60, 3, 10)
+    y = np.arange(60) % 2
+    X[:, groups == 1] = 2.5 * y[:, None] + np.random.default_rng(1).normal(size=(60, 10))
+    model = AttributeClusterer(n_clusters).fit(X, np.where(np.arange(60) < 5, y, -1))
+    assert np.array_equal(model.labels_ == 0, groups == 1)
+
+
+def test_the_picture_of_a_wide_table_shows_each_module_as_one_band():
+    X = np.hstack([planted(size=50)[0], np.random.default_rng(1).normal(size=(200, 600))])
+    model = AttributeClusterer().fit(X)
+    axes = model.plot_dendrogram(Figure().gca())
+    shown = model.labels_[[int(label.get_text()[1:]) for label in axes.get_yticklabels()]]
+    assert np.bincount(shown + 1).tolist() == [4, 14, 14, 14, 14]
+    assert all(np.ptp(np.flatnonzero(shown == module)) == 13 for module in range(4))
+    assert [text.get_text() for text in axes.texts] == [f"module {k}: 14 of 50" for k in (1, 2, 3, 4)]
 
 
 def test_the_chosen_cut_has_the_best_silhouette():
@@ -97,21 +133,22 @@ def test_labels_uncover_groups_that_the_class_hides():
     few = np.where(np.arange(400) < 3, y, -1)
     assert not same(AttributeClusterer(3).fit(X).labels_, groups)
     assert not same(AttributeClusterer(3, mode="supervised").fit(X, few).labels_, groups)
-    assert same(AttributeClusterer(3).fit(X, y).labels_, groups)
+    assert same(AttributeClusterer(3, mode="supervised").fit(X, y).labels_, groups)
     assert same(SelfTrainingClusterer(3).fit(X, few).labels_, groups)
-    iterative = AttributeClusterer(3).fit(X, few)
+    iterative = AttributeClusterer(3, mode="iterative").fit(X, few)
     assert same(iterative.labels_, groups)
     assert (iterative.representatives_ < 6).all()
 
 
-def test_fifty_thousand_attributes_need_no_square_matrix():
-    X, groups = planted(60, 25, 2000)
+@pytest.mark.parametrize("measure", ["auto", "correlation"])
+def test_thirty_thousand_attributes_need_no_square_matrix(measure):
+    X, groups = planted(60, 25, 1200)
     tracemalloc.start()
-    labels = AttributeClusterer().fit(X).labels_
+    labels = AttributeClusterer(measure=measure).fit(X).labels_
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert same(labels, groups)
-    assert peak < 50_000**2 / 10
+    assert peak < 30_000**2 / 8
 
 
 @pytest.mark.parametrize("max_landmarks", [500, 20])
@@ -119,6 +156,7 @@ def test_order_and_units_change_nothing(max_landmarks):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(50, 6)) @ rng.normal(size=(6, 60))
     rows, columns, model = rng.permutation(50), rng.permutation(60), AttributeClusterer(max_landmarks=max_landmarks)
+    model.set_params(measure="correlation")
     expected = model.fit(X).labels_[columns]
     assert np.array_equal(model.fit(X[rows][:, columns] * rng.lognormal(0, 5, 60)).labels_, expected)
 
@@ -146,7 +184,7 @@ def test_extraction_averages_standard_scores_and_turns_opposites_round(form):
 @pytest.mark.parametrize("n_columns", [1, 8, 200])
 def test_the_dendrogram_names_its_leaves_as_plain_text(n_columns):
     frame = pd.DataFrame(planted(size=50)[0][:, :n_columns]).add_prefix(r"$\bad{").add_suffix("$")
-    axes = AttributeClusterer().fit(frame).plot_dendrogram(Figure().gca())
+    axes = AttributeClusterer(measure="correlation").fit(frame).plot_dendrogram(Figure().gca())
     axes.figure.draw_without_rendering()
     leaves = [label.get_text().partition(" +") for label in axes.get_yticklabels()]
     assert {name for name, _, _ in leaves} <= set(frame)

@@ -26,7 +26,7 @@ def test_too_many_folds_are_refused():
 def test_grid_search_over_a_pipeline_scores_labelled_rows_only(classifier):
     X, truth = load_wine(return_X_y=True, as_frame=True)
     y = truth.where(truth.index % 10 == 0, -1)
-    pipeline = make_pipeline(AttributeClusterer(), classifier).set_output(transform="pandas")
+    pipeline = make_pipeline(AttributeClusterer(mode="iterative"), classifier).set_output(transform="pandas")
     search = GridSearchCV(pipeline, {"attributeclusterer__n_clusters": [1, 8]}, cv=LabeledKFold(3)).fit(X, y)
     assert search.best_params_ == {"attributeclusterer__n_clusters": 8}
     assert search.best_score_ > 0.8

@@ -1,10 +1,10 @@
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from ssac.attributes.dendrogram import Branches
 from ssac.cli.cluster import MEASURES
 from ssac.learning import attribute_clusterer
 from ssac.reports.attributes import text_dendrogram
@@ -29,7 +29,7 @@ def test_planted_clusters_are_found_and_drawn(ssac, table):
         frozenset(f"{name}{j}" for j in range(3)) for name in "xyz"
     }
     assert out.groupby("cluster").representative.sum().tolist() == [1, 1, 1]
-    assert "in no cluster: flat" in said
+    assert "1 in no module: flat" in said
     assert said.count("--+") >= 9
     assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
     assert Path("page.html").read_text(encoding="utf-8").count("<img") == 2
@@ -40,6 +40,31 @@ def test_a_target_puts_the_relevant_cluster_first(ssac, table):
     table.to_csv("in.csv", index=False)
     ssac("cluster in.csv --target label -k 3 -o out.csv")
     assert set(pd.read_csv("out.csv").query("cluster == 1").attribute) == {"y0", "y1", "y2"}
+
+
+@pytest.mark.parametrize(("option", "noun"), [("", "module"), ("-k 3", "cluster")])
+def test_scores_come_with_the_rows_names_and_the_class_is_not_taken_out(ssac, table, option, noun):
+    table.insert(0, "sample", [f"S{i}" for i in range(150)])
+    table.to_csv("in.csv", index=False)
+    said = ssac(f"cluster in.csv --target label -o out.csv --scores scores.csv {option}")
+    out, scores = pd.read_csv("out.csv", index_col=0), pd.read_csv("scores.csv")
+    assert scores.columns.tolist() == ["row", f"{noun}_1", f"{noun}_2", f"{noun}_3"]
+    assert scores.row.tolist() == table["sample"].tolist()
+    assert scores[f"{noun}_1"].corr(table.y0 + table.y1 + table.y2) > 0.99
+    assert out.cluster_association["y0"] > 0.7 > 0.2 > out.cluster_association["x0"]
+    assert out.cluster_p_value["y0"] < 1e-20
+    assert "is a guess" not in said
+
+
+def test_noise_has_no_module_and_library_size_is_taken_off_unless_kept(ssac):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(0, 0.5, (40, 1)) * rng.lognormal(4, 1, 80))
+    pd.DataFrame(counts).add_prefix("g").to_csv("in.csv", index=False)
+    said = ssac("cluster in.csv -o out.csv --scores scores.csv --report page.html")
+    assert "No module" in said
+    assert "--keep-background" in said
+    assert pd.read_csv("out.csv")[["cluster", "membership"]].isna().all(axis=None)
+    assert "80 attributes form 1 module" in ssac("cluster in.csv --keep-background")
 
 
 def test_the_words_of_free_text_are_clustered(ssac, abstracts):
@@ -63,7 +88,7 @@ def test_the_command_offers_every_measure():
 
 def test_the_terminal_tree_by_hand():
     linkage = np.array([[0, 2, 0.1, 2], [1, 3, 0.2, 2], [4, 5, 1, 4]])
-    tree = SimpleNamespace(linkage_=linkage, landmarks_=np.arange(4), labels_=np.array([0, 1, 0, 1]))
+    tree = Branches(np.arange(4), linkage, np.array([0, 1, 0, 1]))
     assert text_dendrogram(tree, list("abcd")) == [
         "  1 a ----+---------------------------------------+",
         "  1 c ----+                                       |",
