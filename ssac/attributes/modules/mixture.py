@@ -1,6 +1,6 @@
 """Refines modules as a mixture of one-factor models, with a class for the columns that follow no factor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,15 +9,19 @@ import numpy as np
 from ssac.attributes.modules.evidence import MOST_CORRELATION, group_evidence, pair_evidence, search_cost
 from ssac.attributes.modules.sample import blocks
 from ssac.core.indicators import sparse_one_hot
-from ssac.core.matrices import reciprocal, squared_lengths
-from ssac.core.types import Bools, Floats, Ints
+from ssac.core.matrices import reciprocal, squared_lengths, unit_rows
+from ssac.core.types import Bools, Floats, Ints, Matrix
 
-# With enough rows every correlation is beyond chance. A member needs this one, and this share of its module's usual.
-WEAKEST, WEAKEST_SHARE = 0.25, 0.45
-LOADING_SPREAD = 0.2  # The standard deviation of a module's loadings, as Fisher's z.
+# With enough rows every correlation is beyond chance. A member needs this one, and this share of its module's usual
+# unless its members differ so much anyway.
+WEAKEST, WEAKEST_SHARE = 0.25, 0.55
+LOADING_SPREAD = 0.12  # The standard deviation of a module's loadings, as Fisher's z.
 SAME_FACTOR = 0.8  # Factors that correlate by more are one.
 RELATED = 0.5  # From here on, the smaller module must show more than the larger one's factor explains.
+LEAST_NOISE = 0.5  # The prior's floor. Or each column that a module took would make it easier to take the next.
 GROWING_ROUNDS, MOST_ROUNDS = 3, 12
+MOST_INFLATION = 2.0
+_CALIBRATING = 400  # Columns.
 
 
 @dataclass
@@ -38,6 +42,11 @@ class UnitColumns:
     @cached_property
     def any_siblings(self) -> bool:
         return bool(np.bincount(self.sources).max(initial=0) > 1)
+
+    @cached_property
+    def correlations(self) -> Floats | None:
+        """All of them, where they take little more room than the vectors."""
+        return self.vectors @ self.vectors.T if len(self) <= 2 * self.vectors.shape[1] else None
 
     def take(self, columns: Ints | slice) -> "UnitColumns":
         return UnitColumns(self.vectors[columns], self.n_known[columns], self.sources[columns])
@@ -62,7 +71,11 @@ class Mixture:
 
     @cached_property
     def sums(self) -> Floats:
-        return sparse_one_hot(self.labels, len(self.sizes), self.signs).T @ self.columns.vectors
+        return self._pooling @ self.columns.vectors
+
+    @cached_property
+    def _pooling(self) -> Matrix:
+        return sparse_one_hot(self.labels, len(self.sizes), self.signs).T
 
     @cached_property
     def squares(self) -> Floats:
@@ -70,7 +83,11 @@ class Mixture:
 
     @cached_property
     def scores(self) -> Floats:
-        return self.sums * reciprocal(np.sqrt(self.squares)).astype(np.float32)[:, None]
+        return self.sums * self._scales[:, None]
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        return reciprocal(np.sqrt(self.squares)).astype(np.float32)
 
     @cached_property
     def cohesion(self) -> Floats:
@@ -93,6 +110,14 @@ class Mixture:
     def _skews(self) -> Floats:
         return _skews(self.scores)
 
+    @cached_property
+    def _loadings(self) -> tuple[Floats, Floats]:
+        """For each module: its usual strength as Fisher's z, and the least that it admits."""
+        sizes = abs(self.strengths).clip(max=0.9)
+        usual = self._mean(sizes)
+        deviations = np.sqrt(self._mean((sizes - usual[self.homes]) ** 2))
+        return np.arctanh(usual), np.minimum(WEAKEST_SHARE * usual, usual - 2.5 * deviations).clip(WEAKEST)
+
     def refined(self) -> "Mixture":
         """Seeds get a few rounds to grow before they must be beyond chance."""
         mixture = self
@@ -106,6 +131,21 @@ class Mixture:
                 if np.array_equal(before, mixture.labels):
                     break
         return mixture
+
+    def recalibrated(self) -> "Mixture":
+        """With fewer effective rows, if what the modules leave is still correlated, as in most real tables."""
+        columns, labels = self.columns.take(slice(_CALIBRATING)), self.labels[:_CALIBRATING]
+        if not len(self.sizes):
+            return self
+        scores = self.scores[labels] * (labels >= 0)[:, None]
+        residuals = unit_rows(columns.vectors - np.einsum("ij,ij->i", columns.vectors, scores)[:, None] * scores)
+        apart = ((labels[:, None] != labels) | (labels < 0)) & (columns.sources[:, None] != columns.sources)
+        squares = (residuals @ residuals.T)[apart] ** 2 * (residuals.shape[1] - 1)
+        inflation = squares.mean() - 4 / len(squares) ** 0.5 if len(squares) else 1  # Less two standard errors.
+        if inflation < 1.05:
+            return self
+        fewer = replace(self.columns, n_known=self.columns.n_known / min(inflation, MOST_INFLATION))
+        return Mixture(fewer, self.labels, self.signs).refined()
 
     def with_seeds(self, labels: Ints, signs: Floats) -> "Mixture":
         """Further modules, numbered from 0 in `labels`."""
@@ -167,23 +207,30 @@ class Mixture:
     def _nearest_other(self) -> tuple[Ints, Floats]:
         labels, r = np.empty_like(self.labels), np.empty(len(self.labels))
         for part in blocks(len(labels), len(self.sizes)):
-            products, own = self.columns.vectors[part] @ self.scores.T, self.labels[part]
+            products, own = self._correlations_with(part), self.labels[part]
             products[own >= 0, own[own >= 0]] = 0
             labels[part] = abs(products).argmax(axis=1)
             r[part] = products[np.arange(len(products)), labels[part]]
         return labels, r
 
+    def _correlations_with(self, part: slice) -> Floats:
+        """Columns by modules."""
+        if self.columns.correlations is None:
+            return self.columns.vectors[part] @ self.scores.T
+        return (self._pooling @ self.columns.correlations[:, part]).T * self._scales
+
     def _log_odds(self, columns: Ints, modules: Ints, r: Floats) -> Floats:
         """That the columns belong to these modules and not to none."""
         n_rows, size = self.columns.n_known[columns], abs(r).clip(max=MOST_CORRELATION)
-        usual = self._mean(abs(self.strengths)).clip(max=0.9)[modules]
+        usual, floors = (part[modules] for part in self._loadings)
         variances = 1 / np.maximum(n_rows - 3, 1)
         spreads = variances + LOADING_SPREAD**2
-        shortfall = (np.arctanh(usual) - np.arctanh(size)).clip(0)
+        shortfall = (usual - np.arctanh(size)).clip(0)
         odds = pair_evidence(size, n_rows, self.columns.skews[columns] * self._skews[modules])
         odds += (np.log(variances / spreads) - shortfall**2 / spreads) / 2
-        odds += np.log(self.sizes / 2 / (len(self.columns) - len(self.members) + 2))[modules]
-        return np.where(size >= np.maximum(WEAKEST, WEAKEST_SHARE * usual), odds, -np.inf)
+        n_free = max(len(self.columns) - len(self.members), LEAST_NOISE * len(self.columns))
+        odds += np.log(self.sizes / 2 / n_free)[modules]
+        return np.where(size >= floors, odds, -np.inf)
 
     def _mean(self, of_members: Floats) -> Floats:
         return np.bincount(self.homes, of_members, len(self.sizes)) / self.sizes

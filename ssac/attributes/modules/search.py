@@ -29,7 +29,7 @@ def search_modules(columns: UnitColumns, contrasts: Floats | None = None) -> Mix
     mixture = _with_pairs(Mixture.empty(columns), neighbours).refined()
     seeded = _with_pairs(mixture, neighbours)
     free = columns.vectors[seeded.labels < 0]
-    mixture = _with_directions(seeded, leading_directions(free, N_DIRECTIONS)).refined()
+    mixture = _with_directions(seeded, leading_directions(free, N_DIRECTIONS)).refined().recalibrated()
     if contrasts is not None:
         seeded = _with_directions(mixture, contrasts).refined()
         mixture = seeded if len(seeded.sizes) > len(mixture.sizes) else mixture
