@@ -6,17 +6,20 @@ TEXT = """\
 # Attribute modules beside WGCNA
 
 `make modules` writes this folder. ssac is `AttributeClusterer()` on the raw table. Scores are adjusted Rand indices
-(ARI), with the attributes in no module as one class. The design was chosen on seed 0; these figures are from seed {seeds}.
+(ARI), with the attributes in no module as one class. The design was chosen on seed 0; these figures are from seed
+{seeds}.
 
 WGCNA follows its standard workflow: `pickSoftThreshold`, with its FAQ's power where none below 15 fits, then
-`blockwiseModules` on an unsigned network with `mergeCutHeight = 0.25`. It gets counts divided by size factors and logged.
-`minModuleSize` is one for every 200 columns, from 3 to 30, and 20 on the gene sets. Correlation is Pearson's, its default.
+`blockwiseModules` on an unsigned network with `mergeCutHeight = 0.25`. It gets counts divided by size factors and
+logged. `minModuleSize` is one for every 200 columns, from 3 to 30, and 20 on the gene sets. Correlation is Pearson's,
+its default.
 
 ## Planted modules
 
-Modules have 3 to 300 columns, and 25% to 90% of the columns are noise. Loadings run from 0.53 to 0.97, and a fifth are negative.
-`counts` are negative binomial with library sizes. In `correlated` the factors correlate by 0.4 and each column has its own unit.
-`outliers` has heavy tails, and one row in 30 five times as spread. [planted.csv](planted.csv) has each table.
+Modules have 3 to 300 columns, and 25% to 90% of the columns are noise. Loadings run from 0.53 to 0.97, and a fifth
+are negative. `counts` are negative binomial with library sizes. In `correlated` the factors correlate by 0.4 and each
+column has its own unit. `outliers` has heavy tails, and one row in 30 five times as spread.
+[planted.csv](planted.csv) has each table.
 
 {by_kind}
 
@@ -26,14 +29,15 @@ ssac is behind on {behind} of {n_tables} tables. WGCNA reaches 0.9 on {reached},
 
 ## Pure noise
 
-The same shapes and kinds with no module ([noise.csv](noise.csv)). {clean} of {n_noise} tables get no module.
-In the worst, {worst:.1%} of the attributes are in none.
+The same shapes and kinds with no module ([noise.csv](noise.csv)). {clean} of {n_noise} tables get no module. In the
+worst, {worst:.1%} of the attributes are in none.
 
 ## Two halves of the samples
 
-Each half of a real set is clustered by itself, on the 2,000 most variable genes (pbmc has 765), with intensities logged.
-Agreement can be had by putting every gene in one module or in none, so the other columns show how each method divides them:
-the number of modules, the share of genes in any, and the share in the largest. [halves.csv](halves.csv) has each split.
+Each half of a real set is clustered by itself, on the 2,000 most variable genes (pbmc has 765), with intensities
+logged. Agreement can be had by putting every gene in one module or in none, so the other columns show how each method
+divides them: the number of modules, the share of genes in any, and the share in the largest. [halves.csv](halves.csv)
+has each split.
 
 {halves}
 """

@@ -123,7 +123,30 @@ def test_association_agrees_with_scipys_analysis_of_variance():
     scores = np.random.default_rng(0).normal(size=(30, 2)) + np.outer(codes, [1, 0.5])
     found, test = ClassAssociation.of(scores, codes), stats.f_oneway(*(scores[codes == k] for k in range(3)))
     assert found.p_values == pytest.approx(test.pvalue * [2, 1])
-    assert found.strength**2 == pytest.approx(2 * (test.statistic - 1) / (2 * (test.statistic - 1) + 30))
+    assert found.explained == pytest.approx(2 * test.statistic / (2 * test.statistic + 27))
+
+
+def test_five_labels_show_no_strong_association_among_many_unrelated_scores():
+    rng, codes = np.random.default_rng(0), np.array([0, 0, 0, 1, 1])
+    best = [ClassAssociation.of(rng.normal(size=(5, 50)), codes).strength.max() for _ in range(50)]
+    assert max(best) < 0.1
+    assert 0.7 < ClassAssociation.of(codes[:, None] * 1.0, codes).strength[0] < 0.8
+
+
+def test_labels_find_a_module_too_weak_to_show_without_them():
+    rng, codes = np.random.default_rng(0), np.arange(100) % 2
+    X = rng.normal(size=(100, 2000))
+    X[:, :14] += 0.9 * codes[:, None]
+    assert find_modules(X).n_modules == 0
+    members = find_modules(X, codes).members()[0]
+    assert np.count_nonzero(members < 14) >= max(8, len(members) - 2)
+
+
+def test_labels_make_no_module_of_noise_or_of_the_classs_independent_causes():
+    X = np.random.default_rng(0).normal(size=(200, 300))
+    assert find_modules(X, (X[:, :3].sum(axis=1) > 0).astype(int)).n_modules == 0
+    for n_labels in 2, 3, 5, 20, 200:
+        assert find_modules(X, np.where(np.arange(200) < n_labels, np.arange(200) % 2, -1)).n_modules == 0
 
 
 @pytest.mark.parametrize(

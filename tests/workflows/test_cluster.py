@@ -51,7 +51,7 @@ def test_scores_come_with_the_rows_names_and_the_class_is_not_taken_out(ssac, ta
     assert scores.columns.tolist() == ["row", f"{noun}_1", f"{noun}_2", f"{noun}_3"]
     assert scores.row.tolist() == table["sample"].tolist()
     assert scores[f"{noun}_1"].corr(table.y0 + table.y1 + table.y2) > 0.99
-    assert out.cluster_association["y0"] > 0.7 > 0.2 > out.cluster_association["x0"]
+    assert out.cluster_association["y0"] > 0.6 > 0.2 > out.cluster_association["x0"]
     assert out.cluster_p_value["y0"] < 1e-20
     assert "is a guess" not in said
 

@@ -40,7 +40,10 @@ def find_background(columns: UnitColumns, counts: bool) -> Background | None:
     second = _pervasive_factor(columns, free, counts) if len(free) >= FEWEST_FREE * len(columns) else None
     if second is None or counts:
         return second
-    return second if len(found.sizes) and np.median(abs(second.weights)) < STRONG else None
+    # If the rest is still correlated, the factor is only the first of many.
+    explains_all = np.array_equal(found.columns.n_known, columns.n_known)
+    is_weak = np.median(abs(columns.vectors[free] @ second.direction)) < STRONG
+    return second if len(found.sizes) and explains_all and is_weak else None
 
 
 def _pervasive_factor(columns: UnitColumns, among: Ints, counts: bool) -> Background | None:

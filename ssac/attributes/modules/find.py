@@ -6,12 +6,13 @@ import numpy as np
 
 from ssac.attributes.modules.association import ClassAssociation
 from ssac.attributes.modules.background import find_background
+from ssac.attributes.modules.driven import with_class_modules
 from ssac.attributes.modules.mixture import Mixture, UnitColumns
 from ssac.attributes.modules.sample import sample_table
 from ssac.attributes.modules.scaling import RobustScale, are_counts, unit_columns
 from ssac.attributes.modules.scoring import ModuleScorer
 from ssac.attributes.modules.search import search_modules
-from ssac.core.indicators import Indicators, commonest_levels, group_members
+from ssac.core.indicators import Indicators, commonest_levels
 from ssac.core.types import Floats, Ints, Matrix
 
 MOST_LEVELS = 20
@@ -67,9 +68,9 @@ def find_modules(
     background = find_background(columns, counts) if remove_background else None
     if background is not None:
         columns = background.removed_from(columns)
-    mixture = Mixture.empty(columns)
-    if len(columns) > 1:
-        mixture = search_modules(columns, None if codes is None else _contrasts(codes[rows]))
+    mixture = search_modules(columns) if len(columns) > 1 else Mixture.empty(columns)
+    if codes is not None and len(columns) > 1:
+        mixture = with_class_modules(mixture, codes[rows])
 
     strengths = np.zeros(len(columns))
     strengths[mixture.members] = mixture.strengths
@@ -91,14 +92,6 @@ def _indicators(table: Floats, n_levels: Ints) -> Indicators:
     levels = {j: commonest_levels(table[:, j], MOST_LEVELS, n_levels[j]) for j in np.flatnonzero(n_levels).tolist()}
     kept = {j: some[1:] if len(some) == 2 else some for j, some in levels.items()}
     return Indicators.of(np.arange(len(n_levels)), kept)
-
-
-def _contrasts(codes: Ints) -> Floats:
-    """Each class against the other labelled rows. Of two classes, one says it all."""
-    members = group_members(codes, codes.max() + 1)
-    members = members[members.any(axis=1)]
-    contrasts = members - members.sum(axis=1, keepdims=True) / max(members.sum(), 1) * (codes >= 0)
-    return contrasts[: 1 if len(contrasts) == 2 else None].astype(np.float32)
 
 
 def _orientations(mixture: Mixture) -> Floats:

@@ -15,10 +15,10 @@ from ssac.core.types import Bools, Floats, Ints, Matrix
 # With enough rows every correlation is beyond chance. A member needs this one, and this share of its module's usual
 # unless its members differ so much anyway.
 WEAKEST, WEAKEST_SHARE = 0.25, 0.55
-LOADING_SPREAD = 0.12  # The standard deviation of a module's loadings, as Fisher's z.
+# The standard deviation of a module's loadings, as Fisher's z, and the share of members that may have any loading.
+LOADING_SPREAD, STRAYS = 0.14, 0.1
 SAME_FACTOR = 0.8  # Factors that correlate by more are one.
 RELATED = 0.5  # From here on, the smaller module must show more than the larger one's factor explains.
-LEAST_NOISE = 0.5  # The prior's floor. Or each column that a module took would make it easier to take the next.
 GROWING_ROUNDS, MOST_ROUNDS = 3, 12
 MOST_INFLATION = 2.0
 _CALIBRATING = 400  # Columns.
@@ -227,9 +227,10 @@ class Mixture:
         spreads = variances + LOADING_SPREAD**2
         shortfall = (usual - np.arctanh(size)).clip(0)
         odds = pair_evidence(size, n_rows, self.columns.skews[columns] * self._skews[modules])
-        odds += (np.log(variances / spreads) - shortfall**2 / spreads) / 2
-        n_free = max(len(self.columns) - len(self.members), LEAST_NOISE * len(self.columns))
-        odds += np.log(self.sizes / 2 / n_free)[modules]
+        density = (1 - STRAYS) * np.exp(-(shortfall**2) / spreads / 2) / np.sqrt(spreads) + STRAYS * (2 * np.pi) ** 0.5
+        odds += np.log(density * np.sqrt(variances))
+        # The prior counts all columns as noise, or each that a module took would make it easier to take the next.
+        odds += np.log(self.sizes / 2 / len(self.columns))[modules]
         return np.where(size >= floors, odds, -np.inf)
 
     def _mean(self, of_members: Floats) -> Floats:

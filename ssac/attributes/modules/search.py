@@ -23,17 +23,12 @@ class Neighbours(NamedTuple):
     r: Floats
 
 
-def search_modules(columns: UnitColumns, contrasts: Floats | None = None) -> Mixture:
-    """`contrasts` are further directions to try, over the rows. They come last, and seed only from free columns."""
+def search_modules(columns: UnitColumns) -> Mixture:
     neighbours = nearest_neighbours(columns)
     mixture = _with_pairs(Mixture.empty(columns), neighbours).refined()
     seeded = _with_pairs(mixture, neighbours)
     free = columns.vectors[seeded.labels < 0]
-    mixture = _with_directions(seeded, leading_directions(free, N_DIRECTIONS)).refined().recalibrated()
-    if contrasts is not None:
-        seeded = _with_directions(mixture, contrasts).refined()
-        mixture = seeded if len(seeded.sizes) > len(mixture.sizes) else mixture
-    return mixture
+    return with_directions(seeded, leading_directions(free, N_DIRECTIONS)).refined().recalibrated()
 
 
 def nearest_neighbours(columns: UnitColumns) -> Neighbours:
@@ -79,7 +74,7 @@ def _with_pairs(mixture: Mixture, neighbours: Neighbours) -> Mixture:
     return mixture.with_seeds(labels, signs)
 
 
-def _with_directions(mixture: Mixture, directions: Floats) -> Mixture:
+def with_directions(mixture: Mixture, directions: Floats) -> Mixture:
     """Adds, for each direction, the free columns that lie nearest it."""
     labels, signs = np.full(len(mixture.labels), -1), np.ones(len(mixture.labels))
     for number, products in enumerate(directions @ mixture.columns.vectors.T):
