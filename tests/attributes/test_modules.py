@@ -29,6 +29,8 @@ def planted(sizes=(30, 10, 4), n_noise=100, n_rows=100, loading=0.8, between=0.0
         {"sizes": (20,), "n_noise": 0},
         {"sizes": (6, 5), "n_noise": 0, "n_rows": 500, "between": 0.6},
         {"sizes": (40, 10, 3), "n_noise": 30, "n_rows": 500, "between": 0.6},
+        {"sizes": (85, 15), "n_noise": 0},
+        {"sizes": (120, 15), "n_noise": 60, "n_rows": 300, "between": 0.4},
         {"sizes": (4, 3), "n_noise": 3, "n_rows": 30_000},
     ],
     ids=str,
@@ -71,6 +73,19 @@ def test_a_batch_that_moves_every_column_is_taken_off_unless_refused():
     assert modules.labels.tolist() == truth.tolist()
     assert np.corrcoef(modules.scores(X)[:, 0], factors[:, 0])[0, 1] > 0.95
     assert (find_modules(X, remove_background=False).labels[truth < 0] >= 0).mean() > 0.9
+
+
+@pytest.mark.parametrize(("mean", "spread"), [(0, 0.6), (2, 0)])
+def test_modules_survive_a_factor_of_any_loadings(mean, spread):
+    X, truth, _ = planted((50, 30, 15), 200)
+    rng = np.random.default_rng(1)
+    X += np.outer(rng.normal(size=100), rng.normal(mean, spread, len(truth)))
+    assert adjusted_rand_score(truth, find_modules(X).labels) > 0.95
+
+
+@pytest.mark.parametrize("sizes", [(150, 150), (100, 100, 100)])
+def test_large_correlated_modules_are_not_taken_for_background(sizes):
+    assert not find_modules(planted(sizes, 50, 40, 0.7, 0.5)[0]).has_background
 
 
 def test_membership_is_the_signed_correlation_with_the_rest_and_scores_follow_the_factor():
@@ -136,10 +151,10 @@ def test_five_labels_show_no_strong_association_among_many_unrelated_scores():
 def test_labels_find_a_module_too_weak_to_show_without_them():
     rng, codes = np.random.default_rng(0), np.arange(100) % 2
     X = rng.normal(size=(100, 2000))
-    X[:, :14] += 0.9 * codes[:, None]
+    X[:, :10] += 1.1 * codes[:, None]
     assert find_modules(X).n_modules == 0
     members = find_modules(X, codes).members()[0]
-    assert np.count_nonzero(members < 14) >= max(8, len(members) - 2)
+    assert np.count_nonzero(members < 10) >= max(7, len(members) - 2)
 
 
 def test_labels_make_no_module_of_noise_or_of_the_classs_independent_causes():

@@ -24,9 +24,8 @@ def with_class_modules(mixture: Mixture, codes: Ints) -> Mixture:
     mixture = seeded if len(seeded.sizes) > len(mixture.sizes) else mixture
 
     columns = mixture.columns
-    labelled = UnitColumns(
-        _centred(columns.vectors[:, known]), columns.n_known * len(known) / len(codes), columns.sources
-    )
+    vectors, n_known = _centred(columns.vectors[:, known]), columns.n_known * len(known) / len(codes)
+    labelled = UnitColumns(vectors, columns.row_weights[known], n_known, columns.sources)
     for contrast in contrasts:
         mixture = _with_followers(mixture, labelled, contrast)
     return mixture

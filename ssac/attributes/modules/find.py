@@ -60,7 +60,7 @@ def find_modules(
     scale, table = scale.take(varying), table.take(varying, axis=1)
     inputs = Indicators(positions[indicators.columns[varying]], indicators.levels[varying])
     values = scale.apply(table)
-    columns = UnitColumns(unit_columns(values), (~np.isnan(table)).sum(axis=0).astype(float), inputs.columns)
+    columns = UnitColumns(*unit_columns(values), (~np.isnan(table)).sum(axis=0).astype(float), inputs.columns)
 
     known = np.arange(0) if codes is None else np.flatnonzero(codes >= 0)
     if codes is not None and (not len(known) or np.ptp(codes[known]) == 0):

@@ -29,6 +29,7 @@ class UnitColumns:
     """`vectors` is columns by rows. The indicators of one nominal attribute share a source."""
 
     vectors: Floats
+    row_weights: Floats
     n_known: Floats
     sources: Ints
 
@@ -49,7 +50,7 @@ class UnitColumns:
         return self.vectors @ self.vectors.T if len(self) <= 2 * self.vectors.shape[1] else None
 
     def take(self, columns: Ints | slice) -> "UnitColumns":
-        return UnitColumns(self.vectors[columns], self.n_known[columns], self.sources[columns])
+        return UnitColumns(self.vectors[columns], self.row_weights, self.n_known[columns], self.sources[columns])
 
 
 class Mixture:

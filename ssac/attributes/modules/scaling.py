@@ -62,13 +62,13 @@ def are_counts(table: Floats) -> bool:
     return bool(np.mean((leaning & (variances > means))[variances > 0]) > 0.5) if variances.any() else False
 
 
-def unit_columns(values: Floats) -> Floats:
-    """Columns by rows, centred and of length 1, so that their products are correlations. Outlying rows count less."""
+def unit_columns(values: Floats) -> tuple[Floats, Floats]:
+    """Columns by rows, centred and of length 1, so that their products are correlations; and the rows' weights."""
     spreads = squared_lengths(values)
-    usual = MOST_ROW_VARIANCE * max(np.median(spreads), spreads.mean() / MOST_ROW_VARIANCE)
+    usual = max(MOST_ROW_VARIANCE * np.median(spreads), spreads.mean())
     weights = np.sqrt(usual * reciprocal(np.maximum(spreads, usual)))
     centres = weights**2 @ values * reciprocal(weights @ weights)
-    return unit_rows(((values - centres) * weights[:, None]).T).astype(np.float32, order="C")
+    return unit_rows(((values - centres) * weights[:, None]).T).astype(np.float32, order="C"), weights
 
 
 def _logged(table: Floats, units: Floats) -> Floats:
