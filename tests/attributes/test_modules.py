@@ -64,6 +64,13 @@ def test_noise_is_in_no_module(kind, width):
     assert (find_modules(X).labels < 0).mean() >= 0.98
 
 
+@pytest.mark.parametrize("shape", [(40, 80), (300, 20), (300, 500)], ids=str)
+def test_deep_counts_that_differ_only_by_library_size_have_no_module(shape):
+    rng = np.random.default_rng(0)
+    X = rng.poisson(rng.lognormal(0, 0.5, (shape[0], 1)) * rng.lognormal(4, 2, shape[1]))
+    assert (find_modules(X.astype(float)).labels < 0).mean() >= 0.95
+
+
 def test_a_batch_that_moves_every_column_is_taken_off_unless_refused():
     X, truth, factors = planted()
     batch = np.arange(100) % 2 - 0.5

@@ -70,17 +70,28 @@ def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Backgroun
     if len(among) < 3:
         return None
     vectors = columns.vectors[among]
-    weights = np.ones(len(among), np.float32)
+    weights: np.ndarray = np.ones(len(among), np.float32)
     if not counts:
         candidates = leading_directions(vectors, min(N_CANDIDATES, len(among) // 20 + 1)) @ vectors.T
         weights = candidates[np.median(abs(candidates), axis=1).argmax()]
-    total = weights @ vectors
-    products, square = vectors @ total, float(total @ total)
-    rest = np.sqrt(np.maximum(square - 2 * weights * products + weights**2, 1e-6))
-    loadings = (products - weights) / rest * np.sign(weights)
-    if np.median(loadings) < max(1.2 / np.sqrt(vectors.shape[1]), 0.1):
+    signs, loadings = np.sign(weights), _loadings(vectors, weights)
+    skews = abs(columns.skews[among]) * counts  # Columns of low counts can show little of it.
+    low, usual = np.quantile((loadings * signs)[skews <= max(1, np.quantile(skews, 0.2))], [0.2, 0.5])
+    error = vectors.shape[1] ** -0.5
+    if usual < max(1.2 * error, 0.1) or (counts and low < 0.3 * error):
         return None
+    # Weighted by precision, or its own error would be what the most precise columns have left in common.
+    for _ in range(2):
+        weights = (loadings.clip(0) if counts else loadings) / (1 - loadings**2)
+        loadings = _loadings(vectors, weights)
     # Taking all of it off would leave a few columns correlated negatively. It is cut to the size of their noise.
-    variance = float(products @ products) / square
-    noise = min(1, max(len(among) - variance, 0) / (min(vectors.shape) - 1))
-    return Background(among, weights, total / square**0.5, 1 - min(1, (noise / variance) ** 0.5), loadings)
+    share = 1 - 1 / float(np.sqrt(1 + np.sum(loadings**2 / (1 - loadings**2))))
+    return Background(among, weights, unit_rows((weights @ vectors)[None])[0], share, loadings * signs)
+
+
+def _loadings(vectors: Floats, weights: Floats) -> Floats:
+    """Each column's correlation with the weighted sum of the others."""
+    total = weights @ vectors
+    products = vectors @ total
+    rest = np.sqrt(np.maximum(total @ total - 2 * weights * products + weights**2, 1e-6))
+    return ((products - weights) / rest).clip(-0.999, 0.999)

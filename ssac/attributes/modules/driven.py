@@ -18,7 +18,7 @@ def with_class_modules(mixture: Mixture, codes: Ints) -> Mixture:
         return mixture
     # Of two classes, one says it all.
     contrasts = _centred(group_members(classes, classes.max() + 1)[: 1 if classes.max() == 1 else None])
-    directions = np.zeros((len(contrasts), len(codes)), np.float32)
+    directions: np.ndarray = np.zeros((len(contrasts), len(codes)), np.float32)
     directions[:, known] = contrasts
     seeded = with_directions(mixture, directions).refined()
     mixture = seeded if len(seeded.sizes) > len(mixture.sizes) else mixture
@@ -39,11 +39,12 @@ def _with_followers(mixture: Mixture, labelled: UnitColumns, contrast: Floats) -
     order = order[~np.isin(labelled.sources[order], labelled.sources[mixture.members]) & (abs(r[order]) >= WEAKEST)]
     if len(order) < 2:
         return mixture
-    sizes, skew = np.arange(1, len(order) + 1), (contrast**3).sum() * len(contrast) ** 0.5
-    usual, n_rows, skews = (part[order].cumsum() / sizes for part in (abs(r), labelled.n_known, abs(labelled.skews)))
+    rest = order[1:]  # One column that mirrors the class must not carry others in with it.
+    sizes, skew = np.arange(1, len(order)), (contrast**3).sum() * len(contrast) ** 0.5
+    usual, n_rows, skews = (part[rest].cumsum() / sizes for part in (abs(r), labelled.n_known, abs(labelled.skews)))
     gains = sizes * pair_evidence(usual, n_rows, skews * skew) - search_cost(sizes, len(labelled))
-    last = 1 + gains[1:].argmax()
-    chosen, signs = order[: last + 1], np.where(r < 0, -1.0, 1.0)
+    last = gains.argmax()
+    chosen, signs = order[: last + 2], np.where(r < 0, -1.0, 1.0)
     labels = np.full(len(r), -1)
     labels[chosen] = 0
     # Effects of the class correlate with each other through it. Its causes need not, and are no module.

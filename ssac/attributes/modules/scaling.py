@@ -54,12 +54,16 @@ class RobustScale(NamedTuple):
 
 
 def are_counts(table: Floats) -> bool:
-    """Whole numbers from 0 up that mostly lean right, as reads and words do, and ratings and marks do not."""
+    """Whole numbers from 0 up that vary widely, and lean right or differ in magnitude. Ratings and marks do not."""
     if (table < 0).any() or (np.rint(table) - table)[~np.isnan(table)].any():
         return False
     means, variances = column_moments(table)
+    varies = variances > 0
+    if not varies.any():
+        return False
     leaning = np.nansum(np.sign(table - means), axis=0) < 0
-    return bool(np.mean((leaning & (variances > means))[variances > 0]) > 0.5) if variances.any() else False
+    magnitudes_differ = np.ptp(np.quantile(np.log(means[varies]), [0.25, 0.75])) > 1
+    return bool(np.mean(((leaning | magnitudes_differ) & (variances > means))[varies]) > 0.5)
 
 
 def unit_columns(values: Floats) -> tuple[Floats, Floats]:
