@@ -103,6 +103,15 @@ def test_a_skewed_column_keeps_its_distribution(rng):
     assert np.quantile(drawn, [0.5, 0.75, 0.95]) == pytest.approx(np.quantile(y, [0.5, 0.75, 0.95]), rel=0.12)
 
 
+def test_an_outlier_is_drawn_only_as_often_as_it_occurs(rng):
+    x = np.r_[rng.normal(size=500), np.full(100, 5.0), np.zeros(2000)]
+    y = np.r_[x[:500] + 0.5 * rng.normal(size=500), np.full(2100, np.nan)]
+    y[abs(x[:500]).argsort()[:200:20]] = 1e9  # A twentieth of the central donors.
+    is_outlier = draws(np.c_[x, y], 20)[..., 1] == 1e9
+    assert not is_outlier[:, 500:600].any()
+    assert 0.02 < is_outlier[:, 600:].mean() < 0.15
+
+
 def test_a_block_of_derived_columns_is_drawn_as_one(rng):
     sex = rng.integers(2, size=1500)
     height, bmi = 1.62 + 0.14 * sex + 0.06 * rng.normal(size=1500), np.exp(3.3 + 0.2 * rng.normal(size=1500))

@@ -54,7 +54,11 @@ def match_residuals(
     # The donors were fitted, so their residuals are too small.
     residuals = (matched - np.take_along_axis(known, matches, axis=1)) * (1 + (n_predictors - 1) / len(values) / 2)
     nearest = ((values[1:] + values[:-1]) / 2).searchsorted(wanted + residuals)
-    stays, run = values[nearest] == matched, max(2, int(_HEAP * len(values)))
+    # Outliers are clipped, so they tie with the last value before them. Only a match may lead to one.
+    inner = np.sort([values.searchsorted(values[0], "right") - 1, values.searchsorted(values[-1])])
+    nearest = nearest.clip(*inner)
+    stays = (values[nearest] == matched) | (matches < inner[0]) | (matches > inner[1])
+    run = max(2, int(_HEAP * len(values)))
     firsts = values[: 1 - run]
     for heap in np.unique(firsts[firsts == values[run - 1 :]]):
         stays |= matched == heap
