@@ -37,6 +37,11 @@ def _beside_mice(make) -> dict[str, Job]:
 
 def _beside_miceforest(make) -> dict[str, Job]:
     import miceforest
+    from lightgbm import Booster
+
+    # miceforest passes by position an argument that the newest LightGBM takes only by name.
+    predict = Booster._Booster__inner_predict
+    Booster._Booster__inner_predict = lambda self, data_idx: predict(self, data_idx=data_idx)
 
     def peer() -> list[pd.DataFrame]:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):

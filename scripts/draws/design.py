@@ -8,7 +8,7 @@ import pandas as pd
 
 from scripts.gap_tables import complete, generator, make_gaps
 
-# The method was settled on the first six. The others were scored only afterwards.
+# The method was settled on the first six. No setting was chosen on the others.
 TUNED_ON = ("nhanes", "titanic", "penguins", "BCWD", "QSAR", "CB")
 HELD_OUT = ("IoPh", "Spamb", "FOTP", "CMSC")
 N_ROWS, N_DRAWS = 400, 20
