@@ -17,6 +17,7 @@ from ssac.datasets.tables.guesses.classes import guess_classes
 from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
 from ssac.datasets.tables.guesses.scores import find_scores
+from ssac.datasets.tables.guesses.subject import details_among, subject_columns
 from ssac.datasets.tables.numbers import spell_like
 
 BODY = "p1,4,0.5\np2,6,1.5\np3,10,2\np4,3,1\n"
@@ -492,3 +493,9 @@ def test_a_legend_beside_the_table_is_no_data(saved):
     kinds = guess_kinds(table, {})
     assert [kind.name for kind in kinds[3:]] == ["nominal", "empty", "note", "note", "numeric"]
     assert "beyond an empty column in Legend, column 7" in told(kind_guesses(table, kinds, range(8)))
+
+
+def test_counts_of_the_words_title_and_abstract_are_no_citations(saved):
+    attributes = "".join(f"@attribute {word} numeric\n" for word in ("title", "abstract", "doi"))
+    table = read_table(saved(f"@relation r\n{attributes}@data\n{{0 1}}\n{{1 2,2 1}}\n", "a.arff"))
+    assert subject_columns(table) == [] and details_among(table, [0, 1, 2]) == ({}, [])

@@ -16,7 +16,7 @@ _OVERRULE = "--text, --nominal or --numeric COLUMNS"
 def subject_columns(table: Table) -> list[int]:
     """In a table of citations, the titles, abstracts and keywords. They are text, however few or short."""
     found = citation_columns(table) if is_citations(table) else {}
-    js = (j for field in TEXTS for j in found.get(field, []) if table.columns[j].is_text)
+    js = _words_among(table, [j for field in TEXTS for j in found.get(field, []) if table.columns[j].is_text])
     return sorted(j for j in js if pc.any(pc.not_equal(table.trimmed(j), "")).as_py())
 
 
@@ -25,7 +25,7 @@ def details_among(table: Table, js: Sequence[int]) -> tuple[dict[int, str], list
     if subject := subject_columns(table):
         details = [j for j in js if j not in subject]
         taken = f"these are citations, so of their columns only these are learnt from: {_names(table, subject)}"
-    elif {"title", "doi"} <= (found := citation_columns(table)).keys():
+    elif "doi" in (found := citation_columns(table)) and _words_among(table, found.get("title", [])):
         details = [j for field in found if field not in TEXTS for j in found[field] if j in js]
         taken = f"these are citations, so these are not learnt from: {_names(table, details)}"
     else:
@@ -35,6 +35,11 @@ def details_among(table: Table, js: Sequence[int]) -> tuple[dict[int, str], list
         reasons |= dict.fromkeys(files, "names the row's file")
         guesses.append(Guess(f"{SOURCE_FILE} is not learnt from", f"--nominal {SOURCE_FILE}"))
     return reasons, guesses
+
+
+def _words_among(table: Table, js: Sequence[int]) -> list[int]:
+    """A table of counts may have columns for the words "title" and "abstract"."""
+    return [j for j in js if table.columns[j].kind != "numeric"]
 
 
 def _names(table: Table, js: Sequence[int]) -> str:
