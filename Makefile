@@ -115,7 +115,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/.installed-dev: EXTRAS := [dev,dask,anndata,pyreadstat]
-.venv/.installed-bench: EXTRAS := [bench,anndata]
+.venv/.installed-bench: EXTRAS := [bench,anndata,pyreadstat]
 .venv/.installed .venv/.installed-dev .venv/.installed-bench: pyproject.toml requirements.lock | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint requirements.lock --editable ".$(EXTRAS)"
 	@touch $@
