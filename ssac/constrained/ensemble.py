@@ -21,7 +21,7 @@ from ssac.learning.attribute_clusterer import AttributeClusterer
 
 MEMBER_MAX_ITER, MEMBER_TOL = 15, 1e-3  # A member only votes, so it stops sooner than a clustering of its own would.
 ROWS_PER_COLUMN = 10  # With fewer, a full metric fits the wrong constraints too.
-WIDE = 100  # With more columns, each member works on a view of them.
+WIDE = 100  # With more columns, a member may work on a view of them.
 MAX_ATTRIBUTE_CLUSTERS = 100  # Enough to spread a view over the kinds of column, however wide the table.
 MAX_BOOST = 4.0  # Times the mean, so that no pair takes over.
 SMOOTHING = 0.1  # The members may all be wrong, so this share of a pair's prior is left to chance.
@@ -49,7 +49,7 @@ class BoostedEnsemble(RowClusterer):
 
     A constraint that the last member missed gains weight. One that the members keep missing is taken to be
     wrong, and loses it. Members have between one and two times `n_clusters`. With up to 100 columns, and ten
-    rows for each, every second member learns a full metric. With more columns, each works on a view of them.
+    rows for each, every second member learns a full metric.
 
     Parameters
     ----------
@@ -57,9 +57,9 @@ class BoostedEnsemble(RowClusterer):
         None means the number of classes among the seeds, or 8 without seeds.
     n_estimators : int, default=10
         The number of members.
-    views : {"clusters", "random", "all"}, default="clusters"
-        For more than 100 columns: views that take from every attribute cluster, random views of the same
-        size, or all columns.
+    views : {"all", "clusters", "random"}, default="all"
+        What each member sees of more than 100 columns: all of them, which is the most accurate, half of every
+        attribute cluster, or a random half.
     unlabeled : object, default=-1
         Marks a row of `y` that is no seed, as None and NaN do.
     random_state : int or RandomState, default=None
@@ -105,7 +105,7 @@ class BoostedEnsemble(RowClusterer):
         n_clusters: int | None = None,
         *,
         n_estimators: int = 10,
-        views: str = "clusters",
+        views: str = "all",
         unlabeled: object = -1,
         random_state: Seed = None,
     ) -> None:

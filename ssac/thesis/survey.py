@@ -13,7 +13,11 @@ METHODS = ["SSC", "ALSSC", "UMC", "ICSSC", "GUC", "ESSC"]
 QUESTIONS: list[tuple[str, list[tuple[str, str]], dict[str, Any]]] = [
     ("Active pairs beat as many random ones", [("ALSSC", "PCKMeans")], {"noise": 0}),
     ("With 20% of constraints flipped, the ensemble beats one PCKMeans", [("ESSC", "PCKMeans")], {"noise": 0.2}),
-    ("Views from attribute clusters beat other views", [("ESSC", "ESSC-random"), ("ESSC", "ESSC-all")], {}),
+    (
+        "Views from attribute clusters beat other views",
+        [("ESSC-clusters", "ESSC-random"), ("ESSC-clusters", "ESSC-all")],
+        {},
+    ),
 ]
 
 

@@ -94,6 +94,7 @@ class RowClustering(Task[ClusteringSettings, ClusteringMethod, ClusteringTrial])
         "ICSSC": _method("SeededKMeans", "some-seeds"),
         "GUC": _method("MPCKMeans", metric="cosine"),
         "ESSC": _method("BoostedEnsemble"),
+        "ESSC-clusters": _method("BoostedEnsemble", views="clusters"),
         "ESSC-random": _method("BoostedEnsemble", views="random"),
         "ESSC-all": _method("BoostedEnsemble", views="all"),
         "UMC-full": _method("MPCKMeans", metric="full"),
