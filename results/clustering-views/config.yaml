@@ -4,7 +4,11 @@ task: clustering
 datasets: [COIL-20, khan, tr11, tr41, oh0]
 methods:
 - {name: PCKMeans, builtin: PCKMeans, estimator: ssac.constrained.PCKMeans, given: pairs}
-- {name: ESSC, builtin: ESSC, estimator: ssac.constrained.BoostedEnsemble, given: pairs}
+- name: ESSC-clusters
+  builtin: ESSC-clusters
+  estimator: ssac.constrained.BoostedEnsemble
+  params: {views: clusters}
+  given: pairs
 - name: ESSC-random
   builtin: ESSC-random
   estimator: ssac.constrained.BoostedEnsemble
@@ -30,9 +34,9 @@ noise: 0.0
 record:
   format: 1
   versions: {ssac: 0.1.0, bibtexparser: 2.1.0, huggingface-hub: 2.9.0, joblib: 1.6.0, numba: 0.68.1, numpy: 2.4.6,
-    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, pyyaml: 6.0.5,
-    rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8, threadpoolctl: 3.8.0,
-    tokenizers: 0.23.3}
+    openpyxl: 3.1.5, pandas: 3.1.2, pyarrow: 27.0.0, pydantic: 2.14.4, pylatexenc: '2.11', python: 3.11.7, python-calamine: 0.12.0,
+    pyyaml: 6.0.5, rdata: 1.1.0, rispy: 0.10.0, scikit-learn: 1.9.1, scikit-posthocs: 0.20.0, scipy: 1.17.1, textual: 8.2.8,
+    threadpoolctl: 3.8.0, tokenizers: 0.23.3}
   data:
     COIL-20: {checksum: 3a750b39d50731d3d43af97ab5101bd005447e3acf9c57e29b6d8126256cc29d, rows: 1440, attributes: 1024,
       classes: 20}
