@@ -9,6 +9,7 @@ _NAMES = {
     "ClosestFitImputer": "ssac.missing.closest_fit",
     "ClusterImputer": "ssac.missing.cluster_imputer",
     "FewLabelClassifier": "ssac.learning.few_label",
+    "FewLabelClusterer": "ssac.constrained",
     "LabeledKFold": "ssac.learning.splitter",
     "MultiViewClassifier": "ssac.learning.multi_view",
     "ReducedFeatureClassifier": "ssac.missing.reduced_feature",

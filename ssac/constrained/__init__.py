@@ -8,6 +8,7 @@ from ssac.constrained.constraints.supervision import MAX_WEIGHT, Pairs
 from ssac.constrained.engine.cluster_sums import cluster_profiles
 from ssac.constrained.engine.points import as_numbers
 from ssac.constrained.ensemble import BoostedEnsemble
+from ssac.constrained.few_label.clusterer import FewLabelClusterer
 from ssac.constrained.kmeans import ConstrainedKMeans, COPKMeans, SeededKMeans
 from ssac.constrained.penalised import ConstrainedKMedians, MPCKMeans, PCKMeans
 from ssac.constrained.scaling import comparable
@@ -23,6 +24,7 @@ __all__ = [
     "ConstrainedKMeans",
     "ConstrainedKMedians",
     "ConstraintConflict",
+    "FewLabelClusterer",
     "MPCKMeans",
     "PCKMeans",
     "Pairs",

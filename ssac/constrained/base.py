@@ -59,19 +59,18 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
         n_rows = matrix.shape[0]
         seeds = self._fit_seeds(y, n_rows)
         supervision = Supervision(seeds, len(self.classes_), Pairs.read(must_link, cannot_link, n_rows))
-        k = self.n_clusters_ = self._count_clusters(n_rows)
+        k = int(self.n_clusters or len(self.classes_) or DEFAULT_CLUSTERS)
+        self.n_clusters_ = checked_count(k, n_rows, len(self.classes_))
         self.encoder_ = PointEncoder()
         labels = self._fit(self.encoder_.fit(matrix, self.columns_.n_levels), supervision, k)
         if supervision.n_classes:
-            order = _order_by_seeds(labels, supervision, k)
+            order = order_by_seeds(labels, supervision, k)
             self._reorder(order)
             labels = order.argsort()[labels]
         broken = supervision.pairs.broken(labels)
         self.labels_ = labels
         self.broken_pairs_ = np.array([supervision.pairs.first[broken], supervision.pairs.second[broken]]).T
-        if (found := np.count_nonzero(np.bincount(labels))) < k:
-            message = f"Only {found} of the {k} clusters have rows. X may hold too few distinct rows."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn_of_empty_clusters(labels, k)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Ints:
@@ -90,16 +89,22 @@ class RowClusterer(ClusterMixin, Estimator, ABC):
         # With the number of clusters given, seeds for a single class are no sign of a mistake.
         return self._fit_labels(y, n_rows, allow_one_class=bool(self.n_clusters))
 
-    def _count_clusters(self, n_rows: int) -> int:
-        k = int(self.n_clusters or len(self.classes_) or DEFAULT_CLUSTERS)
-        if k > n_rows:
-            raise SsacError(f"{k} clusters need {k} rows, but n_samples={n_rows}. Lower n_clusters.")
-        if k < len(self.classes_):
-            raise SsacError(
-                f"The seeds in y name {len(self.classes_)} classes, more than n_clusters={k}. "
-                "Raise n_clusters, or leave y out if it holds no seeds."
-            )
-        return k
+
+def checked_count(k: int, n_rows: int, n_classes: int) -> int:
+    if k > n_rows:
+        raise SsacError(f"{k} clusters need {k} rows, but n_samples={n_rows}. Lower n_clusters.")
+    if k < n_classes:
+        raise SsacError(
+            f"The seeds in y name {n_classes} classes, more than n_clusters={k}. "
+            "Raise n_clusters, or leave y out if it holds no seeds."
+        )
+    return k
+
+
+def warn_of_empty_clusters(labels: Ints, k: int) -> None:
+    if (found := np.count_nonzero(np.bincount(labels))) < k:
+        message = f"Only {found} of the {k} clusters have rows. X may hold too few distinct rows."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 def generator(random_state: Seed) -> np.random.Generator:
@@ -109,7 +114,7 @@ def generator(random_state: Seed) -> np.random.Generator:
     return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _order_by_seeds(labels: Ints, supervision: Supervision, k: int) -> Ints:
+def order_by_seeds(labels: Ints, supervision: Supervision, k: int) -> Ints:
     """The cluster that best matches each class's seeds, and then the other clusters."""
     seeded = supervision.seeds >= 0
     shared = np.bincount(supervision.seeds[seeded] * k + labels[seeded], minlength=k * k).reshape(k, k)

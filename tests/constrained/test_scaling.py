@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from scipy import sparse
 
 from ssac.constrained import comparable
@@ -21,3 +22,19 @@ def test_counts_become_unit_rows_and_other_sparse_numbers_are_scaled():
     counts = sparse.csr_array([[3.0, 0, 1], [0, 2, 2]])
     np.testing.assert_allclose((comparable(counts) ** 2).sum(axis=1), 1)
     np.testing.assert_allclose(comparable(counts / 4).toarray(), [[1, 0, 1], [0, 1, 2]])
+
+
+def test_new_rows_get_the_units_of_the_first_table():
+    first = pd.DataFrame({"a": [0, 0, 10, 10], "c": list("xyxy")})
+    new = comparable(pd.DataFrame({"a": [25, None], "c": ["z", "x"]}), like=first)
+    np.testing.assert_allclose(new["a"], [2, np.nan])
+    assert new["c"].tolist() == ["z", "x"]
+    with pytest.raises(ValueError, match="columns of `like`"):
+        comparable(first[["c", "a"]], like=first)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("n_words", [None, 4])
+def test_some_rows_are_scaled_as_they_were_among_all(container, n_words):
+    X = container(np.random.default_rng(0).poisson(0.7, (30, 6)).astype(float))
+    assert abs(comparable(X[:3], n_words, like=X) - comparable(X, n_words)[:3]).max() < 1e-12

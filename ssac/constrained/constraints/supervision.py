@@ -79,6 +79,10 @@ class Supervision:
         involved[self.pairs.first] = involved[self.pairs.second] = True
         return involved.nonzero()[0]
 
+    def within(self, rows: Ints) -> Self:
+        """The same, of a table of only these rows, which include every seed and every row in a pair."""
+        return replace(self, seeds=self.seeds[rows], pairs=self.pairs.within(rows, len(self.seeds)))
+
     def reweighted(self, weight: Floats) -> Self:
         return replace(self, pairs=replace(self.pairs, weight=weight)[weight > 0])
 

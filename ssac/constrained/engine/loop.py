@@ -34,10 +34,11 @@ def run_kmeans(
     rng: np.random.Generator,
     max_iter: int = 300,
     tol: float = 1e-4,
+    start: Floats | None = None,
 ) -> KMeansRun:
     """Assign rows and move centres in turn. Ends on an assignment, so that free rows agree with `predict`."""
     projected = metric.project(points)
-    centers = initial_centers(projected, rule.supervision, k, metric, rng)
+    centers = initial_centers(projected, rule.supervision, k, metric, rng) if start is None else start
     sums, old, converged = ClusterSums(projected, k), None, False
     rule.prepare(metric, projected)
     for n_iter in range(1, max_iter + 1):

@@ -1,0 +1,1 @@
+"""The recommended clusterer, which learns from seeds or pairs which columns matter."""
