@@ -89,7 +89,7 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
     for _, driver in numbered:
         members = list(_members(driver, schema, X))
         if kinds[driver.columns[0]] == "text":
-            members = [member for member in members if _says_something(member[0])] or members
+            members = [member for member in members if says_something(member[0])] or members
         module = [str(driver.module + 1 or "none")] * has_modules
         signed = some([f"{'+' if high else '-'}{name}" for name, high in members], 10)
         grid.rows.append(
@@ -100,7 +100,7 @@ def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: S
         summary.tables.append(replace(grid, rules=starts))
 
 
-def _says_something(term: str) -> bool:
+def says_something(term: str) -> bool:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return not ENGLISH_STOP_WORDS.issuperset(term.split())

@@ -1,4 +1,4 @@
-"""The columns that `label` and `predict` add to a table."""
+"""The columns that `label`, `group` and `predict` add to a table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -16,12 +16,15 @@ from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.results import (
     CARRIED,
     CONFIDENCE,
+    GROUP,
+    GROUP_CONFIDENCE,
     LABEL_NEXT,
     MARKS,
     PREDICTED,
     SHARE,
     SUFFIX,
     carried_columns,
+    earlier_groups,
     earlier_results,
 )
 from ssac.reports.summary import Summary
@@ -64,6 +67,17 @@ def with_results(table: Table, classes: Sequence[str], results: Mapping[str, Any
         in_use.add(columns[j].header.casefold())
         summary.findings.append(f"Your column {table.names[j]!r} is kept as {columns[j].header!r}.")
     return replace(table, columns=columns).with_columns(results)
+
+
+def with_groups(table: Table, groups: Any, confidence: Floats | None, marks: Mapping[str, Any]) -> Table:
+    """Earlier groups give way. A user's own column stays as it is, and a result of its name gets a suffix."""
+    table = table.without(earlier_groups(table))
+    others = {**({} if confidence is None else {GROUP_CONFIDENCE: confidence.round(PROBABILITY_DECIMALS)}), **marks}
+    own = set(map(str.casefold, table.given_names))
+    named = {
+        next(free for n in count() if (free := name + SUFFIX * n) not in own): cells for name, cells in others.items()
+    }
+    return table.with_columns({GROUP: groups} | named)
 
 
 def beside_own_columns(table: Table, results: Mapping[str, Any]) -> dict[str, Any]:

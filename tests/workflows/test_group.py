@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 from sklearn.metrics import adjusted_rand_score
 
+import ssac
 from ssac.cli import group as command
 from ssac.cli.main import main
 from ssac.workflows import group as workflow
@@ -52,13 +54,13 @@ def test_seeded_groups_bear_their_names_and_the_rest_are_found(method):
 
 
 def test_the_command_offers_every_method():
-    assert [*workflow.METHODS] == command.METHODS
+    assert [workflow.DEFAULT, *workflow.METHODS] == command.METHODS
 
 
 def test_the_table_stays_as_it_was_and_a_rerun_ignores_the_last_result(tmp_path):
     assert "colour = green" in run("-k", "3", "--ignore", "kind", "--report", "page.html").output
     first = (tmp_path / "out.csv").read_text()
-    assert [line.rpartition(",")[0] for line in first.splitlines()] == (tmp_path / "plants.csv").read_text().split()
+    assert [line.rsplit(",", 2)[0] for line in first.splitlines()] == (tmp_path / "plants.csv").read_text().split()
     assert "colour = green" in (tmp_path / "page.html").read_text()
     assert "Not used (results of ssac): ssac_group" in run("-k", "3", "--ignore", "kind", file="out.csv").output
     assert (tmp_path / "out.csv").read_text() == first
@@ -115,14 +117,14 @@ def test_text_outweighs_an_idle_column():
     topics = [[f"{stem}{letter}" for letter in "abcdefghijklmnop"] for stem in ("heart", "liver", "brain")]
     texts = [" ".join(rng.choice(topics[topic], 12)) for topic in TRUTH]
     pd.DataFrame({"abstract": texts, "year": rng.choice([1990, 2020], 60)}).to_csv("texts.csv", index=False)
-    assert adjusted_rand_score(groups("-k", "3", file="texts.csv"), TRUTH) == 1
+    assert adjusted_rand_score(groups("-k", "3", "--text-model", "words", file="texts.csv"), TRUTH) == 1
 
 
 @pytest.mark.parametrize(
     ("options", "pairs", "message"),
     [
         ("-k 3", "p0,p1,must\np1,p2,must\np0,p2,cannot", "row p0 with p1, p1 with p2, but p0 not with p2"),
-        ("--seeds kind", "p0,p1,must", "(seeds of two classes). Remove one of them, or use --method pck"),
+        ("--seeds kind", "p0,p1,must", "(seeds of two classes). Remove one of them, or use a column of weights"),
         ("-k 2", "p0,p1,cannot\np1,p2,cannot\np0,p2,cannot", "No solution exists: 2 clusters"),
         ("-k 3", "a,b,link\np0,p1,must\np0,p99,must", "row 3, column 'b': no rows of plants.csv have 'p99'"),
         ("-k 3 --id colour", "red,blue,must", "20 rows of plants.csv have 'red'"),
@@ -134,7 +136,7 @@ def test_text_outweighs_an_idle_column():
         ("-k 3", "p0,p1,must,-1", "a weight must lie from 0"),
         ("-k 61", None, "it has only 60 rows"),
         ("-k 1 --seeds kind", None, "the seeds name 2 groups"),
-        ("-k auto", None, "needs --pairs"),
+        ("-k auto --method cop", None, "needs --pairs"),
         ("", None, "Say how many groups"),
         ("--seeds knid", None, "Did you mean 'kind'?"),
     ],
@@ -150,3 +152,61 @@ def test_a_mistake_gets_one_line_and_writes_nothing(options, pairs, message, tmp
 def test_the_pairs_are_never_replaced(tmp_path):
     assert run("-k", "3", "-o", "pairs.csv", pairs="p0,p1,must").exit_code == 1
     assert (tmp_path / "pairs.csv").read_text() == "p0,p1,must"
+
+
+def test_auto_needs_nothing_and_shows_its_evidence():
+    facts = json.loads(run("-k", "auto", "--ignore", "kind", "--json").stdout)
+    assert facts["groups"] == {"1": 20, "2": 20, "3": 20}
+    assert max(facts["counts"], key=lambda count: count["support"])["n_clusters"] == 3
+
+
+@pytest.mark.parametrize(("k", "outcome"), [("auto", "all rows are in one group"), ("3", "slices of one cloud")])
+def test_noise_is_said_to_have_no_groups(k, outcome):
+    pd.DataFrame(np.random.default_rng(0).normal(size=(150, 4))).add_prefix("x").to_csv("noise.csv", index=False)
+    output = run("-k", k, file="noise.csv").output
+    assert "The rows form no groups beyond chance" in output
+    assert outcome in output
+
+
+def test_the_report_has_a_map_and_profiles_in_the_columns_own_units(plants, tmp_path):
+    groups("-k", "3", "--seeds", "kind", "--report", "page.html")
+    page, heights = (tmp_path / "page.html").read_text(), plants["height"][TRUTH == 1].dropna().sort_values().to_numpy()
+    assert len(heights) == 19
+    assert f"{heights[9]:g} ({heights[4]:g} to {heights[14]:g})" in page
+    assert "Map of the rows" in page
+    assert "data:image/png" in page
+
+
+@pytest.mark.parametrize("name", ["confidence", "ssac_confidence"])
+def test_a_users_own_confidence_survives_every_run(plants, name):
+    plants.assign(**{name: np.linspace(0, 1, 60).round(2)}).to_csv("plants.csv", index=False)
+    options = "-k", "3", "--seeds", "kind", "--ignore", name
+    groups(*options)
+    first = pd.read_csv("out.csv")
+    groups(*options, file="out.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("out.csv"), first)
+    assert first[name].tolist() == np.linspace(0, 1, 60).round(2).tolist()
+    assert first.columns[-1] == "ssac_confidence" + " (ssac)" * (name != "confidence")
+    assert first.iloc[:2, -1].tolist() == [1, 1]
+
+
+def test_another_method_leaves_no_stale_confidence():
+    groups("-k", "3")
+    groups("-k", "3", "--method", "cop", file="out.csv")
+    assert pd.read_csv("out.csv").filter(like="ssac").columns.tolist() == ["ssac_group"]
+
+
+def test_a_saved_model_groups_new_rows_by_column_name(plants):
+    assert "coordinates of some" in run("-k", "3", "--seeds", "kind", "--save-model", "plants.ssac").output
+    new = pd.DataFrame({"colour": ["blue", "red", "red"], "width": 0, "height": [2.1, 0, 900], "price": 500_000})
+    new.to_csv("new.csv", index=False)
+    for file in "new.csv", "out.csv":
+        arguments = ["predict", "plants.ssac", file, "-o", "out.csv", "--force"]
+        assert CliRunner().invoke(main, arguments, catch_exceptions=False).exit_code == 0
+        out = pd.read_csv("out.csv")
+        assert out.columns.tolist() == [*new, "ssac_group", "ssac_confidence", "ssac_unusual"]
+        assert out["ssac_group"][:2].tolist() == ["new 1", "rose"]
+        assert out["ssac_unusual"].fillna("").tolist() == ["", "", "height"]
+    model = ssac.load("plants.ssac")
+    assert model.names_[model.predict(new[:2])].tolist() == ["new 1", "rose"]
+    assert model.memberships(new).max(axis=1) == pytest.approx(out["ssac_confidence"], abs=1e-6)

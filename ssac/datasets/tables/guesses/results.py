@@ -17,6 +17,7 @@ SUFFIX = " (ssac)"
 # These hold what can't be computed again, so each run carries them on. The first shows that the others are ssac's.
 CARRIED = "ssac_record", "duplicate_of", "decision_order", "ssac_positive"
 RECORD, DUPLICATE_OF, DECISION_ORDER, POSITIVE = CARRIED
+GROUP, GROUP_CONFIDENCE, GROUP_UNUSUAL = "ssac_group", "ssac_confidence", "ssac_unusual"
 _RESULT_NAME = re.compile(rf"(?i){PREDICTED}|{CONFIDENCE}|{LABEL_NEXT}|(?:^|[\W_]){SHARE}")
 _ROUNDING = 0.011  # A spreadsheet may have saved two decimals.
 
@@ -34,6 +35,19 @@ def earlier_results(table: Table, classes: Sequence[str] = ()) -> list[int]:
     marks = _marks(table, classes, carried.get(RECORD, len(table.columns)))
     audit = [marks[AUDIT]] if AUDIT in marks else []  # It can't be drawn again, so it counts with no other result too.
     return sorted({*_predictions(table, classes), *carried.values(), *audit})
+
+
+def earlier_groups(table: Table) -> list[int]:
+    """The columns of `ssac group`. Without the groups, or with other cells, the others are the user's own."""
+    places = {name: j for j, name in enumerate(table.given_names)}
+    if GROUP not in places:
+        return []
+    found = [places[GROUP]]
+    for name in GROUP_CONFIDENCE, GROUP_UNUSUAL:
+        j = places.get(name + SUFFIX, places.get(name, -1))
+        if j > places[GROUP] and (name != GROUP_CONFIDENCE or _are_shares(_numbers(table, j))):
+            found.append(j)
+    return found
 
 
 def carried_columns(table: Table) -> dict[str, int]:
@@ -129,7 +143,7 @@ def copied_results(table: Table, classes: Sequence[str], earlier: Collection[int
     if found:  # A column such as `confidence_score` is otherwise the user's own.
         found += [j for j, name in names.items() if CONFIDENCE in name.casefold() and _are_shares(_numbers(table, j))]
     found += [j for j, name in names.items() if LABEL_NEXT in name.casefold() and _is_order(_numbers(table, j))]
-    return sorted(set(found))
+    return sorted({*found, *earlier_groups(table)[1:]})
 
 
 def _places(table: Table) -> dict[str, int]:
