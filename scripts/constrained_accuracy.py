@@ -1,6 +1,7 @@
-"""NMI beside active-semi-supervised-clustering, on the same constraints: `python -m scripts.constrained_accuracy`."""
+"""NMI beside active-semi-supervised-clustering, on the same constraints: `make groups`."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import click
 import numpy as np
@@ -8,12 +9,21 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from scripts.bench.constrained import bundled, fit_older, random_pairs
 from ssac import constrained
+from ssac.core.files import write_bytes
 
 # The draws for each table. The peer's MPCKMeans compares every two rows in each round, so it gets few.
 CASES = {
     "PCKMeans": {"iris": 20, "wine": 20, "breast_cancer": 20, "digits": 5},
     "MPCKMeans": {"iris": 20, "wine": 20, "breast_cancer": 3},
 }
+HEAD = """# Beside active-semi-supervised-clustering
+
+Mean NMI with the same random pairs, half as many as there are rows, and both packages at their defaults. All tables
+but the digits are standardised. Free rows are those in no pair. `make groups` writes this page.
+
+| Method | Data | Draws | All rows | Peer | Free rows | Peer |
+|---|---|--:|--:|--:|--:|--:|
+"""
 
 
 def scores(name, X, y, seed):
@@ -27,13 +37,15 @@ def scores(name, X, y, seed):
 
 
 @click.command()
-def main():
-    click.echo("| Method | Data | Draws | All rows | Peer | Free rows | Peer |\n|---|---|--:|--:|--:|--:|--:|")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+def main(out):
+    lines = []
     for name, tables in CASES.items():
         for table, draws in tables.items():
             found = list(filter(None, (scores(name, *bundled(table), seed) for seed in range(draws))))
             means = " | ".join(f"{mean:.3f}" for mean in np.mean(found, axis=0))
-            click.echo(f"| {name} | {table.replace('_', ' ')} | {len(found)} | {means} |")
+            lines.append(f"| {name} | {table.replace('_', ' ')} | {len(found)} | {means} |\n")
+    write_bytes(out / "older-package.md", "".join([HEAD, *lines]).encode())
 
 
 if __name__ == "__main__":

@@ -126,6 +126,13 @@ def command(n_rows):
     }
 
 
+def few_label(n_rows, n_seeds):
+    X, y = blobs(n_rows, 20, 5)
+    seeds = np.where(np.arange(n_rows) < n_seeds, y, np.nan)
+    ours, plain = constrained.FewLabelClusterer(5), cluster.KMeans(5, n_init=10, random_state=0)
+    return {"ssac": lambda: ours.fit(X, seeds), "KMeans, no constraints": lambda: plain.fit(X)}
+
+
 def races():
     small = "wine, 178 x 13, 100 pairs", partial(bundled, "wine"), 100
     medium = "breast cancer, 569 x 30, 200 pairs", partial(bundled, "breast_cancer"), 200
@@ -152,6 +159,8 @@ def races():
         job = repr(ours).replace("n_clusters=8", "").replace(", )", ")").removesuffix("()")
         models = (model.set_params(random_state=0) for model in (ours, theirs))
         yield Race(f"{job}.fit", label, partial(against_sklearn, *models, load, 1000), target)
+    for n_seeds in 0, 50:
+        yield Race("FewLabelClusterer.fit", f"200,000 x 20, {n_seeds} seeds", partial(few_label, 200_000, n_seeds), 0)
     trees = constrained.ConstrainedAgglomerative(8), cluster.AgglomerativeClustering(8)
     load = partial(blobs, 4000, 50, 8)
     yield Race("ConstrainedAgglomerative.fit", "4,000 x 50, 1,000 pairs", partial(against_sklearn, *trees, load, 1000))
