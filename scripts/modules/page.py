@@ -6,8 +6,8 @@ TEXT = """\
 # Attribute modules beside WGCNA
 
 `make modules` writes this folder. ssac is `AttributeClusterer()` on the raw table. Scores are adjusted Rand indices
-(ARI), with the attributes in no module as one class. The design was chosen on seed 0; these figures are from seed
-{seeds}.
+(ARI), with the attributes in no module as one class. The design was chosen on seed 0, and these figures
+are from seed {seeds}.
 
 WGCNA follows its standard workflow: `pickSoftThreshold`, with its FAQ's power where none below 15 fits, then
 `blockwiseModules` on an unsigned network with `mergeCutHeight = 0.25`. It gets counts divided by size factors and

@@ -38,7 +38,7 @@ MEASURES: Mapping[str, tuple[type[distances.Distance], bool]] = {
     "euclidean": (distances.EuclideanDistance, False),
 }
 MOST_LANDMARKS = 10_000  # Each matrix of their distances takes 800 MB.
-FEWEST_KEPT = 50  # Of the attributes in no module, `transform` keeps this many, or one for every two rows.
+KEPT_LIMITS = 50, 1000  # Of the attributes in no module, `transform` keeps one for every two rows, within these.
 TRUSTED_LABELS = 50  # With this many, relevance counts as much as membership in choosing a representative.
 
 
@@ -221,7 +221,7 @@ class AttributeClusterer(Transformer):
         order = order[(self.spreads_ - weight * self.relevance_)[order].argsort(kind="stable")]
         members, others = order[self.labels_[order] >= 0], order[self.labels_[order] < 0]
         self.representatives_ = members[np.unique(self.labels_[members], return_index=True)[1]]
-        kept = np.sort(others[: max(FEWEST_KEPT, X.shape[0] // 2)])
+        kept = np.sort(others[: np.clip(X.shape[0] // 2, *KEPT_LIMITS)])
         self.selected_ = np.append(self.representatives_, kept)
         if self.output == "extract" and len(kept):
             alone = np.arange(len(kept))

@@ -17,6 +17,7 @@ from ssac.core.wording import counted, some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.encoding.first_table import Inputs, read_inputs
+from ssac.encoding.frames import new_matrix
 from ssac.encoding.roles import Roles
 from ssac.encoding.target import read_labels
 from ssac.learning.attribute_clusterer import AttributeClusterer
@@ -52,7 +53,10 @@ class Clustered:
 
     @cached_property
     def scores(self) -> Floats:
-        return np.asarray(self.clusterer.transform(self.X))[:, : self.clusterer.n_clusters_]
+        fit = self.clusterer
+        return np.asarray(
+            fit.transform(self.X) if fit.modules_ is None else fit.modules_.scores(new_matrix(fit, self.X))
+        )
 
     @cached_property
     def association(self) -> ClassAssociation | None:
