@@ -17,7 +17,8 @@ from ssac.core.types import Bools, Floats, Ints
 N_NEIGHBOURS, _N_RELATED, _MOST_COORDINATES = 16, 24, 48
 _LEVEL_DISTANCE = 1.5  # Between two levels, in standard deviations.
 _LINEAR_WEIGHT = 0.25  # Beside a total of 1 for the related columns.
-_VOTE_POWER, _SHARPNESS = 3, 2  # Powers: of closeness for a vote, and of correlation for a column's weight.
+_VOTE_POWER = 3
+_CEILING = 1.05  # A column weighs as its t statistic, which this bounds.
 _WINDOW = 768  # The donors that one search looks at, so its cost does not grow with the rows.
 _N_BUCKETS = 64  # Only the nearest donor of each bucket competes, which spares sorting them all.
 _MOST_QUERIES, _CELLS_AT_ONCE = 128, 1 << 17
@@ -58,7 +59,7 @@ class NeighbourIndex:
         """`similarity` is targets by columns, and `linear` targets by rows."""
         widths = _CODE_BITS.take(n_levels, mode="clip")
         owners, targets = np.arange(len(widths)).repeat(widths), np.arange(len(similarity))[:, None]
-        strengths = (similarity[:, owners] * (owners != targets)) ** _SHARPNESS
+        strengths = (similarity / np.sqrt(_CEILING - similarity**2))[:, owners] * (owners != targets)
         size = min(round(_N_RELATED * widths.mean()), _MOST_COORDINATES, len(owners))
         related = np.argsort(-strengths, axis=1, kind="stable")[:, :size]
         weights = strengths[targets, related] / ((widths[owners[related]] + 1) // 2)  # Codes differ in so many bits.

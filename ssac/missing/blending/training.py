@@ -13,7 +13,7 @@ from ssac.missing.blending.trials import HiddenCells
 _PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)  # In half decades, from almost no shrinkage to almost all.
 _TRIAL_ROWS = 128  # A penalty is judged on a sample, since each trial conditions every row in it.
 _N_ROUNDS = 4  # Of refilling the gaps and refitting. Each costs a pass over the rows.
-_WIDE_FACTOR, _CLUSTER_FACTOR = 0.3, 0.2  # Of `_rough_penalties`: the start of the search, and the clusters' own.
+_WIDE_FACTOR, _CLUSTER_FACTOR = 0.5, 0.2  # Of `_rough_penalties`: the start of the search, and the clusters' own.
 _WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller this, the less an outlying row counts.
 
 
@@ -32,7 +32,11 @@ class LinearFit:
         """The model of all the features, its predictions, and its penalty's place on the grid: `step`, if given."""
         one, seeks = np.zeros(self.filled.shape[1], np.intp), step is None
         if step is None:
-            guess = _WIDE_FACTOR * _rough_penalties(similarity, np.zeros(len(similarity), np.intp))[0]
+            guess = (
+                _WIDE_FACTOR
+                * _rough_penalties(similarity, np.zeros(len(similarity), np.intp))[0]
+                * self._features.widths.mean()
+            )
             step = int(_PENALTIES[:-1].searchsorted(guess))
         n_rounds = _N_ROUNDS if seeks else _N_ROUNDS - 1  # With the right penalty from the start, one fewer does.
         for done in range(n_rounds):
