@@ -13,7 +13,7 @@ from sklearn.utils import gen_batches, gen_even_slices
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.core.files import write_bytes
-from ssac.core.matrices import dense, nearest_of, reciprocal
+from ssac.core.matrices import dense, nearest_of, reciprocal, with_values
 from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
@@ -28,6 +28,7 @@ from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 
 # The models learn from a sample, so their time and memory are bounded: fewer rows on a wide table, down to a floor.
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
+_CACHED_CELLS = 1 << 18
 _MOST_SEARCHES = 6  # The groups of columns that search for a penalty.
 _ROWS_AT_ONCE, _GAPS_AT_ONCE = 12288, 1 << 15  # One thread's batch, which bounds its working arrays.
 _RARE = 0.25  # The sample favours the rows that know a column which is known in a smaller share of them.
@@ -68,6 +69,8 @@ class ClusterImputer(Imputer):
         The same for the column's median or mode.
     empty_columns_ : ndarray
         The positions of the columns with no known cell. They are kept as gaps, with an `EmptyColumnWarning`.
+    draws_ : object
+        After `draw`: the record of the draws.
 
     See Also
     --------
@@ -235,13 +238,15 @@ def _count_gaps(X: Matrix) -> Ints:
 def _row_keys(X: Matrix) -> Floats:
     """Equal for equal rows, and all but never for others. They depend on no position and no unit."""
 
-    def parts() -> Iterator[Floats]:
-        for rows in gen_batches(X.shape[0], max(16, _MOST_CELLS // 16 // X.shape[1])):
-            yield np.fmax(abs(dense(X[rows])), 0)
+    def parts() -> Iterator[Matrix]:
+        if sparse.issparse(X):
+            yield with_values(X, np.fmax(abs(X.data), 0))
+        else:
+            yield from (np.fmax(abs(X[rows]), 0) for rows in gen_batches(len(X), max(16, _CACHED_CELLS // X.shape[1])))
 
     sums, largest = np.zeros((2, X.shape[1]))
     for part in parts():
-        sums, largest = sums + part.sum(axis=0), np.maximum(largest, part.max(axis=0))
+        sums, largest = sums + part.sum(axis=0), np.maximum(largest, dense(part.max(axis=0)).ravel())
     weights = (2 + np.sin(1e4 * (sums * reciprocal(largest) / X.shape[0]).round(7))) * reciprocal(largest)
     return np.concatenate([part @ weights for part in parts()])
 

@@ -14,19 +14,24 @@ from ssac.workflows.fillable import FillableTable, Fills
 _RULE_WIDTH = 60  # A longer rule goes on in the next row, since a terminal would cut it.
 
 
-def describe_fills(
-    summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str]
-) -> None:
-    """`names` are those of the imputer's columns."""
-    table, kinds, counts = data.table, data.roles.kinds, {j: len(rows) for j, (rows, _) in fills.items()}
+def describe_counts(summary: Summary, data: FillableTable, fills: Fills) -> None:
+    """The gaps that were filled, and the columns with nothing to go by."""
+    table, counts = data.table, {data.table.names[j]: len(rows) for j, (rows, _) in fills.items()}
     summary.findings += [
         f"Filled {counted(sum(counts.values()), 'gap')} in {counted(len(fills), 'column')}.",
         *data.notes,
     ]
-    summary.facts |= {"rows": table.n_rows, "filled": {table.names[j]: count for j, count in counts.items()}}
-    empty = [table.names[j] for j, reason in data.roles.reasons.items() if reason == "empty"]
-    if empty := empty + [names[place] for place in imputer.empty_columns_.tolist()]:
-        summary.findings.append(f"Left blank, with no value to go by: {some(empty)}")
+    summary.facts |= {"rows": table.n_rows, "filled": counts}
+    if empty := [j for j, reason in data.roles.reasons.items() if reason == "empty"] + data.empty:
+        summary.findings.append(f"Left blank, with no value to go by: {some([table.names[j] for j in empty])}")
+
+
+def describe_fills(
+    summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str]
+) -> None:
+    """`names` are those of the imputer's columns."""
+    table, kinds = data.table, data.roles.kinds
+    describe_counts(summary, data, fills)
     describe_skips(summary, data, imputer, fills, names)
     if not fills:
         return
@@ -38,7 +43,7 @@ def describe_fills(
     grid = Grid("Filled", ["column", "kind", "filled", "expected error", "with the median or mode"], labels=2)
     for j in sorted(fills):
         errors = (_error(e[data.places[j]], kinds[j]) for e in (imputer.expected_error_, imputer.baseline_error_))
-        grid.rows.append([table.names[j], kinds[j], f"{counts[j]:,}", *errors])
+        grid.rows.append([table.names[j], kinds[j], f"{len(fills[j][0]):,}", *errors])
     summary.tables.append(grid)
 
 

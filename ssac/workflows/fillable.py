@@ -60,7 +60,9 @@ class FillableTable:
         """`places` gives the column of `X` for each of the table's."""
         self.source, self.saved, self.roles, self.table, self.X = source, saved, roles, roles.table, X
         self.places, self.js, self.to_fill = places, list(places), set(places)
+        self._cells = _by_column(X)
         self.gaps: dict[int, Ints] = {}
+        self.empty: list[int] = []
         self.notes: list[str] = []
         self._styles: dict[int, NumberStyle] = {}
         self._examples: dict[int, list[str]] = {}
@@ -75,8 +77,11 @@ class FillableTable:
         js, wanted = roles.of_kind("numeric", "nominal"), _wanted(roles, columns)
         cells = roles.table.frame(js, roles.kinds)
         self = cls(source, saved, roles, {j: place for place, j in enumerate(js)}, _without_codes(cells, roles, js))
-        gaps = {j: np.flatnonzero(pd.isna(_column(cells, self.places[j]))) for j in js if j in wanted}
-        gaps = {j: rows for j, rows in gaps.items() if len(rows) and not pd.isna(self.column(j)).all()}
+        places = np.unique(cells.indices[np.isnan(cells.data)]).tolist() if sparse.issparse(cells) else range(len(js))
+        cells = _by_column(cells)
+        gaps = {js[place]: np.flatnonzero(pd.isna(_column(cells, place))) for place in places if js[place] in wanted}
+        self.empty = [j for j, rows in gaps.items() if len(rows) and pd.isna(self.column(j)).all()]
+        gaps = {j: gaps[j] for j in sorted(gaps.keys() - self.empty) if len(gaps[j])}
         unasked = [] if columns else [j for j in gaps if j not in roles.given]
         meant, guesses = meant_blank(self.table, {j: _counts(self.column(j)) for j in unasked})
         roles.guesses += guesses
@@ -105,7 +110,7 @@ class FillableTable:
 
     def column(self, j: int) -> Any:
         """The table's column `j`, as the imputer gets it."""
-        return _column(self.X, self.places[j])
+        return _column(self._cells, self.places[j])
 
     def style(self, j: int) -> NumberStyle:
         if j not in self._styles:
@@ -121,7 +126,7 @@ class FillableTable:
 
     def fills(self, completed: Any) -> Fills:
         """The cells for `table`, from a completed copy of `X`. A gap that is still one there gets none."""
-        fills = Fills()
+        fills, completed = Fills(), _by_column(completed)
         for j, rows in self.gaps.items():
             values = _column(completed, self.places[j])[rows]
             if (is_filled := ~pd.isna(values)).any():
@@ -170,9 +175,13 @@ def _wanted(roles: Roles, columns: Sequence[str]) -> set[int]:
     return set(wanted or usable)
 
 
+def _by_column(X: Any) -> Any:
+    return X.tocsc() if sparse.issparse(X) else X
+
+
 def _column(X: Any, place: int) -> Any:
     if not isinstance(X, pd.DataFrame):
-        return X[:, place] if isinstance(X, np.ndarray) else dense(X[:, [place]])[:, 0]
+        return X[:, place] if isinstance(X, np.ndarray) else dense(X[:, place : place + 1])[:, 0]
     column = X.iloc[:, place]
     return column.to_numpy() if column.dtype.kind == "f" else column.array
 

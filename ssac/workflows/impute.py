@@ -13,7 +13,7 @@ from ssac.datasets.tables import Table
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.imputer import EmptyColumnWarning
 from ssac.reports.summary import Picture, Summary
-from ssac.workflows.fill_findings import describe_fills
+from ssac.workflows.fill_findings import describe_counts, describe_fills
 from ssac.workflows.fillable import FillableTable, Fills
 from ssac.workflows.findings import start_summary
 
@@ -47,6 +47,9 @@ def impute(
     """Only `columns` are filled, if any are named. The others still inform the fills."""
     step(f"Reading {source.path}")
     data = FillableTable.read(source, columns)
+    if not data.gaps and not with_model:
+        describe_counts(summary := start_summary(data.roles), data, {})
+        return Imputed(data.saved, summary, {})
     step(f"Filling the gaps of {counted(data.table.n_rows, 'row')}")
     imputer, names = ClusterImputer(fill_skipped=fill_skipped), [data.table.names[j] for j in data.js]
     with warnings.catch_warnings(action="ignore", category=EmptyColumnWarning):

@@ -103,6 +103,7 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     data = FillableTable(source, saved, roles, {js[name]: k for k, name in enumerate(first.names) if name in js}, X)
     data.to_fill -= {js[name] for name in first.unfilled if name in js}
     data.set_gaps(gaps)
+    data.empty = [j for j in data.gaps if data.places[j] in imputer.empty_columns_]
     for name in styles.keys() & js.keys():
         data.follow(js[name], styles[name], first.examples.get(name, []) if first.decimal == table.decimal else [])
     fills = data.fills(imputer.transform(given))

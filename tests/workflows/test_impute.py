@@ -182,3 +182,12 @@ def test_a_formula_with_no_number_is_left_and_the_rest_is_filled(transpose, ssac
     cells = [cell for row in openpyxl.load_workbook("out.xlsx").active.values for cell in row]
     assert None not in cells
     assert rows[3][2] in cells
+
+
+def test_a_table_with_no_gap_to_fill_is_not_learnt(ssac, monkeypatch):
+    monkeypatch.delattr("ssac.missing.cluster_imputer.ClusterImputer._fit")
+    Path("in.csv").write_text("a,b,c\n1,2,\n3,5,\n4,9,\n")
+    said = ssac(IMPUTE, "--report", "page.html")
+    assert "Filled 0 gaps" in said
+    assert "no value to go by: c" in said
+    assert Path("out.csv").read_text() == Path("in.csv").read_text()
