@@ -1,4 +1,4 @@
-"""Rewrites docs/evaluation.md and the README's figures from the tables in results/."""
+"""Rewrites the pages that sum up the tables in results/, and the README's figures."""
 
 from scripts.evaluation.pages import pages
 

@@ -154,11 +154,30 @@ def imputers() -> pd.DataFrame:
 
 
 def coverage() -> pd.DataFrame:
-    names = {"paired_coverage": "ssac's coverage", "mice_coverage": "mice's", "complete_coverage": "With no gaps"}
+    names = {
+        "paired_coverage": "ssac's coverage",
+        "mice_coverage": "mice's",
+        "complete_coverage": "No gaps (more samples)",
+    }
     names |= {"width_ratio": "Width, as a share of mice's"}
     rows = {"all": "All", "held out": "Held-out tables", "dependent": "Gaps that depend on another column"}
     table = stored("draws/coverage").set_index("group").loc[[*rows, "Spamb"], list(names)]
     return table.rename(rows | {"Spamb": "Spambase"}).rename(columns=names)
+
+
+def modules() -> pd.DataFrame:
+    planted = stored("modules/planted").rename(columns={"ssac_ari": "ssac", "wgcna_ari": "wgcna"})
+    halves = stored("modules/halves").pivot_table("ari", "dataset", "method")
+    parts = {"planted": planted, "of those, counts in 40 rows": planted.query("kind == 'counts' and rows == 40")}
+    parts |= {"real gene sets": halves}
+    means = {f"{len(part)} {name}": part[["ssac", "wgcna"]].mean() for name, part in parts.items()}
+    return by_row(means).rename(columns={"wgcna": "WGCNA"})
+
+
+def groups() -> pd.DataFrame:
+    names = {"accuracy": "ssac group", "k-means": "Seeded k-means", "label": "ssac label"}
+    held_out = stored("groups/seeds").query("not `tuned on`")
+    return held_out.groupby("setting", sort=False)[list(names)].mean().rename(columns=names)
 
 
 def thesis_pairs() -> dict[str, float]:
