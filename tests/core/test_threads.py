@@ -30,6 +30,7 @@ def large_results(text_model):
         ssac.FewLabelClassifier().fit(X, y).predict_proba(X),
         ssac.ClusterImputer().fit_transform(gappy),
         ssac.ClusterImputer().fit_transform(gappy.reshape(-1, 600)[:100]),
+        np.array(ssac.ClusterImputer().draw(gappy, 2, n_iter=2, random_state=0)),
         ssac.ClosestFitImputer().fit_transform(gappy),
         clusterer.predict(np.tile(X, (8, 1))),
         text_model.encode([f"cat {i}" for i in range(50)]),
