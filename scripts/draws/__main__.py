@@ -68,7 +68,7 @@ def _mean(rows: pd.DataFrame, values: np.ndarray) -> tuple[float, float]:
 
 @click.command()
 @click.option("--out", type=Path, required=True)
-@click.option("--repeats", default=50, help="Samples for each table and kind of gap.")
+@click.option("--repeats", default=30, help="Samples for each table and kind of gap.")
 @click.option("--mice-repeats", default=12, help="Those that mice gets too. Its draws are cached.")
 def main(out: Path, repeats: int, mice_repeats: int) -> None:
     names = (*design.TUNED_ON, *design.HELD_OUT)
