@@ -1,5 +1,5 @@
 name: demo
-title: "Demo: five labels on scikit-learn's bundled data"
+title: "Demo: the thesis's method (Ours) and its rivals, with five labels"
 task: classification
 datasets: [demo]
 methods: [Simple, Random, Entropy, Co-Style, UnSup, Self, Ours, Ideal]
