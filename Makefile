@@ -53,7 +53,7 @@ groups: .venv/.installed-bench
 
 # These two need R, with WGCNA and mice. Their answers are cached.
 modules: .venv/.installed-bench
-	$(BIN)/python -m scripts.modules --out results/modules $(FLAGS)
+	$(BIN)/python -m scripts.modules $(FLAGS)
 
 draws: .venv/.installed
 	$(BIN)/python -m scripts.draws --out results/draws $(FLAGS)

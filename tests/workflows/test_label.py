@@ -286,3 +286,17 @@ def test_renamed_results_are_kept_and_not_learnt_from(names, ssac, measurements)
     assert ssac.cells("out.csv")[[*names.values()]].equals(first[[*names.values()]])
     assert f"earlier predictions are not learnt from: {', '.join(names.values())}." in said
     assert "Numeric (4): a, b, c, d" in said
+
+
+def test_the_clusters_behind_a_class_are_the_modules_of_the_cluster_command(ssac):
+    rng, classes, modules = np.random.default_rng(0), np.arange(80) % 2, np.repeat([0, 1, -1], [40, 12, 100])
+    factors = rng.normal(size=(80, 2)) + np.outer(classes, [0, 4])
+    table = pd.DataFrame(factors[:, modules] * (modules >= 0) + rng.normal(0, 0.6, (80, 152))).add_prefix("g")
+    table.assign(dx=np.where(np.arange(80) < 6, np.array(["well", "ill"])[classes], "")).to_csv("in.csv", index=False)
+    ssac("label in.csv --target dx -o out.csv --clusters drivers.csv")
+    ssac("cluster in.csv --target dx -o modules.csv")
+    drivers, found = pd.read_csv("drivers.csv"), pd.read_csv("modules.csv", index_col="attribute").cluster
+    first = drivers.query("cluster == 1 and `class` == 'ill'")
+    assert set(first.attribute) == set(table.columns[modules == 1])
+    assert set(first.direction) == {"high"}
+    np.testing.assert_array_equal(drivers.module, found[drivers.attribute])
