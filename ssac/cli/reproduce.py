@@ -62,12 +62,11 @@ def command(configs: tuple[str, ...], out: Path, **options: Any) -> None:
 
 
 def _write(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    from ssac.core.files import atomic_path
+    from ssac.core.files import write_bytes
 
     folder.mkdir(exist_ok=True)
     for name, content in files.items():
-        with atomic_path(folder / name) as scratch:
-            scratch.write_bytes(content if isinstance(content, bytes) else content.encode())
+        write_bytes(folder / name, content if isinstance(content, bytes) else content.encode())
 
 
 def _in_printed_order(experiment: Any) -> list[str]:

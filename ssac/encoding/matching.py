@@ -83,9 +83,8 @@ def describe_overlap(table: Table, matches: Matches, weights: Mapping[str, float
     n_found = len(matches) - len(absent)
     found = f"{n_found:,} of the model's {counted(len(matches), 'column')} ({n_found / len(matches):.1%})"
     carried = max(1 - weight_of(absent, weights), 0)
-    if abs(carried - n_found / len(matches)) >= 0.005:
-        found += f", with {carried:.0%} of its weight"
     if carried < LEAST_OVERLAP:
+        found += f", with {carried:.0%} of its weight" * (abs(carried - n_found / len(matches)) >= 0.005)
         raise SsacError(
             f"{table.path}: it has only {found}, and half is needed. Missing: {some(absent, 4)}. Name them alike."
         )

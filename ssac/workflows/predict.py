@@ -14,6 +14,7 @@ from ssac.datasets.tables import Table, column_kinds
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
 from ssac.datasets.tables.guesses.results import NOVEL, OUTSIDE_RANGE
 from ssac.encoding.later_table import LaterTable
+from ssac.encoding.matching import NEEDED_WEIGHT, weight_of
 from ssac.encoding.roles import row_names
 from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.model_file import ModelFile, read_model_file
@@ -63,6 +64,8 @@ def apply_model(
     rows.refuse_other_units(lambda other: (classifier.predict(model.arrange(other)) != answers).any())
     summary = Summary(f"{table.title}: {counted(table.n_rows, 'row')}", rows.notes, rows.guesses)
     summary.facts["rows"] = table.n_rows
+    if absent := [name for name, js in rows.matches.items() if not js]:
+        _note_lost_evidence(summary, model.evidence(), absent)
     texts = [js[0] for name in model.schema.text if (js := rows.matches[name])]
     name_rows = _row_namer(table.without(j for js in rows.matches.values() for j in js), source.id)
     results = mark_novel(summary, novel, table.n_rows, partial(findings.describe_rows, table, texts, name_rows))
@@ -77,6 +80,15 @@ def apply_model(
         )
     findings.add_explanations(summary, classifier, model.schema, X)
     return table, probabilities, results, summary
+
+
+def _note_lost_evidence(summary: Summary, evidence: dict[str, float], absent: list[str]) -> None:
+    absent = sorted(filter(evidence.get, absent), key=lambda name: -evidence[name])
+    if (share := weight_of(absent, evidence)) >= NEEDED_WEIGHT:
+        summary.notices.append(
+            f"The table lacks {some(absent, 4)}, which gave {share:.0%} of what told the model's classes apart. "
+            "Expect more wrong answers than with every column."
+        )
 
 
 def _mark_novel(summary: Summary, novel: list[Ints], n_rows: int, describe: Describe) -> dict[str, Any]:

@@ -45,10 +45,10 @@ def test_the_same_input_gives_the_same_file(ssac, model):
     assert Path("again").read_bytes() == model.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["novel", "screening"])
-def test_a_model_of_version_3_still_predicts_the_same(ssac, name):
+@pytest.mark.parametrize("name", ["version-3/novel", "version-3/screening", "version-4/modules"])
+def test_a_later_model_still_predicts_the_same(ssac, name):
     """Nor are these to be made again."""
-    stored = FIXTURES.with_name("version-3") / f"{name}.csv"
+    stored = FIXTURES.parent / f"{name}.csv"
     ssac("predict", stored.with_suffix(".ssac"), stored, "-o", "out.csv")
     pd.testing.assert_frame_equal(pd.read_csv("out.csv"), pd.read_csv(stored), atol=1e-5)
 
@@ -69,6 +69,12 @@ def test_a_model_from_before_modules_keeps_the_drivers_that_it_had(name, label, 
     driver = model.drivers(1)[0]
     assert (driver.label, driver.names[0], round(driver.weight, 4)) == (label, first, weight)
     assert model.clusters_.max() + 1 == n_clusters
+
+
+def test_a_stored_model_keeps_its_modules():
+    model = read_model_file(FIXTURES.parent / "version-4/modules.ssac").classifier
+    assert model.clusters_.tolist() == [1, 1, 1, 1, 0, 0, 0, -1, -1]
+    assert [sorted(driver.names) for driver in model.drivers(1)] == [["e", "f", "g"]] * 2
 
 
 def test_a_newer_model_asks_for_an_upgrade(ssac, model):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,6 +34,15 @@ def test_genes_may_be_in_rows_and_some_missing(ssac, counts, trained):
     counts.iloc[:, np.arange(600) % 4 != 1].rename(columns=str.lower).T.to_csv("new.csv", index_label="gene")
     assert "450 of the model's 600 columns (75.0%)" in ssac(PREDICT)
     assert pd.read_csv("new-out.csv").predicted.tolist() == counts.attrs["truth"]
+
+
+def test_a_missing_column_is_pointed_out_only_if_it_told_the_classes_apart(ssac):
+    rng, classes = np.random.default_rng(0), np.arange(200) % 2
+    table = pd.DataFrame(rng.normal(size=(200, 6)), columns=list("abcdef"))
+    table["c"] += 6 * classes
+    train(ssac, table.assign(y=np.where(np.arange(200) < 20, np.array(["no", "yes"])[classes], "")), "y")
+    assert "lacks" not in predict(ssac, table.drop(columns="a"))[1]
+    assert re.search(r"lacks c, a, which gave 9\d% of what told", predict(ssac, table.drop(columns=["a", "c"]))[1])
 
 
 def test_each_single_sample_is_accepted(ssac, counts, trained):

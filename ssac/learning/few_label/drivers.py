@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from ssac.attributes.sketch import MOST_CLUSTERS
 from ssac.core.indicators import NUMERIC
-from ssac.core.matrices import TINY, reciprocal
+from ssac.core.matrices import TINY, reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints
 from ssac.encoding.frames import Columns
 from ssac.encoding.mixed import MixedEncoder
@@ -102,6 +102,15 @@ class Explanation:
                 tuple(terms[j] or str(names[sources[j]]) for j in members),
                 int(self.modules[sources[members[0]]]),
             )
+
+    def evidence(self, predictor: Predictor) -> Floats:
+        """Each plain column's share of what tells the classes apart: how much it varies with the answers."""
+        shares = np.zeros(len(self.modules))
+        for view, importance, covariances in zip(predictor.views, predictor.importances, self.covariances, strict=True):
+            if isinstance(view, TableView) and view.source == COLUMNS:
+                strength = np.bincount(view.scaling.sources, squared_lengths(covariances), len(shares))
+                shares += importance * strength * reciprocal(strength.sum())
+        return shares
 
     def _telling(
         self, view: TableView, covariances: Floats, importance: float, encoder: MixedEncoder, columns: Columns

@@ -50,6 +50,15 @@ class ModelFile:
         weights = dict(zip(self.schema.kinds, shares.tolist(), strict=True))
         return weights | dict.fromkeys(plain, max(1 - float(shares.sum()), 0) / max(len(plain), 1))
 
+    def evidence(self) -> dict[str, float]:
+        """For each of the schema's plain columns, its share of what tells the classes apart."""
+        classifier, schema = self.classifier, self.schema
+        plain = classifier.encoder_.of_kind("numeric") + classifier.encoder_.of_kind("nominal")
+        widths = [len(levels) if schema.is_sparse else 1 for levels in schema.nominal.values()]
+        names = [*schema.numeric, *np.repeat(list(schema.nominal), widths).tolist()] if widths else schema.numeric
+        shares = pd.Series(classifier.explanation_.evidence(classifier.predictor_)[plain], names)
+        return dict(shares.groupby(level=0).sum().items())
+
     def arrange(self, X: Any) -> Any:
         """What the schema assembles, with the columns, order and levels that the classifier was fitted on."""
         columns = self.classifier.columns_
