@@ -11,12 +11,7 @@ export SSAC_CACHE=$scratch/cache
 cd "$scratch"
 
 use() {
-    "$1/bin/ssac" run demo --offline --fresh --out "$1-out" >/dev/null
-    test -s "$1-out/demo/report.html"
-    if [ -n "${SSAC_DATA:-}" ]; then
-        "$1/bin/ssac" run benchmark --offline --out "$1-out" >/dev/null
-        test -s "$1-out/benchmark/table.csv"
-    fi
+    PATH=$PWD/$1/bin:$PATH "$checkout/scripts/every_job.sh" "$1-out"
 }
 
 "$uv" build --quiet --wheel --out-dir dist "$checkout"
@@ -44,7 +39,7 @@ before=$(find git | wc -l)
 export XDG_CACHE_HOME=$scratch/user-cache
 if [ "$(id -u)" = 0 ]; then
     # Root writes anywhere, unless it gives up the right.
-    setpriv --bounding-set -dac_override bash -ec "$(declare -f use); use git"
+    setpriv --bounding-set -dac_override bash -ec "$(declare -p checkout; declare -f use); use git"
 else
     use git
 fi
