@@ -39,7 +39,7 @@ _LAYOUT = [
     click.option("--no-header", is_flag=True, help="The first row is data. Columns are then V1, V2 and so on."),
     click.option("--layer", metavar="NAME", help="The matrix of an .h5ad file: a layer, or raw. [default: X]"),
     click.option("--keep-codes", is_flag=True, help="Fill none of the missing codes that SPSS or Stata declares."),
-    click.option("--id", metavar="COLUMN", help="The column that names the rows."),
+    click.option("--id", metavar="COLUMN", help="The column that names the rows, also those to transpose."),
 ]
 _VALUES = [
     click.option("--numeric", multiple=True, metavar="COLUMNS", help="Take every number in these as it is: a,b,c."),

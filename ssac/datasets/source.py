@@ -48,15 +48,24 @@ class Source:
     """The files after the first, whose rows follow its own."""
     turned_columns: list[int] = field(default_factory=list, init=False)
     """The columns of the file that became rows, if it was transposed."""
+    _named_by: str | None = field(default=None, init=False)
+    """What `id` was, if it chose the names of the rows that became columns."""
 
     @property
     def paths(self) -> list[Path]:
         """Every file of rows."""
         return [self.path, *self.more]
 
-    def read(self) -> Table:
-        """The table with one row for each case. An expression matrix is not to be written beside results."""
+    def read(self, genes_as_columns: bool = False) -> Table:
+        """The table with one row for each case. An expression matrix is not to be written beside results.
+
+        With `genes_as_columns`, a plain table of genes by samples is transposed unasked.
+        """
+        from ssac.datasets.tables.guesses.orientation import has_samples_in_columns, transposition
+
         table = self.read_as_saved()
+        if genes_as_columns and self.transpose is None and not self.more and has_samples_in_columns(table):
+            return self.turned(table).assuming(transposition("its rows are named as genes are"))
         if table.has_genes:
             table = replace(table, columns=[replace(c, is_written=False) if c.is_gene else c for c in table.columns])
         return self.turned(table) if self.transpose else self._with_vectors(table)
@@ -98,22 +107,33 @@ class Source:
         return self._read(path, self.encoding)
 
     def turned(self, table: Table) -> Table:
-        """Rows for columns. `ignore` and `use` may name the file's columns as well as its rows."""
-        from ssac.datasets.tables.guesses.orientation import annotation_columns
+        """Rows for columns. `id`, `ignore` and `use` may name the file's columns as well as its rows."""
+        from ssac.datasets.tables.annotations import as_annotations
+        from ssac.datasets.tables.guesses.orientation import annotation_columns, name_column
 
         if self.more:
             raise SsacError(f"{self.path}: files with their cases in columns are not stacked. Join them into one.")
         if self.vectors:
             table = table.without(j for j, column in enumerate(table.columns) if not column.is_written)
-        self.ignore, ignored = _parted(table, self.ignore)
-        self.use, used = _parted(table, self.use)
-        annotations, guesses = ([], []) if used else annotation_columns(table, ignored)
+        # `id` is also the transposed table's name for its cases.
+        if self.id and table.has(self.id) and self.id != "id":
+            self.id, self._named_by = None, self.id
+        first, guesses = name_column(table)
+        named_by, guesses = (table.find(self._named_by), []) if self._named_by else (first, guesses)
+        self.ignore, ignored = _parted(table, self.ignore, named_by)
+        self.use, used = _parted(table, self.use, named_by)
+        indexes = set(range(first)) - used - {named_by}
+        ignored |= {named_by, *indexes}
+        annotations, about_annotations = annotation_columns(table, ignored | used)
         dropped = {*ignored, *annotations}
-        self.turned_columns = [j for j in sorted(used) or range(1, len(table.columns)) if j not in dropped]
+        self.turned_columns = [j for j in sorted(used) or range(len(table.columns)) if j not in dropped]
         if not self.turned_columns:
             raise SsacError(f"{self.path}: it has no column of values to transpose. Leave out --transpose.")
-        cases = table.without(set(range(1, len(table.columns))) - set(self.turned_columns))
-        return self._with_vectors(cases.transposed().assuming(*guesses))
+        cases = replace(table, columns=[table.columns[j] for j in (named_by, *self.turned_columns)]).transposed()
+        described = as_annotations(table, sorted({*indexes, *annotations}))
+        return self._with_vectors(
+            replace(cases, annotations=described).assuming(*guesses, *about_annotations * (not used))
+        )
 
     def _with_vectors(self, table: Table) -> Table:
         from ssac.datasets.tables import read_table
@@ -150,9 +170,9 @@ class Source:
         return sorted({*find_all(table, self.ignore), *unused})
 
 
-def _parted(table: Table, names: Names) -> tuple[Names, set[int]]:
+def _parted(table: Table, names: Names, named_by: int) -> tuple[Names, set[int]]:
     """The names that are no columns of values, and the positions of those that are."""
-    places = {name: j for j, name in enumerate(table.names) if j}
+    places = {name: j for j, name in enumerate(table.names) if j != named_by}
     listed = split_names(table, names)
     return tuple(name for name in listed if name not in places), {places[name] for name in listed if name in places}
 

@@ -13,7 +13,9 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Bools, Matrix
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
+from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.classes import follows_label
+from ssac.datasets.tables.guesses.orientation import has_genes_in_rows
 from ssac.encoding.roles import LEARNT, Roles
 from ssac.encoding.schema import Schema
 from ssac.encoding.words import Words
@@ -41,6 +43,8 @@ def read_inputs(
 
     Unless it is wanted `as_frame`, text becomes counts of words, and each number of a vector a column.
     """
+    if not reserved and source.transpose is None and not source.turned_columns and has_genes_in_rows(table):
+        table = table.assuming(Guess("each row is a case, though the rows are named as genes are", "--transpose"))
     roles, schema = Roles.of(table, source, reserved, classes, by_subject=True), Schema()
     table, codes = roles.table, {}
     numbers = _numbers(roles, schema, labelled)

@@ -11,11 +11,12 @@ from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.citations.decisions import note_columns
 from ssac.datasets.tables.citations.names import TYPE
-from ssac.datasets.tables.guesses import Guess
+from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.gaps import hide_codes, level_guesses
 from ssac.datasets.tables.guesses.kinds import guess_kinds, kind_guesses
 from ssac.datasets.tables.guesses.results import copied_results, earlier_results
 from ssac.datasets.tables.guesses.subject import details_among, subject_columns
+from ssac.datasets.tables.guesses.unassigned import unassigned_reads
 
 LEARNT = ("numeric", "nominal", "text", "vector")
 
@@ -59,6 +60,12 @@ class Roles:
             reasons |= unused
             taken = "only the genes are learnt from, since annotations such as clusters could give the labels away"
             table = table.assuming(Guess(taken, "--numeric or --nominal COLUMNS"))
+        if by_subject and (totals := [j for j in unassigned_reads(table) if j not in named and j not in reasons]):
+            reasons |= dict.fromkeys(totals, "reads in no gene")
+            names = [table.names[j] for j in totals]
+            table = table.assuming(
+                Guess(f"totals of unassigned reads are no genes: {some(names)}", option("--numeric", names))
+            )
         texts = dict[int, str]()
         if by_subject:
             reasons = dict.fromkeys(note_columns(table), "holds decisions") | reasons

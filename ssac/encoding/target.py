@@ -180,7 +180,7 @@ def _id_columns(source: Source, table: Table, given: Table, target: int) -> tupl
         ours = [Ids(j := table.find(source.id), table.columns[j].header.strip(), table.text(j).tolist())]
     else:
         ours = id_columns(table, column_kinds(table), [ids.name for ids in theirs])
-        ours += [Ids(HEADER, "", ["", *table.names[1:]])] * (source.transpose is None and not table.has_genes)
+    ours += [Ids(HEADER, "", ["", *table.names[1:]])] * (source.transpose is None and not table.has_genes)
     if not (match := match_ids(table, ours, given, theirs)):
         raise SsacError(
             f"{given.path}: none of its ids, such as {some(given.text(0).tolist(), 3)}, names a row or column of "

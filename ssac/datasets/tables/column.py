@@ -36,6 +36,8 @@ class Column:
     """False for vectors from a .npy file, and for genes beside results. They stay in their own file."""
     is_gene: bool = False
     """Whether it belongs to an expression matrix, in which every number is a measurement."""
+    annotation_row: int | None = None
+    """Its row in the table's `annotations`."""
     unused: str = ""
     """Why it is not learnt from unless the user names it."""
     gaps: tuple[str, ...] = ()

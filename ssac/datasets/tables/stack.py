@@ -49,6 +49,7 @@ def stacked(tables: Sequence[Table]) -> Table:
         guesses=tuple(guesses),
         has_decisions=any(table.has_decisions for table in tables),
         files=tuple(map(StackedFile, (t.path for t in tables), names, (t.dialect.extension for t in tables), offsets)),
+        annotations=tables[0].annotations,
     )
 
 

@@ -87,6 +87,8 @@ class Table:
     """Whether `included` holds the decisions of a screening, so that the output's notes must agree with it."""
     files: tuple[StackedFile, ...] = ()
     """The files that the rows came from, if there are several."""
+    annotations: tuple[Column, ...] = field(default=(), repr=False)
+    """What the file says of its genes, or of other columns that it held as rows: their symbols or lengths."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> Self:
@@ -367,6 +369,7 @@ class Table:
         check_shape(len(others), self.n_rows)
         parts = split(joined([column.spelt(self.decimal) for column in others]), len(others), self.n_rows)
         ids = replace(Column.of("id", [column.header for column in others]), kind="identifier")
-        columns = [ids, *map(Column, first.spelt().to_pylist(), parts)]
+        named = enumerate(zip(first.spelt().to_pylist(), parts, strict=True))
+        columns = [ids, *(Column(name, cells, annotation_row=row) for row, (name, cells) in named)]
         dialect = replace(self.dialect, short_header=False)
         return Table(columns, np.arange(len(others)) + 2, self.path, dialect, self.gaps, guesses=self.guesses)

@@ -50,7 +50,8 @@ def read_path(path: Path, dialect: Dialect) -> Table:
     barcodes, features = barcodes[len(barcodes) - counts.shape[0] :], features[len(features) - counts.shape[1] :]
     symbols = [(row[1] if row[1:] else "") or row[0] for row in features]
     types = [row[2] if row[2:] else _EXPRESSION for row in features]
-    return _table([row[0] for row in barcodes], symbols, types, counts, replace(dialect, extension=".mtx"))
+    ids = [row[0] for row in features]
+    return _table([row[0] for row in barcodes], ids, symbols, types, counts, replace(dialect, extension=".mtx"))
 
 
 def _beside(matrix: Path, names: str) -> list[Path]:
@@ -107,16 +108,21 @@ def read_groups(file: Any, dialect: Dialect) -> Table:
     counts = sparse.csr_array(tuple(group[name][:] for name in ("data", "indices", "indptr")), (n_cells, n_genes))
     symbols = _strings(group["features/name" if "features" in group else "gene_names"])
     types = _strings(group["features/feature_type"]) if "features" in group else [_EXPRESSION] * len(symbols)
-    return _table(_strings(group["barcodes"]), symbols, types, counts, replace(dialect, extension=".h5"))
+    ids = _strings(found) if (found := group.get("features/id", group.get("genes"))) else symbols
+    return _table(_strings(group["barcodes"]), ids, symbols, types, counts, replace(dialect, extension=".h5"))
 
 
 def _strings(dataset: Any) -> list[str]:
     return [name.decode() for name in dataset[:]]
 
 
-def _table(barcodes: list[str], symbols: list[str], types: Sequence[str], counts: Any, dialect: Dialect) -> Table:
+def _table(
+    barcodes: list[str], ids: list[str], symbols: list[str], types: Sequence[str], counts: Any, dialect: Dialect
+) -> Table:
     """Antibodies and CRISPR guides are counted on other scales than genes, and may give away a cell's group."""
     table = gene_table(Column.of("barcode", barcodes), [], symbols, counts, dialect)
+    if ids != symbols and len(ids) == len(symbols):
+        table = replace(table, annotations=(Column.of("gene_id", ids),))
     if _EXPRESSION not in types:
         return table
     features = zip(table.columns[1:], types, strict=True)

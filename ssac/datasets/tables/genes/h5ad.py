@@ -56,7 +56,9 @@ def read_groups(file: Any, path: Path, dialect: Dialect) -> Table:
     ids = Column.of(str(name), obs.index.astype(str).tolist())
     dialect = replace(dialect, extension=".h5ad")
     table = gene_table(ids, annotations, var.index.astype(str).tolist(), matrix, dialect, guesses)
-    return replace(table, origin=AnnDataOrigin(path, _stamp(path), obs, layer, list(table.columns)))
+    origin = AnnDataOrigin(path, _stamp(path), obs, layer, list(table.columns))
+    fields = tuple(_annotation(var.iloc[:, place], place) for place in range(var.shape[1]))
+    return replace(table, origin=origin, annotations=fields)
 
 
 def _choose(layers: list[str], wanted: str | None) -> tuple[str, list[Guess]]:

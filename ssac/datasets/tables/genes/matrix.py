@@ -56,8 +56,15 @@ def _gene_columns(genes: Sequence[str], matrix: Any) -> list[Column]:
     narrow = np.float32 if values.dtype.itemsize < 4 else values.dtype.newbyteorder("=")
     cells, bounds = pa.chunked_array([values.astype(narrow, copy=False)]), starts.tolist()
     return [
-        Column(gene, cells.slice(a, b - a), "numeric", rows=None if rows is None else rows[a:b], is_gene=True)
-        for gene, a, b in zip(genes, bounds, bounds[1:], strict=False)
+        Column(
+            gene,
+            cells.slice(a, b - a),
+            "numeric",
+            rows=None if rows is None else rows[a:b],
+            is_gene=True,
+            annotation_row=k,
+        )
+        for k, (gene, a, b) in enumerate(zip(genes, bounds, bounds[1:], strict=False))
     ]
 
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from ssac.core.wording import counted, some
 from ssac.datasets.tables import csv_reader
+from ssac.datasets.tables.annotations import as_annotations
 from ssac.datasets.tables.column import Column, is_blank
 from ssac.datasets.tables.genes.matrix import gene_table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.file_format import FEATURE_COUNTS_HEADER
-from ssac.datasets.tables.guesses.orientation import describes_genes
+from ssac.datasets.tables.guesses.orientation import describes_genes, is_index
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.table import Dialect, Table
 
 _GCT_GAP = "-666"  # As the Connectivity Map's tools write it in annotations.
-_FEATURE_COUNTS_FIELDS, _STRAND = 6, 4
 _SERIES_START = re.compile(rb'(?im)^"?!series_matrix_table_begin')
 _SERIES_END = re.compile(rb'(?i)\n"?!series_matrix_table_end')
 _CHARACTERISTIC = re.compile(r"([^:]{1,100}):\s*(.*)", re.DOTALL)
@@ -60,17 +60,21 @@ def _feature_counts(data: bytes, dialect: Dialect) -> Table:
     table = _cells(data, dialect, data.count(b"\n", 0, header.start()) + 1)
     command = re.search(rb'--extraAttributes"*\s+"*([^"\s]+)', data[: header.start()])
     extra = command[1].decode().split(",") if command else []
+    places = {name.casefold(): j for j, name in enumerate(table.names)}
+    if not {"geneid", "chr", "strand"} <= places.keys():
+        raise TableError("its header is not cut into Geneid, Chr and the other names. Check --separator.")
+    others = (j for j, name in enumerate(table.names) if name not in extra and not describes_genes(name))
     samples = [
         j
-        for j, values, _ in table.parsed(range(_FEATURE_COUNTS_FIELDS, len(table.columns)))
-        if table.names[j] not in extra and np.isnan(values).mean() <= 0.5 and not describes_genes(table.names[j])
+        for j, values, _ in table.parsed(others)
+        if np.isnan(values).mean() <= 0.5 and not (j < places["geneid"] and is_index(table, j))
     ]
-    is_gene = (table.text(1) != "") | (table.text(_STRAND) != "")
+    is_gene = ~(is_blank(table.spelt(places["chr"])) & is_blank(table.spelt(places["strand"])))
     if is_gene.any() and not is_gene.all():
         rows = some(list(map(str, table.row_numbers[~is_gene])))
         guess = Guess(f"rows with no Chr or Strand are no genes: {rows}", "fill those in")
         table = table.take(np.flatnonzero(is_gene)).assuming(guess)
-    return _by_sample(table, samples, [], dialect)
+    return _by_sample(table, samples, [], dialect, places["geneid"])
 
 
 def _series_matrix(data: bytes, dialect: Dialect) -> Table:
@@ -135,7 +139,9 @@ def _cells(data: bytes, dialect: Dialect, header_line: int) -> Table:
     return table.take(np.setdiff1d(np.arange(table.n_rows), empty)) if len(empty) else table
 
 
-def _by_sample(table: Table, samples: Sequence[int], annotations: list[Column], dialect: Dialect) -> Table:
+def _by_sample(
+    table: Table, samples: Sequence[int], annotations: list[Column], dialect: Dialect, named_by: int = 0
+) -> Table:
     if not samples or not table.n_rows:
         raise TableError("it has no samples, or no genes. Export it again.")
     if dialect.genes_in_rows:
@@ -148,11 +154,12 @@ def _by_sample(table: Table, samples: Sequence[int], annotations: list[Column], 
             raise TableError(f"{table.place(row, j)} holds {cell[:40]!r}, which is no finite number. Mend or clear it.")
         matrix[:, place] = values
     taken = f"each of the file's {counted(len(samples), 'sample')} is a row"
-    if fields := [table.names[j] for j in sorted(set(range(1, len(table.columns))) - set(samples))]:
-        taken += f", and the genes' annotations are left out ({some(fields)})"
+    if fields := as_annotations(table, sorted(set(range(len(table.columns))) - {named_by, *samples})):
+        taken += f", and the genes' annotations are no samples ({some([field.header for field in fields])})"
     guesses = [Guess(taken, "--no-transpose"), *table.guesses]
     ids = Column.of("sample", [table.columns[j].header.strip() for j in samples])
-    return gene_table(ids, annotations, table.text(0).tolist(), matrix.T, dialect, guesses)
+    by_sample = gene_table(ids, annotations, table.text(named_by).tolist(), matrix.T, dialect, guesses)
+    return replace(by_sample, annotations=fields)
 
 
 _READERS: dict[str, Callable[[bytes, Dialect], Table]] = {

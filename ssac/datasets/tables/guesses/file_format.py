@@ -86,7 +86,11 @@ _RECORDS = {
 }
 _EXPORT_NAMES = {".ris": ".ris", ".nbib": ".nbib", ".ciw": ".ciw", ".bib": ".bib", ".bibtex": ".bib"}
 _HEADER_LINES = 12
-FEATURE_COUNTS_HEADER = rb'(?i:"?Geneid\W+Chr\W+Start\W+End\W+Strand\W+Length\W)'
+# A line that holds these names, in any order.
+FEATURE_COUNTS_HEADER = b"".join(
+    rb'(?i:(?=(?:[^\r\n]*?[\t,;])??[ "]*+%s[ "]*+[\t,;\r\n]))' % name
+    for name in (b"Geneid", b"Chr", b"Start", b"End", b"Strand", b"Length")
+)
 # The text formats of genes, under names that stand for them whatever the file is called.
 _GENES = {
     ".gct": rb'"?#1[.,][23]"?[\t,; ]*+[\r\n]++"?\d',
