@@ -99,8 +99,9 @@ check-slices: .venv/.installed-bench
 
 # Installs ssac as users do, on $(PYTHON), with the highest or lowest-direct versions of its dependencies.
 RESOLUTION ?= highest
+WITH ?= dask,pyreadstat,anndata
 check-install: $(BIN)/uv
-	UV=$(abspath $(BIN)/uv) scripts/check_install.sh $(PYTHON) $(RESOLUTION)
+	UV=$(abspath $(BIN)/uv) scripts/check_install.sh $(PYTHON) $(RESOLUTION) $(WITH)
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m scripts.bench $(TOPICS) $(FLAGS)

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Installs a built wheel, then the git URL, into a clean environment outside the checkout, and uses each there.
-# Usage: check_install.sh PYTHON [highest|lowest-direct]
+# Usage: check_install.sh PYTHON [highest|lowest-direct] [EXTRAS]
 set -euo pipefail
-python=$1 resolution=${2:-highest} uv=${UV:-uv}
+python=$1 resolution=${2:-highest} extras=${3:-dask} uv=${UV:-uv}
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 scratch=$(mktemp -d)
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
@@ -15,11 +15,11 @@ use() {
 }
 
 "$uv" build --quiet --wheel --out-dir dist "$checkout"
-"$uv" pip compile --quiet "$checkout/pyproject.toml" --extra dask --python "$python" --resolution "$resolution" -o pins >/dev/null
+"$uv" pip compile --quiet "$checkout/pyproject.toml" --extra "$extras" --python "$python" --resolution "$resolution" -o pins >/dev/null
 
 echo "== The wheel on $("$python" --version), $resolution versions: the tests"
 "$uv" venv --quiet --python "$python" wheel
-"$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[dask]" pytest pytest-xdist psutil polars liac-arff
+"$uv" pip install --quiet --compile-bytecode --python wheel --constraint pins "$(echo dist/*.whl)[$extras]" pytest pytest-xdist psutil polars liac-arff
 if wheel/bin/python -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("onnxruntime"))'; then
     "$uv" pip install --quiet --python wheel --constraint pins onnx
 else
