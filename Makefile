@@ -73,7 +73,7 @@ trust: .venv/.installed-bench
 # ASReview needs an older pandas than requirements.lock has, so it gets an environment of its own.
 screening: .venv-screening/.installed
 	.venv-screening/bin/python -m scripts.screening --out results/screening $(FLAGS)
-	.venv-screening/bin/python -m scripts.bench screening
+	.venv-screening/bin/python -m scripts.bench screening --out results/speed
 
 # SetFit and the multilingual model need PyTorch, which gets an environment of its own.
 CONFIGS ?= text-languages text-setfit

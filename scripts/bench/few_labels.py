@@ -95,6 +95,8 @@ def growths() -> list[Growth]:
         "rows, to 50,000 x 50,000 sparse": lambda scale: words(5_000 * scale, 50_000),
         "columns, to 200 x 30,000": lambda scale: numbers(200, 3_000 * scale),
         "columns, to 5,000 x 30,000 sparse": lambda scale: words(5_000, 3_000 * scale),
+        "classes, to 50 in 20,000 x 50": lambda scale: numbers(20_000, 50, 5 * scale),
+        "classes, to 50 in 10,000 x 20,000 sparse": lambda scale: words(10_000, 20_000, 5 * scale),
     }
     return [
         Growth("FewLabelClassifier.fit", name, lambda scale, make=make: fitting(partial(make, scale))["ssac"])

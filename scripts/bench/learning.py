@@ -119,8 +119,10 @@ def races() -> list[Race]:
     others = [(10_000, 50, "counts", 10), (200, 10_000, "reals"), (4000, 5000, "sparse counts")]
     others += [(150, 12_000, "reals"), (12_000, 50, "reals", 8), (1500, 120, "counts", 3)]
     race("MultiViewClassifier.fit", partial(against_self_training, MultiViewClassifier()), grid + others)
-    for same_rounds in False, True:
-        race("MultiViewClassifier.fit", partial(against_co_training, same_rounds), [grid[0], grid[5]], 20)
+    for same_rounds, peer in (False, "co-training"), (True, "co-training in as many rounds"):
+        race(
+            f"MultiViewClassifier.fit, beside {peer}", partial(against_co_training, same_rounds), [grid[0], grid[5]], 20
+        )
     for ours in (
         competitors.SelfTrainingClassifier(),
         competitors.CoTrainingClassifier(),

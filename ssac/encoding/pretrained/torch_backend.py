@@ -25,7 +25,7 @@ def torch_runtime(name: str) -> str:
     except metadata.PackageNotFoundError:
         raise TextModelUnavailable(
             f"The text model {name} is neither the default nor a folder with an ONNX model, so it needs an extra. "
-            "Check the name, or run `pip install 'ssac[sentence-transformers]'`."
+            "Check the name, or run `pip install sentence-transformers`."
         ) from None
 
 
