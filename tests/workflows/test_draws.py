@@ -36,7 +36,7 @@ def survey(ssac):
 
 
 def test_the_long_form(ssac, survey):
-    said = " ".join(ssac(DRAW, "--mask", "mask.csv", "--report", "page.html").split())
+    said = " ".join(ssac(DRAW, "--mask", "mask.csv").split())
     out = ssac.cells("out.csv")
     assert list(out) == [".imp", ".id", *survey]
     assert out[".imp"].tolist() == np.repeat(list("0123"), 150).tolist()
@@ -107,24 +107,102 @@ def test_columns_that_are_not_asked_for_stay_gaps(ssac, survey):
 
 def test_what_cannot_be_written_is_refused(ssac, survey):
     assert "would be lost" in ssac.refuses("impute in.csv -o in.csv --force --draws 2")
-    assert "limit" in ssac.refuses("impute in.csv -o out.csv --draws 1000000")
+    assert "limit" in ssac.refuses("impute in.csv -o out.csv --draws 1000000 --gap -99")
     for name in ".imp", ".id":
         survey.rename(columns={"stage": name}).to_csv("in.csv", index=False)
         assert f"a column named '{name}'" in ssac.refuses(DRAW)
     assert not Path("out.csv").exists()
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
-def test_mice_reads_the_file_as_the_summary_says(ssac, survey):
-    code = re.search(r"imp <- (.*?);", " ".join(ssac(DRAW).split()))[1]
-    script = (
-        f"if (!requireNamespace('mice')) quit(status = 9); imp <- {code}; "
-        "fit <- mice::pool(with(imp, lm(income ~ age + stage)))$pooled; cat(sprintf('%.9g', c(fit$estimate, fit$df)))"
-    )
-    done = subprocess.run(["Rscript", "-e", script], capture_output=True, text=True)
+@pytest.fixture
+def study(ssac):
+    """Non-smokers have "Not applicable" cigarettes, as have those who refused to say whether they smoke."""
+    pyreadstat, rng = pytest.importorskip("pyreadstat"), np.random.default_rng(0)
+    smoker = np.r_[[-9] * 20, rng.integers(2, size=180)]
+    table = pd.DataFrame({"mood": rng.integers(1, 4, 200), "smoker": smoker, "weight": rng.normal(70, 9, 200).round()})
+    table["cigs"], table["wave"] = np.where(smoker == 1, rng.integers(10, 20, 200), -1), np.r_[-9, [1] * 199]
+    codes = {-9: "Refused", -1: "Not applicable"}
+    labels = {"mood": {1: "low", 2: "fair", 3: "high"}, "smoker": {0: "No", 1: "Yes", **codes}, "cigs": codes}
+    missing = {name: list(codes) for name in ("smoker", "cigs", "wave")}
+    pyreadstat.write_sav(table.astype(float), "in.sav", variable_value_labels=labels, missing_ranges=missing)
+    return table
+
+
+@pytest.mark.parametrize("options", ["", "--keep-codes", "--columns weight"])
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_a_format_that_declares_no_codes_holds_none(ssac, study, ending, options):
+    ssac(f"impute in.sav -o out.{ending} --draws 2 --ignore wave {options}")
+    out = getattr(pd, f"read_{ending}")(f"out.{ending}")
+    assert out.cigs.min() == 10 and out.wave.isna().sum() == 3
+    assert set(out.smoker.dropna()) - {""} == {"Yes", "No"}
+
+
+def test_an_unnamed_code_stops_the_draws(ssac, survey):
+    survey.assign(income=survey.income.replace("?", "-999")).to_csv("in.csv", index=False)
+    message = " ".join(ssac.refuses("impute in.csv -o out.csv --draws 2").split())
+    assert "add --gap age=-99 --gap income=-999." in message and "add --numeric age,income." in message
+    ssac("impute in.csv -o out.csv --draws 2 --gap age=-99 --numeric income")
+    assert pd.read_csv("out.csv")[["age", "income"]].min().tolist() == [20, -999]
+
+
+def test_a_routed_question_is_counted_by_the_draws_that_put_it(ssac, survey):
+    survey.loc[30:49, ["sex", "births"]] = ""
+    survey.to_csv("in.csv", index=False)
+    said = " ".join(ssac(DRAW).split())
+    times = pd.read_csv("out.csv").query("`.imp` > 0").groupby(".id").births.count()[30:50]
+    sometimes = times[times.between(1, 2)]
+    assert f"each of {50 + (times == 3).sum()} gaps" in said and f"{len(sometimes)} other gaps, in births" in said
+    assert f"question: {sometimes.sum() / 3:.0f} in a draw" in said
+    assert re.search(r"births numeric \d+ (\d+)", said)[1] == f"{times.sum() / 3:.0f}"
+
+
+def test_the_page_shows_the_checks(ssac, survey):
+    ssac(DRAW, "--report", "page.html")
+    page = Path("page.html").read_text()
+    assert page.count("data:image/png") == 2
+    for words in "<h2>Drawn and known values", "<h2>Trace plot", "drift is how far":
+        assert words in page
+
+
+def test_one_gappy_column_needs_one_iteration(ssac, survey):
+    survey[["age", "income"]][10:].to_csv("in.csv", index=False)
+    said = " ".join(ssac(DRAW).split())
+    assert "1 iteration for each" in said and "one iteration is exact" in said and "drift" not in said
+
+
+def r_code(said):
+    return re.search(r"In R: (.*?); summary", " ".join(said.split()))[1]
+
+
+def run_r(script, *packages):
+    if not shutil.which("Rscript"):
+        pytest.skip("needs R")
+    check = "".join(f"if (!requireNamespace('{package}')) quit(status = 9); " for package in packages)
+    done = subprocess.run(["Rscript", "-e", check + script], capture_output=True, text=True)
     if done.returncode == 9:
-        pytest.skip("needs mice")
+        pytest.skip(f"needs {packages}")
     assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+@pytest.mark.parametrize(("ending", "reader"), [("xlsx", "readxl::read_excel"), ("parquet", "arrow::read_parquet")])
+def test_the_r_code_names_a_reader(ssac, survey, ending, reader):
+    code = r_code(ssac(DRAW.replace("out.csv", f"out.{ending}")))
+    assert f'{reader}("out.{ending}"' in code and "nominal <- c(5, 8);" in code
+
+
+def test_mice_reads_labelled_files_as_it_does_text(ssac, study):
+    show = "x <- mice::complete(imp, 2); cat(sort(levels(x$mood)), levels(x$smoker), mean(x$cigs, na.rm = TRUE), '');"
+    codes = [r_code(ssac(f"impute in.sav -o out.{ending} --draws 2")) for ending in ("csv", "sav", "dta")]
+    found = run_r("".join(f"{code}; {show}" for code in codes), "mice", "haven")
+    assert found[:5] == ["fair", "high", "low", "No", "Yes"]
+    assert float(found[5]) == pytest.approx(study.cigs[study.cigs > 0].mean(), abs=0.3)
+    assert found == found[:6] * 3
+
+
+def test_mice_pools_the_file_as_ssac_does(ssac, survey):
+    fit = "fit <- mice::pool(with(imp, lm(income ~ age + stage)))$pooled; cat(sprintf('%.9g', c(fit$estimate, fit$df)))"
+    found = run_r(f"{r_code(ssac(DRAW))}; {fit}", "mice")
     estimates, variances = [], []
     for _, draw in pd.read_csv("out.csv").query("`.imp` > 0").groupby(".imp"):
         X = np.c_[np.ones(150), draw.age, draw.stage == "working"]
@@ -132,4 +210,4 @@ def test_mice_reads_the_file_as_the_summary_says(ssac, survey):
         estimates.append(slopes)
         variances.append(squares / 147 * np.linalg.inv(X.T @ X))
     pooled = pool(estimates, variances, df=147)
-    assert list(map(float, done.stdout.split())) == pytest.approx([*pooled.estimate, *pooled.df], rel=1e-6)
+    assert list(map(float, found)) == pytest.approx([*pooled.estimate, *pooled.df], rel=1e-6)

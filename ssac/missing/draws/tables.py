@@ -49,11 +49,12 @@ class ColumnDraws:
 
 @dataclass
 class TableDraws:
-    """The draws of each column that has gaps to fill."""
+    """The draws of each column that has gaps to fill. If `is_monotone`, one round was exact, so no more were run."""
 
     n_draws: int
     n_iter: int
     columns: dict[int, ColumnDraws] = field(default_factory=dict)
+    is_monotone: bool = False
 
     def completed(self, X: Matrix, draw: int) -> Matrix:
         """A copy of the table `X`, with the values of one draw."""
@@ -64,9 +65,14 @@ class TableDraws:
             return with_values(X, filled[np.arange(X.shape[0]).repeat(np.diff(X.indptr)), X.indices])
         return filled
 
+    @property
+    def drift_limit(self) -> float:
+        """The most drift that chance gives, in any of the columns."""
+        return float(stdtrit(self.n_draws - 1, 1 - _FALSE_ALARM_RATE / 2 / max(len(self.columns), 1)))
+
     def drifting(self) -> list[int]:
         """The columns whose drift is more than chance gives."""
-        limit = stdtrit(self.n_draws - 1, 1 - _FALSE_ALARM_RATE / 2 / max(len(self.columns), 1))
+        limit = self.drift_limit
         return [j for j, column in self.columns.items() if column.drift > limit]
 
 
@@ -91,10 +97,13 @@ def draw_tables(
     gaps: dict[int, Ints] = {j: np.flatnonzero(is_open[:, j]) for j in np.flatnonzero(is_open.any(axis=0)).tolist()}
     if not gaps:
         return TableDraws(n, n_iter)
+    draws_filters = any(rule.filter in gaps for rule in skips.rules)
     with single_threaded_blas():
         design = RegressionDesign.of(X, n_levels, skipped, sorted({rule.column for rule in skips.rules}))
         steps = plan(X, n_levels, is_open, design, skips)
-        draws = TableDraws(n, n_iter, _records(design, steps, gaps, n, n_iter))
+        is_monotone = not draws_filters and all(len(step.first_predictors) == len(step.predictors) for step in steps)
+        n_iter = 1 if is_monotone else n_iter
+        draws = TableDraws(n, n_iter, _records(design, steps, gaps, n, n_iter), is_monotone)
         batches = list(gen_batches(n, max(1, _CELLS_AT_ONCE // design.Z.size)))
         generators = [np.random.default_rng(seed) for seed in seeds.spawn(len(batches))]
 
@@ -109,7 +118,7 @@ def draw_tables(
                     column.values[some] = X[:, j][chains.donors[j]]
 
         in_parts(work, len(batches), n * design.Z.size)
-    if {rule.filter for rule in skips.rules} & set(gaps):
+    if draws_filters:
         for draw in range(n):
             skipped = skips.cells(X, draws.completed(X, draw))
             for j, column in draws.columns.items():
