@@ -12,6 +12,7 @@ import pyreadstat
 from scipy import io, sparse
 
 from scripts.bench.harness import Growth, Job, Race
+from ssac.datasets.source import Source
 from ssac.datasets.tables import column_kinds, read_table, write_table
 from ssac.datasets.tables.genes.hdf5 import for_anndata
 
@@ -24,7 +25,7 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 
 
 def _matrix(path: Path) -> Any:
-    table = read_table(path)
+    table = Source(path).read()
     return table.numbers([j for j, kind in enumerate(column_kinds(table)) if kind == "numeric"])
 
 
@@ -60,10 +61,10 @@ def _gct(n_samples: int) -> dict[str, Job]:
     path = Path(_folder().name) / "genes.gct"
     path.write_text(f"#1.2\n20000\t{n_samples}\n" + frame.rename("G{}".format).to_csv(sep="\t", index_label="Name"))
 
-    def peer() -> Any:
-        return pd.read_csv(path, sep="\t", skiprows=2, index_col=[0, 1]).to_numpy(float).T
+    def peer(engine: Any) -> Any:
+        return pd.read_csv(path, sep="\t", header=2, engine=engine).iloc[:, 2:].to_numpy(float).T
 
-    return {"ssac": partial(_matrix, path), "pandas": peer}
+    return {"ssac": partial(_matrix, path), "pandas": partial(peer, "c"), "pandas (pyarrow)": partial(peer, "pyarrow")}
 
 
 def _survey(extension: str, writes: bool) -> dict[str, Job]:
@@ -72,19 +73,26 @@ def _survey(extension: str, writes: bool) -> dict[str, Job]:
     frame = pd.DataFrame(np.hstack([rng.integers(1, 6, (100_000, 25)), rng.normal(size=(100_000, 25))])).add_prefix("v")
     labels = {name: {code: f"answer {code}" for code in range(1, 6)} for name in frame.columns[:25]}
     read, write = (getattr(pyreadstat, f"{verb}_{extension}") for verb in ("read", "write"))
-    write(frame, str(path), variable_value_labels=labels)
+    packing = {"row_compress": True} if extension == "sav" else {}  # As SPSS and ssac write it.
+    write(frame, str(path), variable_value_labels=labels, **packing)
     if writes:
         table, out = read_table(path), path.with_stem("out")
-        return {
+        jobs: dict[str, Job] = {
             "ssac": partial(write_table, table, out),
-            "pyreadstat": partial(write, frame, str(out), variable_value_labels=labels),
+            "pyreadstat": partial(write, frame, str(out), variable_value_labels=labels, **packing),
+            "pandas": partial(frame.to_stata, out, write_index=False, version=118, value_labels=labels),
         }
-    peers = {"pyreadstat": partial(read, str(path), apply_value_formats=True)}
-    return {
-        "ssac": partial(_matrix, path),
-        **peers,
-        **({"pandas": partial(pd.read_stata, path)} if extension == "dta" else {}),
-    }
+    else:
+        jobs = {
+            "ssac": partial(_matrix, path),
+            "pyreadstat": lambda: _floats(read(str(path), apply_value_formats=True)[0]),
+            "pandas": lambda: _floats(pd.read_stata(path)),
+        }
+    return {name: job for name, job in jobs.items() if name != "pandas" or extension == "dta"}
+
+
+def _floats(frame: pd.DataFrame) -> Any:
+    return frame.select_dtypes("number").to_numpy(float)
 
 
 def races() -> list[Race]:

@@ -67,7 +67,7 @@ class Source:
         if genes_as_columns and self.transpose is None and not self.more and has_samples_in_columns(table):
             return self.turned(table).assuming(transposition("its rows are named as genes are"))
         if table.has_genes:
-            table = replace(table, columns=[replace(c, is_written=False) if c.is_gene else c for c in table.columns])
+            table = replace(table, columns=[c.marked(is_written=False) if c.is_gene else c for c in table.columns])
         return self.turned(table) if self.transpose else self._with_vectors(table)
 
     def read_as_saved(self) -> Table:

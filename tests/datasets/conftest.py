@@ -59,3 +59,11 @@ def cells_of():
         return {name: table.spelt(j).to_pylist() for j, name in enumerate(table.names)}
 
     return read
+
+
+@pytest.fixture
+def trial_only_for_refusals(request, monkeypatch):
+    """A second process for each sound file would take most of the tests' time. The commands' tests start it."""
+    if "refusal" not in request.fixturenames:
+        for reader in ("genes.hdf5", "labelled.reader"):
+            monkeypatch.setattr(f"ssac.datasets.tables.{reader}.try_apart", lambda *_: None)

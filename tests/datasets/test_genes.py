@@ -9,10 +9,16 @@ import pytest
 from scipy import sparse
 
 from ssac.core.errors import SsacError
+from ssac.core.matrices import dense
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, read_table, write_table
+from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.genes.matrix import gene_table
 from ssac.datasets.tables.guesses.gaps import hide_codes
 from ssac.datasets.tables.guesses.ids import Ids
+from ssac.datasets.tables.table import Dialect
+
+pytestmark = pytest.mark.usefixtures("trial_only_for_refusals")
 
 GCT = "#1.2\n3\t2\nName\tDescription\ts1\ts2\nTP53\tna\t1\t2\nTotal\tna\t99\t\nTP53\tp53\t5\t6.5\n"
 GCT_3 = (
@@ -108,7 +114,7 @@ def ten_x(tmp_path):
 def test_a_10x_folder_stays_sparse(names, ten_x, meaning):
     table = read_table(folder := ten_x(*names))
     assert meaning(folder) == CELLS
-    assert table.numbers([1, 2, 3]).nnz == 3
+    assert table.numbers([1, 2, 3]).nnz == 3 and table.annotations[0].cells.to_pylist() == ["E1", "E2", "E3"]
     assert [column.unused for column in table.columns[1:]] == ["", "", "Antibody Capture"]
 
 
@@ -172,7 +178,7 @@ def h5ad(h5py, tmp_path):
             obs = pd.DataFrame(index=[f"c{k}" for k in range(X.shape[0])])
             obs["type"] = pd.Categorical.from_codes(np.resize([1, -1, 0], len(obs)), ["T", "B/x", "unused"])
             obs["G0"] = np.resize([0.5, np.nan, 2], len(obs))
-            data = anndata.AnnData(X, obs, pd.DataFrame(index=[f"G{j}" for j in range(X.shape[1])]))
+            data = anndata.AnnData(X, obs, pd.DataFrame({"chr": "X"}, [f"G{j}" for j in range(X.shape[1])]))
             data.layers["twice"], data.uns["note"], data.obsm["map"] = 2 * X, "mine", np.ones((len(obs), 2))
             data.write_h5ad(tmp_path / "cells.h5ad")
         return tmp_path / "cells.h5ad"
@@ -190,8 +196,22 @@ def test_h5ad_gives_obs_and_the_matrix_that_is_asked_for(h5ad, meaning, refusal)
         "G1": ("numeric", [0, 2, 0]),
     }
     assert [guess.taken for guess in read_table(path).guesses] == ["the values are those of X, and not of twice"]
+    assert [(field.header, field.cells.to_pylist()) for field in read_table(path).annotations] == [("chr", ["X", "X"])]
     assert meaning(path, layer="twice")["G1"] == ("numeric", [0, 4, 0])
     assert "no layer 'raw'" in refusal(path, layer="raw")
+
+
+@pytest.mark.parametrize("form", [np.array, np.asfortranarray, sparse.csr_array, sparse.csc_array, sparse.coo_array])
+@pytest.mark.parametrize("kind", ["i2", "i8", "f4"])
+def test_genes_are_the_same_by_column_and_as_a_matrix(form, kind):
+    values = np.random.default_rng(0).poisson(0.7, (6, 4)).astype(kind)
+    table = gene_table(Column.of("cell", list("abcdef")), [], list("ABCD"), form(values), Dialect())
+    for _ in ("before", "after a column was cut"):
+        for js in ([1, 2, 3, 4], [4, 2]):
+            np.testing.assert_array_equal(dense(matrix := table.numbers(js)), values[:, np.array(js) - 1])
+            (matrix.data if sparse.issparse(matrix) else matrix).fill(9)  # It is the caller's own.
+        assert table.text(2).tolist() == list(map(str, values[:, 1].astype(int)))
+    assert dense(table.filled({2: ([0], [8])}).numbers([1, 2]))[0].tolist() == [values[0, 0], 8]
 
 
 def test_h5ad_keeps_everything_and_gains_the_results(h5ad):

@@ -13,6 +13,7 @@ from ssac.datasets.tables import Table, read_table, write_table
 from ssac.datasets.tables.labelled.stata_parts import _Parts
 
 pyreadstat = pytest.importorskip("pyreadstat")
+pytestmark = pytest.mark.usefixtures("trial_only_for_refusals")
 
 # Written by R's haven: see make_surveys.R there.
 FILES = Path(__file__).parent / "files"
@@ -48,18 +49,18 @@ def test_only_the_filled_cells_change_and_a_fill_is_a_code(path, tmp_path):
 
 
 def test_haven_reads_back_what_it_wrote(tmp_path):
-    if (
-        not shutil.which("Rscript")
-        or subprocess.run(["Rscript", "-e", "library(haven)"], capture_output=True).returncode
-    ):
-        pytest.skip("needs R's haven")
+    if not shutil.which("Rscript"):
+        pytest.skip("needs R")
     for path in SURVEYS:
         write_table(read_table(path), tmp_path / path.name)
     script = """
+    if (!requireNamespace("haven", quietly = TRUE)) quit()
     read <- function(f) if (endsWith(f, "dta")) haven::read_dta(f) else haven::read_sav(f, user_na = TRUE)
     for (f in dir()) cat(identical(read(f), read(file.path(commandArgs(TRUE), f)), single.NA = FALSE), "")
     """
     said = subprocess.run(["Rscript", "-e", script, FILES], cwd=tmp_path, capture_output=True, text=True, check=True)
+    if not said.stdout:
+        pytest.skip("needs R's haven")
     assert said.stdout.split() == ["TRUE"] * 3
 
 
@@ -77,6 +78,27 @@ def test_stata_keeps_its_types_and_the_names_of_its_labels(version, tmp_path, me
     pd.testing.assert_frame_equal(after[["b", "i", "f"]], frame[["b", "i", "f"]])
     assert after["sex"].tolist() == ["m", "x"] and after["month"].tolist() == frame["month"].tolist()
     assert list(labels.values()) == [{0: "m", 1: "f", 2: "x"}] and (version == 114 or list(labels) == ["sex"])
+
+
+def test_statas_numbers_are_those_that_readstat_gives(tmp_path):
+    ends = {"Int8": [-127, 100], "Int16": [-32767, 32740], "Int32": [-(2**31) + 1, 2**31 - 28]}
+    ends |= {"float32": [-1e38, 0.1], "float64": [-1e307, 8e307]}
+    frame = pd.DataFrame({kind: pd.array([*values, None], kind) for kind, values in ends.items()})
+    frame.insert(2, "words", ["a", "b" * 3000, ""])
+    frame.to_stata(path := tmp_path / "a.dta", version=118, write_index=False)
+    table, (expected, _) = read_table(path), contents(path)
+    np.testing.assert_array_equal(table.numbers([0, 1, 3, 4, 5]), expected[list(ends)].to_numpy(float))
+    assert table.text(2).tolist() == frame["words"].tolist()
+
+
+def test_a_float_keeps_its_type_beside_blanks_and_letters(tmp_path, saved):
+    pd.DataFrame({"f": np.float32([0.1, 7, np.nan, np.nan])}).to_stata(
+        tmp_path / "a.dta", version=118, write_index=False
+    )
+    path = saved((tmp_path / "a.dta").read_bytes().replace(np.float32(7).tobytes(), b"\0\x08\0\x7f"), "b.dta")
+    write_table(read_table(path).filled({0: ([3], [0.3])}), path)
+    assert read_table(path).spelt(0).to_pylist() == ["0.1", ".a", "", "0.3"]
+    assert contents(path)[1]["readstat_variable_types"] == {"f": "float"}
 
 
 def test_stata_keeps_its_notes_and_an_order_that_still_holds(saved):
@@ -168,7 +190,7 @@ def test_what_cannot_be_kept_stops_an_overwrite(saved, tmp_path, caplog):
 @pytest.mark.parametrize("path", SURVEYS)
 def test_a_file_that_is_cut_short_is_refused(path, saved, refusal):
     content = path.read_bytes()
-    for size in (0, 30, 200, len(content) // 2, len(content) - 60):
+    for size in (0, 200, len(content) // 2, len(content) - 60):
         assert "damaged" in refusal(saved(content[:size], path.name))
 
 

@@ -63,6 +63,12 @@ class Column:
     def is_number(self) -> bool:
         return pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type)
 
+    def marked(self, **roles: Any) -> Self:
+        """As `replace`, for fields that have no bearing on the cells. It is quicker, and loads none."""
+        column = object.__new__(type(self))
+        vars(column).update(vars(self), **roles)
+        return column
+
     def dense(self, n_rows: int, omitted: str = "0") -> Self:
         if self.rows is None:
             return self

@@ -17,6 +17,7 @@ from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.core.wording import some
 from ssac.datasets.tables.column import Column, joined, split
+from ssac.datasets.tables.expression import shared_matrix
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, single_spaced
 from ssac.datasets.tables.limits import check_shape
@@ -255,7 +256,10 @@ class Table:
 
     def numbers(self, js: Sequence[int]) -> Matrix:
         """These columns as floats with NaN for gaps: a CSR array if the file is sparse."""
-        if any(self.columns[j].rows is not None for j in js):
+        columns = [self.columns[j] for j in js]
+        if not self.gaps and (genes := shared_matrix(columns)):
+            return genes.numbers([column.annotation_row or 0 for column in columns])
+        if any(column.rows is not None for column in columns):
             return self._sparse_numbers(js)
         matrix = np.empty((self.n_rows, len(js)))
         step = max(8, _BATCH_CELLS // (self.n_rows + 1))  # Eight floats fill a cache line.

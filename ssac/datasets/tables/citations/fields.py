@@ -37,7 +37,8 @@ _PATTERNS = {
 
 def citation_columns(table: Table) -> dict[str, list[int]]:
     """For each of `FIELDS` that the table has, the columns that may hold it, the best first."""
-    found = sorted((*_PLACES[key], j) for j, name in enumerate(table.given_names) if (key := name_key(name)) in _PLACES)
+    keys = ((j, name_key(name)) for j, name in enumerate(table.given_names) if not table.columns[j].is_gene)
+    found = sorted((*_PLACES[key], j) for j, key in keys if key in _PLACES)
     columns: dict[str, list[int]] = {}
     for field, _, j in found:
         columns.setdefault(field, []).append(j)

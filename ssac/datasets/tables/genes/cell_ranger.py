@@ -126,5 +126,5 @@ def _table(
     if _EXPRESSION not in types:
         return table
     features = zip(table.columns[1:], types, strict=True)
-    columns = [column if kind == _EXPRESSION else replace(column, unused=kind) for column, kind in features]
+    columns = [column if kind == _EXPRESSION else column.marked(unused=kind) for column, kind in features]
     return replace(table, columns=[table.columns[0], *columns])

@@ -13,6 +13,7 @@ from scipy import sparse
 from ssac.core.errors import did_you_mean
 from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.expression import shared_matrix
 from ssac.datasets.tables.extras import import_extra
 from ssac.datasets.tables.genes.hdf5 import check_matrix, for_anndata, opened, unpacked
 from ssac.datasets.tables.genes.matrix import ANNOTATION, gene_table
@@ -131,14 +132,18 @@ def _write_edited(table: Table, origin: AnnDataOrigin, path: Path) -> None:
         old.write_h5ad(path)
     parts = {"obs": _obs(table, origin)}
     genes = [j for j, column in enumerate(table.columns) if column.is_gene]
-    as_read = {id(column.cells) for column in origin.columns}
-    if any(id(table.columns[j].cells) not in as_read for j in genes):
+    if not shared_matrix([table.columns[j] for j in genes]) and _has_fills(table, genes, origin):
         parts[{"X": "X", "raw": "raw/X"}.get(origin.layer, f"layers/{origin.layer}")] = _matrix(table, genes)
     with opened(path, "r+") as file:
         for key, content in parts.items():
             del file[key]
             group, _, name = key.rpartition("/")
             write_elem(file[group or "/"], name, content)
+
+
+def _has_fills(table: Table, genes: list[int], origin: AnnDataOrigin) -> bool:
+    as_read = {id(column.cells) for column in origin.columns}
+    return any(id(table.columns[j].cells) not in as_read for j in genes)
 
 
 def _obs(table: Table, origin: AnnDataOrigin | None) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.expression import ExpressionMatrix
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.table import Dialect, Table
@@ -23,7 +23,7 @@ def gene_table(
     dialect: Dialect,
     guesses: Sequence[Guess] = (),
 ) -> Table:
-    """`matrix` is samples by genes, dense or sparse. The genes' columns are views of one copy of it."""
+    """`matrix` is samples by genes, dense or sparse. It is not copied."""
     n_rows = len(ids.cells)
     if matrix.shape != (n_rows, len(genes)):
         raise TableError(
@@ -37,45 +37,34 @@ def gene_table(
     taken = set(genes)
     described = [replace(ids, kind="identifier"), *(replace(column, unused=ANNOTATION) for column in annotations)]
     described = [replace(c, header=f"{c.header} ({ANNOTATION})") if c.header in taken else c for c in described]
-    columns = [*described, *_gene_columns(genes, matrix)]
+    columns = [*described, *ExpressionMatrix(_checked(matrix, genes)).columns(genes)]
     dialect = replace(dialect, decimal=".", header=True, separator=None)
     return Table(columns, np.arange(n_rows) + 1, dialect=dialect, guesses=tuple(guesses))
 
 
-def _gene_columns(genes: Sequence[str], matrix: Any) -> list[Column]:
-    if isinstance(matrix, np.ndarray):
-        check_shape(*matrix.shape)
-        values, rows, starts = matrix.T.ravel(), None, np.arange(len(genes) + 1) * len(matrix)
-    else:
-        check_shape(matrix.shape[0], len(genes), matrix.nnz)
-        matrix = _by_column(matrix)
-        values, rows, starts = matrix.data, matrix.indices, matrix.indptr
-    if (is_infinite := np.isinf(values)).any():
-        gene = genes[int(starts.searchsorted(is_infinite.argmax(), "right")) - 1]
+def _checked(matrix: Any, genes: Sequence[str]) -> Any:
+    """In a type that Arrow has."""
+    is_dense = isinstance(matrix, np.ndarray)
+    check_shape(matrix.shape[0], len(genes), None if is_dense else matrix.nnz)
+    matrix = matrix if is_dense else _canonical(matrix)
+    values = matrix if is_dense else matrix.data
+    if values.dtype.kind == "f" and np.isinf(values).any():
+        places = np.isinf(values).nonzero()[1] if is_dense else (cells := matrix.tocoo()).col[np.isinf(cells.data)]
+        gene = genes[places.min()]
         raise TableError(f"gene {gene!r} has an infinite value, as the log of 0 gives. Take the log of 1 + x.")
-    narrow = np.float32 if values.dtype.itemsize < 4 else values.dtype.newbyteorder("=")
-    cells, bounds = pa.chunked_array([values.astype(narrow, copy=False)]), starts.tolist()
-    return [
-        Column(
-            gene,
-            cells.slice(a, b - a),
-            "numeric",
-            rows=None if rows is None else rows[a:b],
-            is_gene=True,
-            annotation_row=k,
-        )
-        for k, (gene, a, b) in enumerate(zip(genes, bounds, bounds[1:], strict=False))
-    ]
+    return matrix.astype(np.float32 if values.dtype.itemsize < 4 else values.dtype.newbyteorder("="), copy=False)
 
 
-def _by_column(matrix: Any) -> Any:
-    if matrix.format != "coo":
-        try:
-            matrix.check_format(full_check=True)  # SciPy's compiled code trusts the indices.
-            if (np.diff(matrix.indptr) < 0).any():
-                raise ValueError("indptr must not decrease")
-        except ValueError as error:
-            raise TableError(f"its sparse matrix is damaged ({error}). Export it again.") from None
-    matrix = matrix.tocsc()
+def _canonical(matrix: Any) -> Any:
+    if matrix.format == "coo":
+        matrix = matrix.tocsr()
+    try:
+        matrix.check_format(full_check=True)  # SciPy's compiled code trusts the indices.
+        if (np.diff(matrix.indptr) < 0).any():
+            raise ValueError("indptr must not decrease")
+    except ValueError as error:
+        raise TableError(f"its sparse matrix is damaged ({error}). Export it again.") from None
     matrix.sum_duplicates()
+    if not matrix.data.all():
+        matrix.eliminate_zeros()
     return matrix

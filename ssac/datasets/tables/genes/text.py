@@ -27,7 +27,7 @@ _CHARACTERISTIC = re.compile(r"([^:]{1,100}):\s*(.*)", re.DOTALL)
 def read(data: bytes, dialect: Dialect) -> Table:
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
-    if b" \n" in data or b" \r" in data:
+    if b" " in data and re.search(rb" [\r\n]", data):
         data = re.sub(rb"(?<! ) ++(?=\r?\n)", b"", data)
     return _READERS[dialect.extension](data, dialect)
 
@@ -146,19 +146,19 @@ def _by_sample(
         raise TableError("it has no samples, or no genes. Export it again.")
     if dialect.genes_in_rows:
         return replace(table, origin=None)
-    matrix = np.empty((table.n_rows, len(samples)))
+    matrix = np.empty((len(samples), table.n_rows))
     for place, (j, values, unread) in enumerate(table.parsed(samples)):
         if unread.any():
             row = int(unread.argmax())
             cell = table.spelt(j)[row].as_py()
             raise TableError(f"{table.place(row, j)} holds {cell[:40]!r}, which is no finite number. Mend or clear it.")
-        matrix[:, place] = values
+        matrix[place] = values
     taken = f"each of the file's {counted(len(samples), 'sample')} is a row"
     if fields := as_annotations(table, sorted(set(range(len(table.columns))) - {named_by, *samples})):
         taken += f", and the genes' annotations are no samples ({some([field.header for field in fields])})"
     guesses = [Guess(taken, "--no-transpose"), *table.guesses]
     ids = Column.of("sample", [table.columns[j].header.strip() for j in samples])
-    by_sample = gene_table(ids, annotations, table.text(named_by).tolist(), matrix.T, dialect, guesses)
+    by_sample = gene_table(ids, annotations, table.text(named_by).tolist(), matrix, dialect, guesses)
     return replace(by_sample, annotations=fields)
 
 

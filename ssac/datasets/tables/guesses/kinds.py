@@ -71,6 +71,7 @@ _OF_LISTS = {
     "whole numbers": Kind("vector", "lists of whole numbers", "--ignore"),
     "unequal": Kind("identifier", "lists of unequal length", "--text"),
 }
+_PLAIN = {name: Kind(name) for name in KINDS}
 
 
 def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> list[str]:
@@ -84,7 +85,7 @@ def column_kinds(table: Table, overrides: Mapping[str, str] | None = None) -> li
 
 def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
     declared = {j: column.kind for j, column in enumerate(table.columns) if column.kind and not _may_be_id(column)}
-    kinds = {j: Kind(name) for j, name in (declared | dict(given)).items()}
+    kinds = {j: _PLAIN[name] for j, name in (declared | dict(given)).items()}
     kinds = dict.fromkeys(side_notes(table), _NOTE) | kinds
     typed = (j for j, column in enumerate(table.columns) if not (j in kinds or column.is_text or column.is_number))
     kinds = {j: kind for j in typed if (kind := _kind_of_type(table.columns[j].cells))} | kinds
@@ -118,7 +119,7 @@ def _overrule(flag: str, names: list[str]) -> str:
 def _may_be_id(column: Column) -> bool:
     """A file that declares an id as numeric says only how it is stored."""
     return (
-        column.kind == "numeric" and column.rows is None and not column.is_gene and bool(_ID_NAME.search(column.header))
+        column.kind == "numeric" and not column.is_gene and column.rows is None and bool(_ID_NAME.search(column.header))
     )
 
 

@@ -49,7 +49,7 @@ def _with_edits(table: Table, j: int) -> Coded:
     """A label is stored as its code. Among numbers, a new one gets the next code that is free."""
     column = table.columns[j]
     assert column.originals is not None
-    variable, codes, cells = column.variable, column.originals, column.spelt()
+    variable, codes = column.variable, column.originals
     if not len(rows := np.flatnonzero(edited(column))):
         return Coded(codes, variable)
     codes, labels = codes.copy(), dict(variable.value_labels)
@@ -57,7 +57,7 @@ def _with_edits(table: Table, j: int) -> Coded:
         codes[rows] = column.cells.take(rows).to_numpy().astype(float)
         return Coded(codes, variable)
     known = {name: code for code, name in variable.names().items()} if column.levels else {}
-    places, spellings = pd.factorize(cells.take(rows).to_numpy())
+    places, spellings = pd.factorize(column.take(rows).spelt().to_numpy())
     for name in (name for name in spellings if name not in known):
         if variable.is_string or re.fullmatch(PLAIN, name):
             known[name] = name if variable.is_string else float(name)

@@ -20,8 +20,15 @@ _MONTHS = {"m": 1, "q": 3, "h": 6}
 _MOST_MILLISECONDS = 8000 * 365 * _DAY
 
 
+def has_date_format(variable: "Variable") -> bool:
+    form = variable.format or ""
+    return bool(_STATA.match(form) or _SPSS_DAYS.fullmatch(form) or _SPSS_TIMES.fullmatch(form))
+
+
 def to_dates(variable: "Variable", numbers: Floats) -> pa.ChunkedArray | None:
     """None if the format is no date's. A month, quarter or week is its first day, and a duration stays a number."""
+    if not has_date_format(variable):
+        return None
     form, is_blank = variable.format or "", np.isnan(numbers)
     if stata := _STATA.match(form):
         unit, start = stata[1] or "d", _STATA_START
@@ -29,10 +36,8 @@ def to_dates(variable: "Variable", numbers: Floats) -> pa.ChunkedArray | None:
             unit in "cC",
             1 if unit in "cC" else _DAY * {"d": 1, "w": 7}.get(unit, 31 * _MONTHS.get(unit, 1)),
         )
-    elif _SPSS_DAYS.fullmatch(form) or _SPSS_TIMES.fullmatch(form):
-        unit, start, has_time, step = "s", _SPSS_START, bool(_SPSS_TIMES.fullmatch(form)), 1000
     else:
-        return None
+        unit, start, has_time, step = "s", _SPSS_START, bool(_SPSS_TIMES.fullmatch(form)), 1000
     values = np.where(is_blank, 0, numbers)
     if np.abs(values).max(initial=0) > _MOST_MILLISECONDS / step:
         return None

@@ -66,7 +66,13 @@ def _load(data: bytes, is_stata: bool, encoding: str | None) -> tuple[dict[str, 
                 check_expansion(len(data), n_rows * meta.number_columns)
             elif n_rows * meta.number_columns > len(data):
                 raise ValueError("it is cut short")
-            cells, meta = load(str(path), **options)
+            # pyreadstat makes an object of each cell, so it gets only the variables that need that.
+            found = stata_parts.numbers(data, n_rows) if is_stata else {}
+            cells = {meta.column_names[place]: codes for place, codes in found.items()}
+            if not cells:
+                cells, meta = load(str(path), **options)
+            elif others := [name for name in meta.column_names if name not in cells]:
+                cells |= load(str(path), usecols=others, **options)[0]
     except (TableError, MemoryError):
         raise
     except Exception as error:  # pyreadstat passes on the errors of the code that it calls.
@@ -114,7 +120,7 @@ def _codes(cells: Any, variable: Variable) -> np.ndarray:
     if variable.is_string:
         return np.array(cells, object)
     try:
-        return np.array(cells, float)
+        return np.asarray(cells, float)
     except ValueError:
         return np.array([cell if cell is None or isinstance(cell, str) else float(cell) for cell in cells], object)
 

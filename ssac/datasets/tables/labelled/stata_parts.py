@@ -1,4 +1,4 @@
-"""Puts back what pyreadstat does not write of a Stata file: storage types, notes, and the names of value labels.
+"""The parts of a Stata file that pyreadstat reads slowly (numbers) or does not write (types, notes, sets of labels).
 
 Formats 117 to 119 (Stata 13 and later) are tagged parts, with a map of where each starts.
 """
@@ -26,6 +26,7 @@ _MISSING = {
     _INT: (2**15 - 27, 1),
     _BYTE: (101, 1),
 }
+_LONGEST_STRING = 2045
 _NAME = 129  # The bytes of a name, from format 118 on.
 
 
@@ -70,6 +71,25 @@ class _Parts:
             stop = start + int.from_bytes(part[at + 5 : at + 9], "little")
             found[part[at + 9 : start - 3].partition(b"\0")[0]], at = part[start:stop], stop + 6
         return found
+
+
+def numbers(data: bytes, n_rows: int) -> dict[int, np.ndarray]:
+    """By place, the numeric variables that hold none of `.a` to `.z`. An old or damaged file gives none."""
+    file = _Parts.of(data)
+    if not file or not all(code in _TYPES or 0 < code <= _LONGEST_STRING for code in file.types):
+        return {}
+    record, found = _record(file.types), {}
+    if not n_rows * record.itemsize == len(file.parts["data"]) > 0:
+        return {}
+    rows = np.frombuffer(file.parts["data"], record)
+    for place, code in enumerate(file.types):
+        if code in _MISSING:
+            cells = np.ascontiguousarray(rows[f"f{place}"])
+            bits, (dot, _) = cells.view(f"<i{cells.itemsize}"), _MISSING[code]
+            if bits.max() <= dot:
+                found[place] = cells.astype(float, copy=not cells.flags.writeable)
+                found[place][bits == dot] = np.nan
+    return found
 
 
 def survey(data: bytes, notes: Sequence[str]) -> tuple[tuple[str, ...], bytes]:

@@ -14,7 +14,7 @@ from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.gaps import gap_option
 from ssac.datasets.tables.guesses.levels import level_key
-from ssac.datasets.tables.labelled.dates import to_dates
+from ssac.datasets.tables.labelled.dates import has_date_format, to_dates
 from ssac.datasets.tables.table import Table
 
 Code = float | str
@@ -92,20 +92,19 @@ def column_of(header: str, variable: Variable, codes: np.ndarray, as_labels: boo
     found = found.tolist()
     valid = [code for code in found if code != "" and not variable.is_missing(code)]
     missing = [code for code in found if code != "" and variable.is_missing(code)]
-    is_absent = np.isin(places, [place for place, code in enumerate(found) if code in missing])
-    if not variable.is_string and (dates := to_dates(variable, np.where(is_absent, np.nan, codes).astype(float))):
-        return replace(column, cells=dates)
+    if not variable.is_string and has_date_format(variable):
+        is_absent = np.isin(places, [place for place, code in enumerate(found) if code in missing])
+        if dates := to_dates(variable, np.where(is_absent, np.nan, codes).astype(float)):
+            return replace(column, cells=dates)
     if _are_categories(variable, valid, len(codes)) if as_labels is None else as_labels:
         names = variable.names(code for code in found if code != "")
-        cells = pa.chunked_array(
-            [pa.array([*(names.get(code, "") for code in found), ""], pa.string()).take(places % (len(found) + 1))]
-        )
+        cells = _spelt([names.get(code, "") for code in found], places)
         column = replace(column, kind="nominal", levels=tuple(name.strip() for name in names.values()))
         missing = [code for code in names if variable.is_missing(code)]
     else:
         names = {code: variable.spelt(code) for code in (found if codes.dtype == object else missing)}
         if codes.dtype == object:
-            cells = pa.chunked_array([pa.array([*names.values(), ""], pa.string()).take(places % (len(found) + 1))])
+            cells = _spelt(list(names.values()), places)
         else:
             cells = _plain(variable, codes)
             names = dict(
@@ -119,11 +118,16 @@ def column_of(header: str, variable: Variable, codes: np.ndarray, as_labels: boo
     )
 
 
+def _spelt(names: list[str], places: np.ndarray) -> pa.ChunkedArray:
+    """The name at each place, and a blank at -1."""
+    return pa.chunked_array([pa.array(["", *names], pa.string()).take(places + 1)])
+
+
 def _plain(variable: Variable, numbers: np.ndarray) -> pa.ChunkedArray:
     if dates := to_dates(variable, numbers):
         return dates
     cells = pa.chunked_array([pa.array(numbers, from_pandas=True)])
-    if (np.abs(numbers) < 2**53).sum() == len(cells) - cells.null_count and not (np.nan_to_num(numbers) % 1).any():
+    if not (np.floor(numbers) < numbers).any() and not (np.abs(numbers) >= 2**53).any():
         return cells.cast(pa.int64())  # Arrow would spell a long id as 1.2e+11.
     return cells.cast(pa.float32()) if variable.storage == "float" else cells
 
@@ -158,7 +162,10 @@ def edited(column: Column) -> np.ndarray:
     import pandas as pd
 
     assert column.originals is not None
-    return pd.isna(column.originals) & (column.spelt().to_numpy() != "")
+    is_edited = pd.isna(column.originals)
+    rows = np.flatnonzero(is_edited)
+    is_edited[rows] = column.take(rows).spelt().to_numpy() != ""
+    return is_edited
 
 
 def with_gaps(table: Table, keep_codes: bool) -> Table:

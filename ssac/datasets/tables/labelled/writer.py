@@ -99,7 +99,7 @@ def _strings(column: Coded) -> np.ndarray:
 def _write_spss(pyreadstat: Any, columns: Mapping[str, Coded], file: StudyFile, path: Path, is_zipped: bool) -> None:
     options, cells = _shared_options(columns, file), {}
     for name, column in columns.items():
-        cells[name] = _strings(column) if column.variable.is_string else column.codes.astype(float)
+        cells[name] = _strings(column) if column.variable.is_string else column.codes.astype(float, copy=False)
         if column.variable.is_string:
             # pyreadstat takes a string's width from its cells, and SPSS pads them with spaces.
             declared = re.fullmatch(r"A(\d+)", options["variable_format"].get(name, ""))
@@ -132,12 +132,11 @@ def _write_stata(pyreadstat: Any, table: Table, columns: Mapping[str, Coded], fi
             present = {*column.variable.value_labels, *(column.codes if column.codes.dtype == object else ())}
             tags[name] = sorted(code for code in present if isinstance(code, str))
             if column.variable.storage == "float":  # A fill is stored as Stata would store it.
-                cells[name] = np.array(
-                    [c if c is None or isinstance(c, str) else float(np.float32(c)) for c in cells[name]],
-                    cells[name].dtype,
-                )
+                is_number = pd.notna(cells[name]) & ~pd.Series(cells[name]).isin(tags[name]).to_numpy()
+                cells[name] = cells[name].copy()
+                cells[name][is_number] = cells[name][is_number].astype(np.float32).astype(float)
             if not tags[name]:
-                cells[name] = cells[name].astype(float)
+                cells[name] = cells[name].astype(float, copy=False)
     version = _STATA_14 if len(columns) <= _MOST_IN_STATA_14 else _STATA_15
     missing = {name: found for name, found in tags.items() if found}
     pyreadstat.write_dta(_frame(cells), str(path), version=version, missing_user_values=missing, **options)
