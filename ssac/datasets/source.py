@@ -83,7 +83,7 @@ class Source:
 
     def _with_codes(self, table: Table) -> Table:
         """In SPSS and Stata, a column's kind decides whether its cells are labels or codes."""
-        from ssac.datasets.tables.labelled.variable import respelt, with_gaps
+        from ssac.datasets.tables.labelled.options import respelt, with_gaps
 
         for names, as_labels in ((self.numeric, False), (self.nominal, True)):
             table = respelt(table, map(table.find, filter(table.has, split_names(table, names))), as_labels)

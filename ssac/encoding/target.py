@@ -21,7 +21,7 @@ from ssac.datasets.tables.guesses.ids import HEADER, Ids, id_columns, match_ids
 from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.guesses.orientation import names_in_first_column, transposition
 from ssac.datasets.tables.guesses.results import NAMES, earlier_results
-from ssac.datasets.tables.labelled.variable import respelt, with_gaps
+from ssac.datasets.tables.labelled.options import respelt, with_gaps
 
 _MOST_CODES = 20  # A partly labelled column with more is a quantity.
 _ALIKE = 0.82  # `outcom` and `diagnos` are past it, and `include` beside `exclude` is not.

@@ -1,6 +1,6 @@
 """Writes a command's files: all of them or none, and over no file unless the user says so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,7 @@ from pathlib import Path
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
 from ssac.datasets.tables import Table, check_writable, folder, read_table, write_table
-from ssac.datasets.tables.formats import holds_matrix
-from ssac.datasets.tables.genes.cell_ranger import own_files
+from ssac.datasets.tables.genes.cell_ranger import matrices_in, own_files
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name
 
@@ -50,26 +49,30 @@ class Outputs:
 
     def spare(self, path: Path) -> None:
         """For a table that holds only part of the file that it was made from."""
-        if self.out and _is_same(self.out, path):
-            raise SsacError(f"{self.out}: it is an input, and would be lost. Choose another name.")
+        if self.out:
+            _refuse_inputs(self.out, [path])
 
     def _check(self) -> None:
         for path in self.paths:
             if sum(_is_same(path, other) for other in self.paths) > 1:
                 raise SsacError(f"{path}: it is named for two outputs. Give each its own name.")
-            if path is not self.out and any(_is_same(path, read) for read in self.inputs if read):
-                raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
+            if path is not self.out:
+                _refuse_inputs(path, filter(None, self.inputs))
             if path.exists() and not path.is_file():
                 raise SsacError(f"{path}: it is not a plain file. Choose another name.")
             if path.exists() and inner_name(path.resolve()).suffix.lower() == ".npy":
                 raise SsacError(f"{path}: it holds vectors, which would be lost. Choose another name.")
-            for read in self.inputs:
-                if read and any(_is_same(path, file) for file in own_files(read)):
-                    raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
-                if read and read.is_dir() and not holds_matrix(read):
+            for read in filter(None, self.inputs):
+                _refuse_inputs(path, own_files(read))
+                if read.is_dir() and not matrices_in(read):
                     _check_beside_texts(path, read)
             if path.exists() and not self.force:
                 raise SsacError(f"{path}: it exists already. Choose another name, or add --force to replace it.")
+
+
+def _refuse_inputs(path: Path, inputs: Iterable[Path]) -> None:
+    if any(_is_same(path, read) for read in inputs):
+        raise SsacError(f"{path}: it is an input, and would be lost. Choose another name.")
 
 
 def _check_beside_texts(path: Path, texts: Path) -> None:

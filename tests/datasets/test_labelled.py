@@ -10,7 +10,7 @@ import pytest
 from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table, read_table, write_table
-from ssac.datasets.tables.labelled.stata_parts import _Parts
+from ssac.datasets.tables.labelled.stata_parts import StataParts
 
 pyreadstat = pytest.importorskip("pyreadstat")
 pytestmark = pytest.mark.usefixtures("trial_only_for_refusals")
@@ -102,7 +102,7 @@ def test_a_float_keeps_its_type_beside_blanks_and_letters(tmp_path, saved):
 
 
 def test_stata_keeps_its_notes_and_an_order_that_still_holds(saved):
-    parts = _Parts.of(SURVEYS[2].read_bytes())
+    parts = StataParts.of(SURVEYS[2].read_bytes())
     for name, text in ((b"note0", b"1"), (b"note1", b"Wave 2")):
         entry = b"_dta".ljust(129, b"\0") + name.ljust(129, b"\0") + text + b"\0"
         parts.parts["characteristics"] += b"<ch>%s%s</ch>" % (len(entry).to_bytes(4, "little"), entry)

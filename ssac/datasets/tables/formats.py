@@ -13,6 +13,7 @@ from ssac.core.files import atomic_path
 from ssac.datasets.tables import folder
 from ssac.datasets.tables.citations.decisions import with_agreeing_notes
 from ssac.datasets.tables.extras import import_extra
+from ssac.datasets.tables.genes.cell_ranger import matrices_in
 from ssac.datasets.tables.guesses.file_format import BINARY, refuse_by_name, refuse_other_binary, text_format
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
@@ -28,7 +29,7 @@ _FORMATS = {
     ".parquet": ("parquet", "parquet"),
     ".ris": ("citations.ris_reader", "citations.ris_writer"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_reader", "json_writer")),
-    ".h5ad": ("genes.hdf5", "genes.h5ad"),
+    ".h5ad": ("genes.hdf5", "genes.h5ad_writer"),
     **dict.fromkeys(_LABELLED, ("labelled.reader", "labelled.writer")),
 }
 _READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {
@@ -104,7 +105,7 @@ def _ranges(rows: str | None) -> tuple[range, ...] | None:
 def _read(path: Path, dialect: Dialect) -> Table:
     extension = inner_name(path).suffix.lower()
     if path.is_dir():
-        if not holds_matrix(path):
+        if not matrices_in(path):
             return folder.read(path, dialect)
         extension = ".mtx"
     if extension in _READ_BY_PATH:
@@ -120,11 +121,6 @@ def _read(path: Path, dialect: Dialect) -> Table:
     if not table.n_rows or not table.columns:
         raise TableError("it has column names but is empty of data. Add the rows.")
     return table
-
-
-def holds_matrix(path: Path) -> bool:
-    """Whether a folder is Cell Ranger's, and no folder of texts."""
-    return any(inner_name(file).suffix.lower() == ".mtx" for file in path.glob("[!.]*"))
 
 
 def check_writable(path: str | Path) -> str:

@@ -15,13 +15,14 @@ from ssac.datasets.tables.limits import TableError, check_shape
 from ssac.datasets.tables.streams import read_bytes, to_utf8
 from ssac.datasets.tables.table import Dialect, Table
 
-MATRIX = re.compile(r"(?i)(?!\.)(.*?)(?:matrix|counts)?\.mtx(?:\.gz|\.bz2|\.xz)?")
+MATRIX = re.compile(r"(?i)(?!\.)(.*?)(?:matrix|counts)?\.mtx(?:\.gz|\.bz2|\.xz|\.zip)?")
 """GEO puts a prefix such as `GSM123_liver_` before each of the three names."""
 _EXPRESSION = "Gene Expression"
 _SHORTEST_ENTRY = len("1 1\n")
 
 
 def matrices_in(folder: Path) -> list[Path]:
+    """A folder that has any is Cell Ranger's, and no folder of texts."""
     return sorted(path for path in folder.iterdir() if MATRIX.fullmatch(path.name))
 
 
@@ -56,7 +57,7 @@ def read_path(path: Path, dialect: Dialect) -> Table:
 
 def _beside(matrix: Path, names: str) -> list[Path]:
     prefix = MATRIX.sub(r"\1", matrix.name)
-    pattern = re.compile(rf"(?i){re.escape(prefix)}[_.-]?(?:{names})\.(?:tsv|txt)(?:\.gz|\.bz2|\.xz)?")
+    pattern = re.compile(rf"(?i){re.escape(prefix)}[_.-]?(?:{names})\.(?:tsv|txt)(?:\.gz|\.bz2|\.xz|\.zip)?")
     return sorted(path for path in matrix.parent.iterdir() if pattern.fullmatch(path.name))
 
 

@@ -18,14 +18,16 @@ _ANY_EXPANSION_UP_TO = 2**28  # A dense matrix of zeros packs very well.
 
 
 def read_path(path: Path, dialect: Dialect) -> Table:
-    from ssac.datasets.tables.genes import cell_ranger, h5ad
+    from ssac.datasets.tables.genes import cell_ranger, h5ad_reader
 
     import_extra("anndata")
     with unpacked(path) as plain:
         try_apart(HDF5, plain)
         with opened(plain) as file:
             _check(file, plain.stat().st_size)
-            return h5ad.read_groups(file, path, dialect) if "obs" in file else cell_ranger.read_groups(file, dialect)
+            if "obs" in file:
+                return h5ad_reader.read_groups(file, path, dialect)
+            return cell_ranger.read_groups(file, dialect)
 
 
 @contextmanager

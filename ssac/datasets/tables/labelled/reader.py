@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ssac.datasets.tables.extras import import_extra
-from ssac.datasets.tables.labelled import stata_parts
+from ssac.datasets.tables.labelled import stata_details, stata_parts
 from ssac.datasets.tables.labelled.variable import Code, StudyFile, Variable, column_of
 from ssac.datasets.tables.limits import TableError, check_expansion, check_shape
 from ssac.datasets.tables.renaming import restored_name
@@ -32,7 +32,7 @@ _USUAL_ROLES = re.compile(rb"(?:[^:/]+:\$@Role\('0'\n\)/?)*")
 def read(data: bytes, dialect: Dialect) -> Table:
     is_stata = dialect.extension == ".dta"
     cells, meta = _load(data, is_stata, None if dialect.encoding == "utf-8" else dialect.encoding)
-    extras, content = stata_parts.survey(data, meta.notes) if is_stata else (_spss_extras(data), b"")
+    extras, content = stata_details.of_file(data, meta.notes) if is_stata else (_spss_extras(data), b"")
     file = StudyFile(is_stata, meta.file_label or "", tuple(meta.notes), extras, content)
     columns = []
     for place, name in enumerate(meta.column_names):

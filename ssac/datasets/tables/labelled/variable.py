@@ -9,20 +9,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
-from ssac.datasets.tables.guesses import Guess
-from ssac.datasets.tables.guesses.gaps import gap_option
-from ssac.datasets.tables.guesses.levels import level_key
 from ssac.datasets.tables.labelled.dates import has_date_format, to_dates
-from ssac.datasets.tables.table import Table
 
 Code = float | str
 """A number, the text of a string variable, or among numbers the letter of one of Stata's `.a` to `.z`."""
 
-_MOSTLY_LABELLED = (
-    0.75  # A stray code leaves categories what they are; labels on 1, 3 and 5 of a scale do not make them.
-)
+# A stray code leaves categories what they are; labels on 1, 3 and 5 of a scale do not make them.
+_MOSTLY_LABELLED = 0.75
 _MOST_LEVELS = 50
 _NOT_APPLICABLE = re.compile(
     r"(?i)\b(?:n(?:ot|on|o)[ _-]?(?:a[p]+li[ck]\w*|asked|in universe|relevant|concerné\w*)|inap\w*|does not apply|iap"
@@ -141,22 +135,6 @@ def _are_categories(variable: Variable, valid: Collection[Code], n_rows: int) ->
     return variable.measure == "nominal" and is_whole and 0 < len(valid) <= min(_MOST_LEVELS, n_rows / 5)
 
 
-def respelt(table: Table, js: Iterable[int], as_labels: bool) -> Table:
-    """These columns by their labels or by their codes. One that was edited stays as it is."""
-    columns = list(table.columns)
-    for j in js:
-        column = columns[j]
-        if (
-            column.variable
-            and column.originals is not None
-            and bool(column.levels) != as_labels
-            and not edited(column).any()
-        ):
-            new = column_of(column.header, column.variable, column.originals, as_labels)
-            columns[j] = replace(new, place=column.place)
-    return replace(table, columns=columns)
-
-
 def edited(column: Column) -> np.ndarray:
     """The rows that no longer hold the file's own code. Among numbers, so may those that it left blank."""
     import pandas as pd
@@ -166,38 +144,3 @@ def edited(column: Column) -> np.ndarray:
     rows = np.flatnonzero(is_edited)
     is_edited[rows] = column.take(rows).spelt().to_numpy() != ""
     return is_edited
-
-
-def with_gaps(table: Table, keep_codes: bool) -> Table:
-    """A code that --gap names is a gap to fill, also where its label is shown. The guesses tell of the others."""
-    columns, filled, kept = list(table.columns), list[str](), dict[str, str]()
-    for j, column in enumerate(columns):
-        if not (variable := column.variable):
-            continue
-        given = set(map(level_key, table.gaps_of(j)[: -len(column.gaps) or None]))
-        names = variable.names() if column.levels else {code: variable.spelt(code) for code in variable.value_labels}
-        named = [
-            name for code, name in names.items()
-            if given & {level_key(variable.spelt(code)), level_key(variable.value_labels[code])}
-        ]  # fmt: skip
-        stay = [
-            gap
-            for gap in (column.gaps if keep_codes else column.kept_gaps)
-            if gap not in named and level_key(gap) not in given
-        ]
-        columns[j] = replace(column, gaps=tuple(dict.fromkeys([*column.gaps, *named])), kept_gaps=tuple(stay))
-        held = set(column.spelt().unique().to_pylist()).intersection(column.gaps) if column.gaps else set()
-        filled += [table.names[j]] * bool(held.difference(stay))
-        if not keep_codes and held.intersection(stay):
-            kept[table.names[j]] = min(held.intersection(stay))
-    guesses = []
-    if filled:
-        taken = f"the missing codes that the file declares are gaps, which `impute` fills, in {some(filled)}"
-        guesses.append(Guess(taken, "--keep-codes"))
-    if kept:
-        name, gap = next(iter(kept.items()))
-        taken = (
-            f"the codes for a question that does not apply are neither learnt from nor filled, in {some(list(kept))}"
-        )
-        guesses.append(Guess(taken, gap_option([name], gap)))
-    return replace(table, columns=columns).assuming(*guesses)

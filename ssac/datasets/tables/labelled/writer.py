@@ -12,7 +12,7 @@ import pandas as pd
 
 from ssac.datasets.tables.extras import import_extra
 from ssac.datasets.tables.guesses.kinds import column_kinds
-from ssac.datasets.tables.labelled import stata_parts
+from ssac.datasets.tables.labelled import stata_details
 from ssac.datasets.tables.labelled.coding import Coded, coded
 from ssac.datasets.tables.labelled.variable import StudyFile, edited
 from ssac.datasets.tables.limits import TableError
@@ -144,4 +144,4 @@ def _write_stata(pyreadstat: Any, table: Table, columns: Mapping[str, Coded], fi
     relabelled = {name for name, c in columns.items() if c.is_relabelled or not c.variable.name}
     same_rows = not table.files and bool((np.diff(table.row_numbers) > 0).all())
     storage = [column.variable.storage for column in columns.values()]
-    path.write_bytes(stata_parts.restored(path.read_bytes(), file.content, storage, changed, relabelled, same_rows))
+    path.write_bytes(stata_details.restored(path.read_bytes(), file.content, storage, changed, relabelled, same_rows))
