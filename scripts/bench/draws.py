@@ -20,9 +20,23 @@ def _numbers(n_rows: int, n_columns: int) -> pd.DataFrame:
     return pd.DataFrame(_table(n_rows, n_columns)[0]).add_prefix("x")
 
 
-def _nhanes(with_gaps: list[str]) -> pd.DataFrame:
+def _narrow() -> pd.DataFrame:
+    return _numbers(5000, 5).iloc[:, :4]
+
+
+def _one_gappy() -> pd.DataFrame:
+    frame = _numbers(5000, 10)
+    return frame.fillna(frame.iloc[:, 1:].median())
+
+
+def _two_levels() -> pd.DataFrame:
+    """The nominal columns at which mice is quickest."""
+    return _numbers(5000, 10).apply(pd.qcut, q=2, labels=["low", "high"])
+
+
+def _nhanes() -> pd.DataFrame:
     frame = complete("nhanes", 5000)[_ADULTS]
-    return frame.mask(make_gaps(frame, "random", generator("bench"), 0.1) & frame.columns.isin(with_gaps))
+    return frame.mask(make_gaps(frame, "random", generator("bench"), 0.1))
 
 
 def _ours(frame: pd.DataFrame) -> Job:
@@ -55,13 +69,19 @@ def _beside_miceforest(make) -> dict[str, Job]:
 
 def races() -> list[Race]:
     job = f"ClusterImputer.draw, {N_DRAWS} tables"
-    numbers, nhanes = partial(_numbers, 5000, 10), partial(_nhanes, _ADULTS)
+    tables = {
+        "5,000 x 4 numbers": _narrow,
+        "5,000 x 10 numbers": partial(_numbers, 5000, 10),
+        "5,000 x 10 numbers, gaps in one": _one_gappy,
+        "5,000 x 10 nominal": _two_levels,
+        "20,000 x 10 numbers": partial(_numbers, 20_000, 10),
+        "NHANES, 5,000 x 8 mixed": _nhanes,
+    }
+    # miceforest takes many seconds for each column with gaps, so it gets the tables with the fewest.
+    few = "5,000 x 4 numbers", "5,000 x 10 numbers, gaps in one"
     return [
-        Race(job, "5,000 x 10 numbers, beside mice", partial(_beside_mice, numbers), 10),
-        Race(job, "5,000 x 20 numbers, beside mice", partial(_beside_mice, partial(_numbers, 5000, 20)), 10),
-        Race(job, "20,000 x 10 numbers, beside mice", partial(_beside_mice, partial(_numbers, 20_000, 10)), 10),
-        Race(job, "NHANES, 5,000 x 8 mixed, beside mice", partial(_beside_mice, nhanes), 10),
-        Race(job, "NHANES, 5,000 x 8 mixed, beside miceforest", partial(_beside_miceforest, nhanes), 2),
+        *(Race(job, f"{name}, beside mice", partial(_beside_mice, make), 10) for name, make in tables.items()),
+        *(Race(job, f"{name}, beside miceforest", partial(_beside_miceforest, tables[name]), 2) for name in few),
     ]
 
 

@@ -203,6 +203,14 @@ def test_a_wide_table_finds_each_columns_partner(n_columns, rng):
     assert np.median(abs(draws(X, 3)[:, X != X] - whole[X != X])) < 0.4  # Chance gives 0.95.
 
 
+def test_one_iteration_is_run_only_where_it_is_exact(rng):
+    whole = rng.normal(size=(100, 3)) + rng.normal(size=(100, 1))
+    block, crossed = whole.copy(), whole.copy()
+    block[:20, 1:] = crossed[:20, 1] = crossed[20:40, 2] = np.nan
+    records = [draw_tables(X, np.zeros(3, int), SkipPatterns(), 2) for X in (block, crossed)]
+    assert [(record.n_iter, record.is_monotone) for record in records] == [(1, True), (6, False)]
+
+
 def test_drift_is_told_from_noise(rng):
     def column(slope):
         return ColumnDraws(np.arange(1), np.zeros((20, 1)), 9, np.arange(1), rng.normal(size=(6, 20)) + slope)

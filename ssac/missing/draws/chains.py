@@ -4,6 +4,7 @@ import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.missing.draws.design import RegressionDesign
+from ssac.missing.draws.filters import dependants
 from ssac.missing.draws.matching import match, match_levels, match_residuals
 from ssac.missing.draws.plan import ChainStep
 from ssac.missing.draws.regression import discriminants, regress
@@ -25,7 +26,9 @@ class Chains:
         self.X, self.design, self.skips, self.gaps, self.rng = X, design, skips, gaps, rng
         self.Z = np.tile(design.Z, (n_chains, 1, 1))
         self.donors = {j: np.full((n_chains, len(rows)), -1, np.int32) for j, rows in gaps.items()}
-        self._filters = {rule.filter for rule in skips.rules} & set(gaps)
+        self._dependants = {j: dependants(skips, j) for j in {rule.filter for rule in skips.rules} & set(gaps)}
+        # Columns by chains by rows: the table with each chain's drawn filters.
+        self._filtered = np.repeat(X.T[:, None], n_chains if self._dependants else 0, axis=1)
 
     def run_round(self, steps: list[ChainStep], is_first: bool) -> None:
         """A Bayesian bootstrap weighs the rows anew, which gives the uncertainty of the models and of the donors."""
@@ -46,8 +49,9 @@ class Chains:
             drawn *= 1 - self.Z[:, None, self.design.skip_marks[j], step.gaps]
         for place, feature in enumerate(features):
             self.Z[:, feature, step.gaps] = drawn[:, place]
-        if j in self._filters:
-            self._mark_skips(step.gaps)
+        if j in self._dependants:
+            self._filtered[j][:, step.gaps] = self.X[:, j][donors]
+            self._mark_skips(self._dependants[j], step.gaps)
 
     def _match(self, step: ChainStep, predictors: Ints, weights: np.ndarray) -> Ints:
         """Each chain's donors for the step's gaps."""
@@ -74,16 +78,10 @@ class Chains:
             donors[:, pool.gaps] = rows[found]
         return donors
 
-    def _mark_skips(self, rows: Ints) -> None:
-        """A filter has changed in these rows, and with it the questions that they skip."""
-        cells = np.tile(self.X[rows], (len(self.Z), 1, 1))
-        filled = cells.copy()
-        for j in self._filters:
-            _, here, there = np.intersect1d(rows, self.gaps[j], assume_unique=True, return_indices=True)
-            donors = self.donors[j][:, there]
-            filled[:, here, j] = np.where(donors >= 0, self.X[donors, j], np.nan)
-        flat = (-1, self.X.shape[1])
-        skipped = self.skips.cells(cells.reshape(flat), filled.reshape(flat))
-        for j, mark in self.design.skip_marks.items():
-            self.Z[:, mark, rows] = is_skipped = skipped[:, j].reshape(len(self.Z), -1)
+    def _mark_skips(self, questions: list[int], rows: Ints) -> None:
+        """The filter of these questions has changed in these rows."""
+        cells = np.tile(self.X.T.take(rows, axis=1), len(self.Z))
+        skipped = self.skips.cells(cells.T, self._filtered.take(rows, axis=2).reshape(cells.shape).T)
+        for j in questions:
+            self.Z[:, self.design.skip_marks[j], rows] = is_skipped = skipped[:, j].reshape(len(self.Z), -1)
             self.Z[:, self.design.features[j][:, None], rows] *= ~is_skipped[:, None]

@@ -46,12 +46,15 @@ def donor_pools(X: Floats, skips: SkipPatterns, j: int, known: Ints, gaps: Ints,
     passes = np.array([rule.passes(values) for rule in rules])
     questions = [[rule.column, *dependants(skips, rule.column, ("skipped",))] for rule in rules]
     answers = np.column_stack([~np.isnan(X[:, columns]).all(axis=1) for columns in questions])
-    barred, groups = np.unique(answers[gaps] @ passes, axis=0, return_inverse=True)
+    # Bytes sort much faster than rows do.
+    bars = np.ascontiguousarray(np.packbits(answers[gaps] @ passes, axis=1))
+    _, firsts, groups = np.unique(bars.view(f"V{bars.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    barred = answers[gaps[firsts]] @ passes
     # Rows that also lack the filter's own filter went missing in another way, so they are judged apart.
     lacks_more = np.asarray(np.isnan(X[:, [rule.filter for rule in skips.rules if rule.column == j]]).any(axis=1))
     answered, pools = np.asarray(answers.any(axis=1)), []
     for group, is_barred in enumerate(barred):
-        is_member = groups.ravel() == group
+        is_member = groups == group
         if is_barred.any() and not is_barred.all():
             pools.append(DonorPool(np.flatnonzero(is_member), np.flatnonzero(~is_barred[codes])))
             continue

@@ -53,7 +53,7 @@ def match_residuals(
     matched = values[matches]
     # The donors were fitted, so their residuals are too small.
     residuals = (matched - np.take_along_axis(known, matches, axis=1)) * (1 + (n_predictors - 1) / len(values) / 2)
-    nearest = ((values[1:] + values[:-1]) / 2).searchsorted(wanted + residuals)
+    nearest = _search((values[1:] + values[:-1]) / 2, wanted + residuals)
     # Outliers are clipped, so they tie with the last value before them. Only a match may lead to one.
     inner = np.sort([values.searchsorted(values[0], "right") - 1, values.searchsorted(values[-1])])
     nearest = nearest.clip(*inner)
@@ -84,6 +84,13 @@ def match_levels(
         donors[:, rows] = np.where(is_open[:, rows], found, donors[:, rows])
         is_open &= levels[donors] > level
     return donors
+
+
+def _search(bounds: np.ndarray, values: np.ndarray) -> Ints:
+    """As `searchsorted`, which is several times faster for values in order."""
+    order, places = values.argsort(axis=None), np.empty(values.size, np.intp)
+    places[order] = bounds.searchsorted(values.take(order))
+    return places.reshape(values.shape)
 
 
 def _against_the_rest(odds: np.ndarray) -> list[Floats]:

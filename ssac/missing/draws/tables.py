@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import check_random_state, gen_even_slices
 
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense, has_gaps, with_values
@@ -79,7 +79,7 @@ class TableDraws:
 def draw_tables(
     X: Matrix, n_levels: Ints, skips: SkipPatterns, n: int, n_iter: int = N_ITER, random_state: Seed = None
 ) -> TableDraws:
-    """`n` draws for the gaps of an encoded table, each after `n_iter` rounds of chained equations."""
+    """`n` draws for the gaps of an encoded table, each after `n_iter` iterations of chained equations."""
     for name, value in ("n", n), ("n_iter", n_iter):
         if not whole(1).accepts(value):
             raise SsacError(f"{name} must be {whole(1).description}, not {value!r}.")
@@ -104,7 +104,7 @@ def draw_tables(
         is_monotone = not draws_filters and all(len(step.first_predictors) == len(step.predictors) for step in steps)
         n_iter = 1 if is_monotone else n_iter
         draws = TableDraws(n, n_iter, _records(design, steps, gaps, n, n_iter), is_monotone)
-        batches = list(gen_batches(n, max(1, _CELLS_AT_ONCE // design.Z.size)))
+        batches = list(gen_even_slices(n, -(-n // max(1, _CELLS_AT_ONCE // design.Z.size))))
         generators = [np.random.default_rng(seed) for seed in seeds.spawn(len(batches))]
 
         def work(part: slice) -> None:
