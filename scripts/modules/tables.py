@@ -62,18 +62,23 @@ def family(seed: int, widest: bool = True) -> list[Planted]:
     return tables + [Planted(*WIDEST, "reals", seed)] * widest
 
 
-def gene_set(name: str, folder: Path, n_genes: int) -> np.ndarray:
-    """The most variable genes. Intensities are logged first, with a floor at their lower quartile."""
+def gene_set(name: str, folder: Path) -> np.ndarray:
+    """Samples by genes, as published."""
     if name == "pbmc":
         import anndata
 
-        X = anndata.read_h5ad(folder / "tables/pbmc68k_reduced.h5ad").raw.X.toarray().astype(float)
-    else:
-        import rdata
+        return anndata.read_h5ad(folder / "tables/pbmc68k_reduced.h5ad").raw.X.toarray().astype(float)
+    import rdata
 
-        X = np.asarray(rdata.read_rda(folder / f"genes/{name}.RData", default_encoding="utf-8")[name]["x"], float)
-    if X.max() > 100:
-        X = np.log2(X.clip(max(1, np.quantile(X, 0.25))))
+    return np.asarray(rdata.read_rda(folder / f"genes/{name}.RData", default_encoding="utf-8")[name]["x"], float)
+
+
+def log_intensities(X: np.ndarray) -> np.ndarray:
+    """With a floor at their lower quartile. Some sets come logged."""
+    return np.log2(X.clip(max(1, np.quantile(X, 0.25)))) if X.max() > 100 else X
+
+
+def most_variable(X: np.ndarray, n_genes: int) -> np.ndarray:
     return X[:, np.sort(np.argsort(-X.var(axis=0))[:n_genes])]
 
 

@@ -28,22 +28,22 @@ def log_counts(X: np.ndarray) -> np.ndarray:
     return np.log2(1 + X / np.exp(np.median(logs - logs.mean(axis=0), axis=1, keepdims=True)))
 
 
-def wgcna(X: np.ndarray, min_size: int) -> np.ndarray:
+def wgcna(X: np.ndarray, min_size: int, correlation: str = "pearson") -> np.ndarray:
     """Each column's module, and -1 for grey."""
     session = _session()
     with tempfile.TemporaryDirectory() as folder:
         X.astype(float).tofile(path := Path(folder) / "table")
-        print(path, *X.shape, min_size, sep="\t", file=session.stdin, flush=True)
+        print(path, *X.shape, min_size, correlation, sep="\t", file=session.stdin, flush=True)
         modules = np.array(session.stdout.readline().split(), dtype=int)
     if len(modules) != X.shape[1]:
         raise RuntimeError("WGCNA failed: see R's message above.")
     return modules
 
 
-def cached_wgcna(X: np.ndarray, min_size: int, folder: Path) -> np.ndarray:
-    key = hashlib.sha256(X.round(6).tobytes() + SCRIPT.read_bytes() + f"{X.shape} {min_size}".encode())
+def cached_wgcna(X: np.ndarray, min_size: int, folder: Path, correlation: str = "pearson") -> np.ndarray:
+    key = hashlib.sha256(X.round(6).tobytes() + SCRIPT.read_bytes() + f"{X.shape} {min_size} {correlation}".encode())
     path = folder / f"{key.hexdigest()[:20]}.npy"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        np.save(path, wgcna(X, min_size))
+        np.save(path, wgcna(X, min_size, correlation))
     return np.load(path)

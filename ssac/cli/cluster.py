@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
+from ssac.attributes.measures import MEASURES
 from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
 from ssac.datasets.source import Source
-
-MEASURES = ("auto", "correlation", "signed-correlation", "partial-correlation", "mutual-information", "euclidean")
 
 
 @click.command("cluster")
@@ -17,7 +16,7 @@ MEASURES = ("auto", "correlation", "signed-correlation", "partial-correlation", 
 )
 @labels_option
 @click.option("-k", "n_clusters", type=click.IntRange(1), metavar="K", help="Put all columns in K clusters.")
-@click.option("--measure", type=click.Choice(MEASURES), default="auto", help="Cut a tree by this distance instead.")
+@click.option("--measure", type=click.Choice([*MEASURES]), default="auto", help="Cut a tree by this distance instead.")
 @click.option("--keep-background", is_flag=True, help="Keep a factor that moves nearly all columns.")
 @output_options(required=False, holds="Write each attribute's module and membership")
 @click.option("--scores", type=FILE, metavar="TABLE", help="Write each module's score on each row.")

@@ -47,8 +47,13 @@ def row_chunks(X: Matrix, n_cells: int) -> list[slice]:
     """Even slices of the rows with about `n_cells` stored cells each, within bounds on their rows."""
     n_rows = X.shape[0]
     step = min(max(n_cells * n_rows // max(X.size, 1), _CHUNK_ROWS[0]), _CHUNK_ROWS[1])
-    count = max(-(-n_rows // step), 1)
-    return [slice(n_rows * k // count, n_rows * (k + 1) // count) for k in range(count)]
+    return blocks(n_rows, 1, step)
+
+
+def blocks(length: int, width: int, most_cells: int = 1 << 22) -> list[slice]:
+    """Even slices of `length` lines of `width` cells: one slice at least, and one line at least in each."""
+    count = max(-(-length // max(most_cells // max(width, 1), 1)), 1)
+    return [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
 
 
 def row_slice(X: Matrix, rows: slice) -> Matrix:

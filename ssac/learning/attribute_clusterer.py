@@ -1,42 +1,34 @@
-"""Attribute clustering as a tool of its own."""
+"""Attribute clustering as a tool of its own.
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Self
+Compiled code is imported where it is used: modules without labels need none, and so do not wait for Numba to load.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 
-from ssac.attributes import distances
 from ssac.attributes.dendrogram import MOST_LEAVES, Branches, draw_dendrogram, mark_modules
-from ssac.attributes.extraction import Extraction
-from ssac.attributes.hierarchy import build_hierarchy
-from ssac.attributes.modules import AttributeModules, find_modules
+from ssac.attributes.measures import MEASURES
+from ssac.attributes.modules.columns import UnitColumns
+from ssac.attributes.modules.find import AttributeModules, modules_and_columns
 from ssac.attributes.modules.outline import module_tree, outline
-from ssac.attributes.relevance import rank_attributes
-from ssac.attributes.ties import TieBreaker
-from ssac.classifiers.naive_bayes import NaiveBayes
 from ssac.core.containers import like, take_columns
 from ssac.core.errors import SsacError, did_you_mean
-from ssac.core.matrices import dense
+from ssac.core.matrices import count_nonzero, dense
 from ssac.core.parameters import Allowed, one_of, whole
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.estimator import Transformer
 from ssac.encoding.frames import new_matrix, new_table
-from ssac.learning.loop import grow_labels
-from ssac.learning.strategies import Reclustering
-from ssac.learning.training_set import TrainingSet
 
-# Each measure's distance, and whether it is taken given the class.
-MEASURES: Mapping[str, tuple[type[distances.Distance], bool]] = {
-    "auto": (distances.CorrelationDistance, True),
-    "correlation": (distances.CorrelationDistance, False),
-    "signed-correlation": (distances.SignedCorrelationDistance, False),
-    "partial-correlation": (distances.CorrelationDistance, True),
-    "mutual-information": (distances.InformationDistance, True),
-    "euclidean": (distances.EuclideanDistance, False),
-}
+if TYPE_CHECKING:
+    from ssac.attributes.distances import Distance
+    from ssac.attributes.extraction import Extraction
+    from ssac.attributes.ties import TieBreaker
+
 MOST_LANDMARKS = 10_000  # Each matrix of their distances takes 800 MB.
 KEPT_LIMITS = 50, 1000  # Of the attributes in no module, `transform` keeps one for every two rows, within these.
 TRUSTED_LABELS = 50  # With this many, relevance counts as much as membership in choosing a representative.
@@ -141,17 +133,17 @@ class AttributeClusterer(Transformer):
         """Cluster the columns of `X`. A row has no label where `y` is None, NaN or `unlabeled`."""
         matrix = self._fit_matrix(X, None if self.mode == "unsupervised" else y)
         has_modules = self.n_clusters is None and self.measure == "auto" and not self._is_thesis()
-        codes, ties = self._codes(matrix, y, grow=not has_modules), TieBreaker(matrix)
-        if codes is None:
-            order, self.relevance_ = ties.column_order, np.zeros(matrix.shape[1])
-        else:
+        codes = self._codes(matrix, y, grow=not has_modules)
+        order, self.relevance_ = None, np.zeros(matrix.shape[1])
+        if codes is not None:
+            from ssac.attributes.relevance import rank_attributes
+
             order, self.relevance_ = rank_attributes(matrix, codes, self.columns_.n_levels)
-        order = order[ties.column_varies[order]]
         self.modules_: AttributeModules | None = None
         if has_modules:
             self._fit_modules(matrix, codes, order)
         else:
-            self._fit_tree(matrix, codes, order, ties)
+            self._fit_tree(matrix, codes, order)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -207,10 +199,10 @@ class AttributeClusterer(Transformer):
         linkage = module_tree(self.distances_[np.ix_(places, places)], clusters[places])
         return Branches(self.landmarks_[places], linkage, clusters[places])
 
-    def _fit_modules(self, X: Matrix, codes: Ints | None, order: Ints) -> None:
-        """`order` holds the columns that vary, most relevant first."""
-        n_levels = self.columns_.n_levels
-        self.modules_ = modules = find_modules(X, codes, n_levels, remove_background=self.remove_background)
+    def _fit_modules(self, X: Matrix, codes: Ints | None, order: Ints | None) -> None:
+        """With labels, `order` has the most relevant column first."""
+        modules, columns = modules_and_columns(X, codes, self.columns_.n_levels, self.remove_background)
+        self.modules_, order = modules, _usable(X, columns, order, self.relevance_)
         self.labels_, self.membership_, self.n_clusters_ = modules.labels, modules.membership, modules.n_modules
         self.association_, self.p_values_ = np.zeros(self.n_clusters_), np.ones(self.n_clusters_)
         if modules.association is not None:
@@ -225,18 +217,24 @@ class AttributeClusterer(Transformer):
         self.selected_ = np.append(self.representatives_, kept)
         if self.output == "extract" and len(kept):
             alone = np.arange(len(kept))
-            self.extraction_ = Extraction.fit(X[:, kept], n_levels[kept], alone, alone)
+            self.extraction_ = _extraction(X[:, kept], self.columns_.n_levels[kept], alone, alone)
 
         # What is drawn, then whole modules from the smallest, for `replacements`.
         keys = np.append(np.bincount(self.labels_[members]), len(members) + 1)[self.labels_[order]]
         keys[outline(self.labels_[order], MOST_LEAVES)] = 0
         count = min(self.max_landmarks, MOST_LANDMARKS, np.count_nonzero(keys <= len(members)))
         self.landmarks_ = order[np.sort(np.lexsort((self.labels_[order], keys))[:count])]
-        self.distances_ = self._distance(X, None).among(self.landmarks_)
+        self.distances_ = 1 - columns.similarity(self.landmarks_)
         np.fill_diagonal(self.distances_, 0)
         self.linkage_ = module_tree(self.distances_, self.labels_[self.landmarks_])
 
-    def _fit_tree(self, X: Matrix, codes: Ints | None, order: Ints, ties: TieBreaker) -> None:
+    def _fit_tree(self, X: Matrix, codes: Ints | None, order: Ints | None) -> None:
+        from ssac.attributes.hierarchy import build_hierarchy
+        from ssac.attributes.ties import TieBreaker
+
+        ties = TieBreaker(X)
+        order = ties.column_order if order is None else order
+        order = order[ties.column_varies[order]]
         is_landmark = self._choose_landmarks(order, ties, ranked=codes is not None)
         self.landmarks_ = order[is_landmark]
         distance = self._distance(X.tocsc() if sparse.issparse(X) else X, codes)
@@ -248,7 +246,7 @@ class AttributeClusterer(Transformer):
         self.selected_ = self.representatives_ = order[np.unique(self.labels_[order], return_index=True)[1]]
         self.n_clusters_ = len(self.representatives_)
         if self.output == "extract":
-            self.extraction_ = Extraction.fit(X, self.columns_.n_levels, self.labels_, self.representatives_)
+            self.extraction_ = _extraction(X, self.columns_.n_levels, self.labels_, self.representatives_)
 
     def _extract(self, X: Matrix) -> Floats:
         if self.modules_ is None:
@@ -272,16 +270,19 @@ class AttributeClusterer(Transformer):
         return None
 
     def _grow(self, X: Matrix, codes: Ints) -> Ints:
-        training = TrainingSet(X, len(self.classes_), self.columns_.n_levels)
-        return grow_labels(_ByDistance(training, self._distance), codes, training.ties).labels
+        from ssac.learning.by_distance import grow_by_distance
 
-    def _distance(self, X: Matrix, codes: Ints | None) -> distances.Distance:
+        return grow_by_distance(X, codes, len(self.classes_), self.columns_.n_levels, self._distance)
+
+    def _distance(self, X: Matrix, codes: Ints | None) -> "Distance":
+        from ssac.attributes import distances
+
         kind, given_class = MEASURES[self.measure]
         given_class &= self.measure != "auto" or self._is_thesis()
         y = codes if given_class and codes is not None else np.zeros(X.shape[0], dtype=np.intp)
-        return kind(X, y, self.columns_.n_levels)
+        return getattr(distances, kind)(X, y, self.columns_.n_levels)
 
-    def _choose_landmarks(self, order: Ints, ties: TieBreaker, ranked: bool) -> np.ndarray:
+    def _choose_landmarks(self, order: Ints, ties: "TieBreaker", ranked: bool) -> np.ndarray:
         """Which of `order` go into the tree: a sample and, for half the places, the most relevant."""
         count = min(len(order), max(self.max_landmarks, 4 * (self.n_clusters or 0)))
         if count > MOST_LANDMARKS:
@@ -305,12 +306,16 @@ class AttributeClusterer(Transformer):
         return attribute
 
 
-class _ByDistance(Reclustering):
-    """Algorithm 2, reclustering by any measure."""
+def _usable(X: Matrix, columns: UnitColumns, order: Ints | None, relevance: Floats) -> Ints:
+    """The searched or relevant columns, in `order` or else fullest and least skewed first. If there are none, all."""
+    skews = np.full(X.shape[1], np.inf)
+    np.minimum.at(skews, columns.sources, abs(columns.skews).round(4))
+    order = np.lexsort((skews, -count_nonzero(X))) if order is None else order
+    is_usable = np.isfinite(skews) | (relevance > 0)
+    return order[is_usable[order]] if is_usable.any() else order
 
-    def __init__(self, training: TrainingSet, distance: Callable[[Matrix, Ints], distances.Distance]) -> None:
-        super().__init__(training, NaiveBayes())
-        self.distance = distance
 
-    def similarity(self, columns: Ints) -> Floats:
-        return 1 - self.distance(self.training.X, self.training.y).among(columns)
+def _extraction(X: Matrix, n_levels: Ints, clusters: Ints, representatives: Ints) -> "Extraction":
+    from ssac.attributes.extraction import Extraction
+
+    return Extraction.fit(X, n_levels, clusters, representatives)

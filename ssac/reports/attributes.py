@@ -6,7 +6,6 @@ from typing import Any
 from scipy.cluster.hierarchy import leaves_list
 
 from ssac.attributes.dendrogram import MOST_LEAVES, Branches, cluster_colour
-from ssac.attributes.similarity import similarity
 from ssac.core.wording import cut
 from ssac.encoding.frames import new_matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
@@ -44,6 +43,8 @@ def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
 
 def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Picture:
     from matplotlib import colormaps
+
+    from ssac.attributes.similarity import similarity  # It loads Numba.
 
     tree = clusterer.branches()
     leaves = leaves_list(tree.linkage)[::-1]

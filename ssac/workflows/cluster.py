@@ -110,7 +110,8 @@ def cluster(
     step(f"Clustering {counted(len(names), 'attribute')}")
     if n_clusters and n_clusters > len(names):
         raise SsacError(f"{source.path}: it has {counted(len(names), 'attribute')}, fewer than {n_clusters}. Lower -k.")
-    clusterer = AttributeClusterer(n_clusters, measure=measure, output="extract", remove_background=remove_background)
+    output = "extract" if n_clusters or measure != "auto" else "select"  # Modules have their scores anyway.
+    clusterer = AttributeClusterer(n_clusters, measure=measure, output=output, remove_background=remove_background)
     clusterer.fit(X, codes)
     if len(clusterer.landmarks_) < 2 or _is_constant(X, clusterer.landmarks_[0]):
         raise SsacError(f"{source.path}: fewer than two columns vary, so there is nothing to cluster. Add some.")

@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 from ssac.attributes.dendrogram import Branches
-from ssac.cli.cluster import MEASURES
-from ssac.learning import attribute_clusterer
 from ssac.reports.attributes import text_dendrogram
 
 
@@ -80,10 +78,6 @@ def test_what_cannot_be_clustered_is_refused(ssac, table):
     table.assign(x0=2).to_csv("flat.csv", index=False)
     assert "fewer than two columns vary" in ssac.refuses("cluster flat.csv --use x0,flat")
     assert "would be lost" in ssac.refuses("cluster in.csv -o in.csv --force")
-
-
-def test_the_command_offers_every_measure():
-    assert tuple(attribute_clusterer.MEASURES) == MEASURES
 
 
 def test_the_terminal_tree_by_hand():

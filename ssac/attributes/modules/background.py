@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssac.attributes.modules.mixture import UnitColumns
+from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.scaling import unit_columns
 from ssac.attributes.modules.search import leading_directions, search_modules
 from ssac.core.matrices import unit_rows
@@ -38,19 +38,37 @@ class Background(NamedTuple):
         )
 
 
-def find_background(columns: UnitColumns, counts: bool) -> Background | None:
-    """The leading factor would take in the largest modules, so it is estimated again without their columns."""
-    columns = columns.take(slice(MOST_COLUMNS))
+def find_background(columns: UnitColumns, log_spreads: Floats | None) -> Background | None:
+    """The leading factor would take in the largest modules, so it is estimated again without their columns.
+
+    Counts and shares come with `log_spreads`, the standard deviations of their logs.
+    """
+    columns, counts = columns.take(slice(MOST_COLUMNS)), log_spreads is not None
     first = _widest_factor(columns, np.arange(len(columns)), counts)
     if first is None:
         return None
-    free = np.flatnonzero(search_modules(first.removed_from(columns)).labels < 0)
+    labels = search_modules(first.removed_from(columns)).labels
+    free = np.flatnonzero(labels < 0)
     second = _widest_factor(columns, free, counts) if len(free) >= FEWEST_FREE * len(columns) else None
-    return second if second is None or counts or _is_background(second, columns) else None
+    if second is None:
+        return None
+    if log_spreads is None:
+        return second if _is_background(second, columns) else None
+    return second if _is_library_size(second, columns, np.flatnonzero(labels >= 0), log_spreads) else None
+
+
+def _is_library_size(factor: Background, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
+    """Library size multiplies all columns alike. A factor that leaves the modules' members still is a module too."""
+    if not len(members):
+        return True
+    slope = np.median(factor.loadings * log_spreads[factor.columns])
+    expected = np.median((slope / log_spreads[members]).clip(max=1))
+    moved = np.median(columns.vectors[members] @ factor.direction)
+    return bool(moved > min(expected / 3, expected - 2.5 / columns.vectors.shape[1] ** 0.5))
 
 
 def _is_background(factor: Background, columns: UnitColumns) -> bool:
-    """Or else it is a large module, or only the first of many factors. Library size needs no such proof."""
+    """Or else it is a large module, or only the first of many factors."""
     count, n_rows = len(factor.columns), columns.vectors.shape[1]
     low, usual, high = np.quantile(factor.loadings, [max(0, 0.2 - 0.6 / count**0.5), 0.5, 0.8])
     if low < LEAST_QUINTILE_RATIO * high + (20 / count - 0.5) / n_rows**0.5:  # A few columns must all show it.

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.evidence import pair_evidence, search_cost
-from ssac.attributes.modules.mixture import WEAKEST, Mixture, UnitColumns
+from ssac.attributes.modules.mixture import WEAKEST, Mixture
 from ssac.attributes.modules.search import with_directions
 from ssac.core.indicators import group_members
 from ssac.core.matrices import unit_rows

@@ -6,12 +6,15 @@ import numpy as np
 
 from ssac.attributes.modules.association import ClassAssociation
 from ssac.attributes.modules.background import find_background
+from ssac.attributes.modules.columns import UnitColumns
+from ssac.attributes.modules.copies import find_originals, with_copies
 from ssac.attributes.modules.driven import with_class_modules
-from ssac.attributes.modules.mixture import Mixture, UnitColumns
+from ssac.attributes.modules.mixture import Mixture
 from ssac.attributes.modules.sample import sample_table
-from ssac.attributes.modules.scaling import RobustScale, are_counts, unit_columns
+from ssac.attributes.modules.scaling import RobustScale, are_counts, are_shares, unit_columns
 from ssac.attributes.modules.scoring import ModuleScorer
 from ssac.attributes.modules.search import search_modules
+from ssac.attributes.modules.totals import beyond_closure, beyond_library_size
 from ssac.core.indicators import Indicators, commonest_levels
 from ssac.core.types import Floats, Ints, Matrix
 
@@ -51,11 +54,19 @@ def find_modules(
     X: Matrix, codes: Ints | None = None, n_levels: Ints | None = None, *, remove_background: bool = True
 ) -> AttributeModules:
     """`X` is dense or CSR, with NaN for gaps. `codes` are classes, -1 for none. `n_levels` marks nominal columns."""
+    return modules_and_columns(X, codes, n_levels, remove_background)[0]
+
+
+def modules_and_columns(
+    X: Matrix, codes: Ints | None, n_levels: Ints | None, remove_background: bool
+) -> tuple[AttributeModules, UnitColumns]:
+    """`find_modules`, and the columns as it saw them, which are too large to keep with the modules."""
     rows, positions, table = sample_table(X)
     indicators = _indicators(table, np.zeros(len(positions), int) if n_levels is None else n_levels[positions])
     table = indicators.expand(table)
     counts = not indicators.any_nominal and are_counts(table)
-    scale = RobustScale.fit(table, counts)
+    shares = not indicators.any_nominal and not counts and are_shares(table)
+    scale = RobustScale.fit(table, counts or shares)
     varying = np.flatnonzero(scale.factors)
     scale, table = scale.take(varying), table.take(varying, axis=1)
     inputs = Indicators(positions[indicators.columns[varying]], indicators.levels[varying])
@@ -65,12 +76,13 @@ def find_modules(
     known = np.arange(0) if codes is None else np.flatnonzero(codes >= 0)
     if codes is not None and (not len(known) or np.ptp(codes[known]) == 0):
         codes = None
-    background = find_background(columns, counts) if remove_background else None
+    log_spreads = 1 / scale.factors if counts or shares else None
+    background = find_background(columns, log_spreads) if remove_background else None
     if background is not None:
         columns = background.removed_from(columns)
-    mixture = search_modules(columns) if len(columns) > 1 else Mixture.empty(columns)
-    if codes is not None and len(columns) > 1:
-        mixture = with_class_modules(mixture, codes[rows])
+    mixture = _search(columns, None if codes is None else codes[rows])
+    if remove_background and (counts or shares):
+        mixture = (beyond_library_size if counts else beyond_closure)(mixture, table)
 
     strengths = np.zeros(len(columns))
     strengths[mixture.members] = mixture.strengths
@@ -84,7 +96,18 @@ def find_modules(
     labels, membership = np.full(X.shape[1], -1), np.zeros(X.shape[1])
     labels[inputs.columns[mixture.members]] = order.argsort()[mixture.homes]
     membership[inputs.columns[mixture.members]] = (strengths * turns)[mixture.members]
-    return AttributeModules(labels, membership, scorer.reordered(order), association, background is not None)
+    return AttributeModules(labels, membership, scorer.reordered(order), association, background is not None), columns
+
+
+def _search(columns: UnitColumns, codes: Ints | None) -> Mixture:
+    originals = find_originals(columns)
+    firsts = np.unique(originals)
+    distinct = columns if len(firsts) == len(columns) else columns.take(firsts)
+    mixture = Mixture.empty(distinct)
+    if len(distinct) > 1:
+        mixture = search_modules(distinct)
+        mixture = mixture if codes is None else with_class_modules(mixture, codes)
+    return mixture if distinct is columns else with_copies(mixture, columns, originals)
 
 
 def _indicators(table: Floats, n_levels: Ints) -> Indicators:

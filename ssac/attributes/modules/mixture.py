@@ -1,15 +1,15 @@
 """Refines modules as a mixture of one-factor models, with a class for the columns that follow no factor."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from ssac.attributes.modules.columns import UnitColumns, skewness
 from ssac.attributes.modules.evidence import MOST_CORRELATION, group_evidence, pair_evidence, search_cost
-from ssac.attributes.modules.sample import blocks
 from ssac.core.indicators import sparse_one_hot
-from ssac.core.matrices import reciprocal, squared_lengths, unit_rows
+from ssac.core.matrices import blocks, reciprocal, squared_lengths, unit_rows
 from ssac.core.types import Bools, Floats, Ints, Matrix
 
 # With enough rows every correlation is beyond chance. A member needs this one, and this share of its module's usual
@@ -19,38 +19,12 @@ WEAKEST, WEAKEST_SHARE = 0.25, 0.55
 LOADING_SPREAD, STRAYS = 0.14, 0.1
 SAME_FACTOR = 0.8  # Factors that correlate by more are one.
 RELATED = 0.5  # From here on, the smaller module must show more than the larger one's factor explains.
+# Real modules shade into each other, and a few other rows would move the columns on a border. To take a column from a
+# larger module, a smaller one needs odds of the ratio of their sizes, to this power.
+SIZE_PREFERENCE = 2
 GROWING_ROUNDS, MOST_ROUNDS = 3, 12
 MOST_INFLATION = 2.0
 _CALIBRATING = 400  # Columns.
-
-
-@dataclass
-class UnitColumns:
-    """`vectors` is columns by rows. The indicators of one nominal attribute share a source."""
-
-    vectors: Floats
-    row_weights: Floats
-    n_known: Floats
-    sources: Ints
-
-    def __len__(self) -> int:
-        return len(self.vectors)
-
-    @cached_property
-    def skews(self) -> Floats:
-        return _skews(self.vectors)
-
-    @cached_property
-    def any_siblings(self) -> bool:
-        return bool(np.bincount(self.sources).max(initial=0) > 1)
-
-    @cached_property
-    def correlations(self) -> Floats | None:
-        """All of them, where they take little more room than the vectors."""
-        return self.vectors @ self.vectors.T if len(self) <= 2 * self.vectors.shape[1] else None
-
-    def take(self, columns: Ints | slice) -> "UnitColumns":
-        return UnitColumns(self.vectors[columns], self.row_weights, self.n_known[columns], self.sources[columns])
 
 
 class Mixture:
@@ -109,7 +83,7 @@ class Mixture:
 
     @cached_property
     def _skews(self) -> Floats:
-        return _skews(self.scores)
+        return skewness(self.scores)
 
     @cached_property
     def _loadings(self) -> tuple[Floats, Floats]:
@@ -198,9 +172,9 @@ class Mixture:
         as_normal = self._mean(pair_evidence(self.strengths, n_rows))
         discount = self._mean(pair_evidence(self.strengths, n_rows, skews)) * reciprocal(as_normal)
         evidence = group_evidence(self.cohesion, self.sizes, self._n_rows) * discount
-        return self._keeping(evidence > search_cost(self.sizes, len(self.columns)))
+        return self.keeping(evidence > search_cost(self.sizes, len(self.columns)))
 
-    def _keeping(self, kept: Bools) -> "Mixture":
+    def keeping(self, kept: Bools) -> "Mixture":
         if kept.all():
             return self
         return Mixture(self.columns, np.where(np.append(kept, False)[self.labels], self.labels, -1), self.signs)
@@ -221,7 +195,7 @@ class Mixture:
         return (self._pooling @ self.columns.correlations[:, part]).T * self._scales
 
     def _log_odds(self, columns: Ints, modules: Ints, r: Floats) -> Floats:
-        """That the columns belong to these modules and not to none."""
+        """That the columns belong to these modules and not to none. Odds above evens also favour larger modules."""
         n_rows, size = self.columns.n_known[columns], abs(r).clip(max=MOST_CORRELATION)
         usual, floors = (part[modules] for part in self._loadings)
         variances = 1 / np.maximum(n_rows - 3, 1)
@@ -232,11 +206,8 @@ class Mixture:
         odds += np.log(density * np.sqrt(variances))
         # The prior counts all columns as noise, or each that a module took would make it easier to take the next.
         odds += np.log(self.sizes / 2 / len(self.columns))[modules]
+        odds += (odds > 0) * SIZE_PREFERENCE * np.log(self.sizes)[modules]
         return np.where(size >= floors, odds, -np.inf)
 
     def _mean(self, of_members: Floats) -> Floats:
         return np.bincount(self.homes, of_members, len(self.sizes)) / self.sizes
-
-
-def _skews(vectors: Floats) -> Floats:
-    return np.einsum("ij,ij,ij->i", vectors, vectors, vectors) * np.sqrt(vectors.shape[1])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ssac.core.matrices import count_nonzero, dense, select_columns, with_values
+from ssac.core.matrices import blocks, count_nonzero, dense, select_columns, with_values
 from ssac.core.types import Floats, Ints, Matrix
 
 ALWAYS_SEARCHED = 1000  # The commonest columns. Another must be non-zero in RARE of the rows, and in three.
@@ -39,9 +39,9 @@ def _row_keys(X: Matrix, column_keys: np.ndarray) -> np.ndarray:
         X = sparse.csr_array(X)
         keys = with_values(X, _bits(X.data)) @ column_keys
     elif X.flags.c_contiguous:
-        keys = np.concatenate([_bits(X[part]) @ column_keys for part in _blocks(*X.shape)])
+        keys = np.concatenate([_bits(X[part]) @ column_keys for part in blocks(*X.shape, _CELLS_AT_ONCE)])
     else:
-        keys = sum(_bits(X[:, part]) @ column_keys[part] for part in _blocks(*X.T.shape))
+        keys = sum(_bits(X[:, part]) @ column_keys[part] for part in blocks(*X.T.shape, _CELLS_AT_ONCE))
     keys = (keys ^ keys >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     return keys ^ keys >> np.uint64(29) | np.uint64(1)
 
@@ -49,13 +49,3 @@ def _row_keys(X: Matrix, column_keys: np.ndarray) -> np.ndarray:
 def _bits(values: Floats) -> np.ndarray:
     bits = np.add(values, 0.0, dtype=float).view(np.uint64)  # Adding zero makes -0.0 into 0.0.
     return bits ^ bits >> np.uint64(32)
-
-
-def _blocks(length: int, width: int) -> list[slice]:
-    return blocks(length, width, _CELLS_AT_ONCE)
-
-
-def blocks(length: int, width: int, most_cells: int = 1 << 22) -> list[slice]:
-    """Slices of `length` lines of `width` cells."""
-    step = max(1, most_cells // max(width, 1))
-    return [slice(start, min(start + step, length)) for start in range(0, max(length, 1), step)]

@@ -10,6 +10,7 @@ from ssac.core.types import Floats, Ints
 SKEWED = 1.5  # A column with no negative value is logged if its upper tail is this much longer than its lower.
 MOST_DEVIATIONS = 3.0
 MOST_ROW_VARIANCE = 1.5  # A row's weight falls once its mean square is this many times the usual.
+FEWEST_SHARES = 6  # Fewer parts of a whole are tied by their sum on any scale.
 _DECILE_RANGE = 2.563  # Of a normal distribution, in standard deviations.
 
 
@@ -64,6 +65,14 @@ def are_counts(table: Floats) -> bool:
     leaning = np.nansum(np.sign(table - means), axis=0) < 0
     magnitudes_differ = np.ptp(np.quantile(np.log(means[varies]), [0.25, 0.75])) > 1
     return bool(np.mean(((leaning | magnitudes_differ) & (variances > means))[varies]) > 0.5)
+
+
+def are_shares(table: Floats) -> bool:
+    """Parts of a whole, such as percentages or counts per million. Rounding and left-out rare columns blur the sums."""
+    sums = table.sum(axis=1)
+    if table.shape[1] < FEWEST_SHARES or not sums.min() > 0 or table.min() < 0:
+        return False
+    return bool(sums.var() < 0.01 * table.var(axis=0).sum())
 
 
 def unit_columns(values: Floats) -> tuple[Floats, Floats]:

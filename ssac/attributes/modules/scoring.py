@@ -6,10 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from ssac.attributes.modules.background import Background
-from ssac.attributes.modules.sample import blocks
 from ssac.attributes.modules.scaling import RobustScale
 from ssac.core.indicators import Indicators, sparse_one_hot
-from ssac.core.matrices import dense, reciprocal, select_columns
+from ssac.core.matrices import blocks, dense, reciprocal, select_columns
 from ssac.core.types import Floats, Ints, Matrix
 
 

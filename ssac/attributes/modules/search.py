@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.evidence import pair_evidence
-from ssac.attributes.modules.mixture import WEAKEST, Mixture, UnitColumns
-from ssac.attributes.modules.sample import blocks
-from ssac.core.matrices import leading_eigenpairs
+from ssac.attributes.modules.mixture import WEAKEST, Mixture
+from ssac.core.matrices import blocks, leading_eigenpairs
 from ssac.core.types import Floats, Ints
 
 MOST_PRODUCTS = 2e11  # Beyond 500 rows by 20,000 columns, a pair needs one of its ends in a sample of the columns.
