@@ -10,6 +10,7 @@ from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted
 
 MOST_LEAVES = 60  # About as many names as fit down a page.
+_COLOURS = (*(f"C{k}" for k in (0, 1, 2, 3, 4, 5, 6, 8, 9)), "navy", "darkgreen", "darkmagenta", "goldenrod", "teal")
 
 
 class Branches(NamedTuple):
@@ -22,7 +23,7 @@ class Branches(NamedTuple):
 
 def cluster_colour(cluster: int) -> str:
     """Grey is kept for no cluster."""
-    return f"C{(0, 1, 2, 3, 4, 5, 6, 8, 9)[cluster % 9]}" if cluster >= 0 else "0.6"
+    return _COLOURS[cluster % len(_COLOURS)] if cluster >= 0 else "0.6"
 
 
 def draw_dendrogram(axes: Any, linkage: Floats, clusters: Ints, names: Sequence[str]) -> list[int]:

@@ -7,6 +7,7 @@ import click
 from ssac.attributes.measures import MEASURES
 from ssac.cli._options import FILE, labels_option, output_options, report_option, source_options
 from ssac.cli._summary import progress, show_summary
+from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
 
 
@@ -47,8 +48,9 @@ def command(
         from ssac.workflows.outputs import Outputs
 
         outputs = Outputs(out, [report, plot, scores], force, [source.path, labels_file])
-        if scores:
-            check_writable(scores)
+        for path in filter(None, [out, scores]):
+            if (ending := check_writable(path)) in (".h5ad", ".ris"):
+                raise SsacError(f"{path}: {ending} cannot hold this table. End the name in .csv.")
         for path in filter(None, outputs.inputs):
             outputs.spare(path)
         result = cluster(source, target, labels_file, n_clusters, measure, step, not keep_background)

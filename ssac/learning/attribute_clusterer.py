@@ -1,6 +1,6 @@
 """Attribute clustering as a tool of its own.
 
-Compiled code is imported where it is used: modules without labels need none, and so do not wait for Numba to load.
+Compiled code is imported where it is used: modules need none, and so do not wait for Numba to load.
 """
 
 from collections.abc import Mapping
@@ -14,8 +14,9 @@ from sklearn.base import OneToOneFeatureMixin
 from ssac.attributes.dendrogram import MOST_LEAVES, Branches, draw_dendrogram, mark_modules
 from ssac.attributes.measures import MEASURES
 from ssac.attributes.modules.columns import UnitColumns
-from ssac.attributes.modules.find import AttributeModules, modules_and_columns
+from ssac.attributes.modules.find import AttributeModules, class_relevance, modules_of
 from ssac.attributes.modules.outline import module_tree, outline
+from ssac.attributes.modules.table import SearchedTable
 from ssac.core.containers import like, take_columns
 from ssac.core.errors import SsacError, did_you_mean
 from ssac.core.matrices import count_nonzero, dense
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from ssac.attributes.ties import TieBreaker
 
 MOST_LANDMARKS = 10_000  # Each matrix of their distances takes 800 MB.
-KEPT_LIMITS = 50, 1000  # Of the attributes in no module, `transform` keeps one for every two rows, within these.
+KEPT_LIMITS = 50, 1000  # `transform` has room for one attribute in no module for every two rows, within these.
 TRUSTED_LABELS = 50  # With this many, relevance counts as much as membership in choosing a representative.
 
 
@@ -55,6 +56,9 @@ class AttributeClusterer(Transformer):
         `transform` keeps each cluster's representative, or gives its score: the mean of its standardised members.
     remove_background : bool, default=True
         Before finding modules, take off a factor that moves nearly all attributes, such as library size.
+    max_unclustered : int, default=None
+        How many attributes in no module `transform` keeps; 0 leaves them out. None keeps all those of a narrow table
+        and few of a wide one, besides those that go with the class beyond chance.
     max_landmarks : int, default=500
         The tree is built over this many attributes at most, or four for each cluster asked for. Each of the
         rest joins the nearest cluster, so that time and memory are linear in the attributes. Modules do not
@@ -79,11 +83,13 @@ class AttributeClusterer(Transformer):
     modules_ : AttributeModules or None
         The whole record, with `has_background`; None for a tree.
     relevance_ : ndarray of shape (n_features_in_,)
-        Cramér's V against the class; 0 without labels.
+        Each attribute's association with the class, from 0 to 1, and 0 without labels. For a tree, Cramér's V.
     spreads_ : ndarray of shape (n_features_in_,)
         Each attribute's mean distance to its cluster's landmarks; in a module, 1 - abs(membership).
     landmarks_ : ndarray
         The attributes in the tree.
+    correlations_ : ndarray
+        Modules only. Among the landmarks, as the search saw them: scaled, and with any background taken off.
     distances_, linkage_ : ndarray
         The distances among the landmarks, and their tree in SciPy's form.
 
@@ -106,6 +112,7 @@ class AttributeClusterer(Transformer):
         "mode": one_of("auto", "unsupervised", "supervised", "iterative"),
         "output": one_of("select", "extract"),
         "remove_background": one_of(True, False),
+        "max_unclustered": whole(0) | one_of(None),
         "max_landmarks": whole(2),
     }
     _follows_thesis: ClassVar[bool] = False  # Whatever the mode.
@@ -118,6 +125,7 @@ class AttributeClusterer(Transformer):
         mode: str = "auto",
         output: str = "select",
         remove_background: bool = True,
+        max_unclustered: int | None = None,
         max_landmarks: int = 500,
         unlabeled: Any = -1,
     ) -> None:
@@ -126,6 +134,7 @@ class AttributeClusterer(Transformer):
         self.mode = mode
         self.output = output
         self.remove_background = remove_background
+        self.max_unclustered = max_unclustered
         self.max_landmarks = max_landmarks
         self.unlabeled = unlabeled
 
@@ -134,16 +143,11 @@ class AttributeClusterer(Transformer):
         matrix = self._fit_matrix(X, None if self.mode == "unsupervised" else y)
         has_modules = self.n_clusters is None and self.measure == "auto" and not self._is_thesis()
         codes = self._codes(matrix, y, grow=not has_modules)
-        order, self.relevance_ = None, np.zeros(matrix.shape[1])
-        if codes is not None:
-            from ssac.attributes.relevance import rank_attributes
-
-            order, self.relevance_ = rank_attributes(matrix, codes, self.columns_.n_levels)
         self.modules_: AttributeModules | None = None
         if has_modules:
-            self._fit_modules(matrix, codes, order)
+            self._fit_modules(matrix, codes)
         else:
-            self._fit_tree(matrix, codes, order)
+            self._fit_tree(matrix, codes)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -199,10 +203,13 @@ class AttributeClusterer(Transformer):
         linkage = module_tree(self.distances_[np.ix_(places, places)], clusters[places])
         return Branches(self.landmarks_[places], linkage, clusters[places])
 
-    def _fit_modules(self, X: Matrix, codes: Ints | None, order: Ints | None) -> None:
-        """With labels, `order` has the most relevant column first."""
-        modules, columns = modules_and_columns(X, codes, self.columns_.n_levels, self.remove_background)
-        self.modules_, order = modules, _usable(X, columns, order, self.relevance_)
+    def _fit_modules(self, X: Matrix, codes: Ints | None) -> None:
+        table = SearchedTable.of(X, self.columns_.n_levels, self.columns_.levels, self.remove_background)
+        self.modules_ = modules = modules_of(table, X, codes)
+        self.relevance_, explained = np.zeros((2, X.shape[1]))
+        if codes is not None:
+            self.relevance_, explained = class_relevance(table, modules, X, codes)
+        order = _best_first(X, table.columns, explained)
         self.labels_, self.membership_, self.n_clusters_ = modules.labels, modules.membership, modules.n_modules
         self.association_, self.p_values_ = np.zeros(self.n_clusters_), np.ones(self.n_clusters_)
         if modules.association is not None:
@@ -213,7 +220,7 @@ class AttributeClusterer(Transformer):
         order = order[(self.spreads_ - weight * self.relevance_)[order].argsort(kind="stable")]
         members, others = order[self.labels_[order] >= 0], order[self.labels_[order] < 0]
         self.representatives_ = members[np.unique(self.labels_[members], return_index=True)[1]]
-        kept = np.sort(others[: np.clip(X.shape[0] // 2, *KEPT_LIMITS)])
+        kept = np.sort(others[: self._n_kept(others, X.shape[0])])
         self.selected_ = np.append(self.representatives_, kept)
         if self.output == "extract" and len(kept):
             alone = np.arange(len(kept))
@@ -224,16 +231,30 @@ class AttributeClusterer(Transformer):
         keys[outline(self.labels_[order], MOST_LEAVES)] = 0
         count = min(self.max_landmarks, MOST_LANDMARKS, np.count_nonzero(keys <= len(members)))
         self.landmarks_ = order[np.sort(np.lexsort((self.labels_[order], keys))[:count])]
-        self.distances_ = 1 - columns.similarity(self.landmarks_)
+        self.correlations_ = table.columns.among(self.landmarks_)
+        self.distances_ = 1 - abs(self.correlations_)
         np.fill_diagonal(self.distances_, 0)
         self.linkage_ = module_tree(self.distances_, self.labels_[self.landmarks_])
 
-    def _fit_tree(self, X: Matrix, codes: Ints | None, order: Ints | None) -> None:
+    def _n_kept(self, others: Ints, n_rows: int) -> int:
+        """A narrow table keeps all its columns in no module. In a wide one, most would only add noise."""
+        if self.max_unclustered is not None:
+            return self.max_unclustered
+        room = int(np.clip(n_rows // 2, *KEPT_LIMITS))
+        return min(
+            max(-(-(room**2) // max(len(others), 1)), int(np.count_nonzero(self.relevance_[others]))), KEPT_LIMITS[1]
+        )
+
+    def _fit_tree(self, X: Matrix, codes: Ints | None) -> None:
         from ssac.attributes.hierarchy import build_hierarchy
+        from ssac.attributes.relevance import rank_attributes
         from ssac.attributes.ties import TieBreaker
 
         ties = TieBreaker(X)
-        order = ties.column_order if order is None else order
+        if codes is None:
+            order, self.relevance_ = ties.column_order, np.zeros(X.shape[1])
+        else:
+            order, self.relevance_ = rank_attributes(X, codes, self.columns_.n_levels)
         order = order[ties.column_varies[order]]
         is_landmark = self._choose_landmarks(order, ties, ranked=codes is not None)
         self.landmarks_ = order[is_landmark]
@@ -306,13 +327,12 @@ class AttributeClusterer(Transformer):
         return attribute
 
 
-def _usable(X: Matrix, columns: UnitColumns, order: Ints | None, relevance: Floats) -> Ints:
-    """The searched or relevant columns, in `order` or else fullest and least skewed first. If there are none, all."""
+def _best_first(X: Matrix, columns: UnitColumns, explained: Floats) -> Ints:
+    """The searched columns or, if there is none, all: nearest the class first, then fullest, then least skewed."""
     skews = np.full(X.shape[1], np.inf)
     np.minimum.at(skews, columns.sources, abs(columns.skews).round(4))
-    order = np.lexsort((skews, -count_nonzero(X))) if order is None else order
-    is_usable = np.isfinite(skews) | (relevance > 0)
-    return order[is_usable[order]] if is_usable.any() else order
+    order = np.lexsort((skews, -count_nonzero(X), -explained.round(9)))
+    return order[np.isfinite(skews[order])] if len(columns) else order
 
 
 def _extraction(X: Matrix, n_levels: Ints, clusters: Ints, representatives: Ints) -> "Extraction":

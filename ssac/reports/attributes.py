@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import leaves_list
 
 from ssac.attributes.dendrogram import MOST_LEAVES, Branches, cluster_colour
+from ssac.core.types import Floats, Ints
 from ssac.core.wording import cut
 from ssac.encoding.frames import new_matrix
 from ssac.learning.attribute_clusterer import AttributeClusterer
@@ -44,13 +47,10 @@ def dendrogram(clusterer: AttributeClusterer, names: Sequence[str]) -> Picture:
 def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Picture:
     from matplotlib import colormaps
 
-    from ssac.attributes.similarity import similarity  # It loads Numba.
-
     tree = clusterer.branches()
     leaves = leaves_list(tree.linkage)[::-1]
     columns = tree.columns[leaves[leaves < MOST_LEAVES]]
-    matrix = new_matrix(clusterer, X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
-    correlations = similarity(matrix, n_levels=clusterer.columns_.n_levels[columns], signed=True)
+    correlations = _correlations(clusterer, X, columns)
     caption = (
         "Correlation heat map. In the dendrogram's order. A nominal attribute shows its strongest level, unsigned."
     )
@@ -67,6 +67,16 @@ def _heat_map(clusterer: AttributeClusterer, X: Any, names: Sequence[str]) -> Pi
                 ticks[place].set_color(cluster_colour(cluster))
         figure.colorbar(image, shrink=0.5, label="correlation")
         return caption, png(figure)
+
+
+def _correlations(clusterer: AttributeClusterer, X: Any, columns: Ints) -> Floats:
+    if clusterer.modules_ is not None:
+        places = pd.Index(clusterer.landmarks_).get_indexer(columns)
+        return clusterer.correlations_[np.ix_(places, places)]
+    from ssac.attributes.similarity import similarity  # It loads Numba.
+
+    matrix = new_matrix(clusterer, X)[:: X.shape[0] // _MOST_ROWS + 1, columns]
+    return similarity(matrix, n_levels=clusterer.columns_.n_levels[columns], signed=True)
 
 
 def text_dendrogram(tree: Branches, names: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """`ssac cluster`: groups the columns of a table that carry the same information."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ssac.attributes.modules.association import ClassAssociation
+from ssac.attributes.modules.ratings import find_ratings
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense
 from ssac.core.types import Floats, Ints
@@ -27,6 +29,7 @@ from ssac.reports.summary import Summary
 from ssac.workflows.findings import start_summary
 
 MOST_WORDS = 2000
+FEW_ROWS = 15  # With fewer, chance alone gives strong correlations.
 
 
 @dataclass
@@ -89,7 +92,10 @@ class Clustered:
         return Table.of({"row": self.roles.row_names(range(len(self.scores)))} | columns)
 
     def tree(self) -> list[str]:
-        return text_dendrogram(self.clusterer.branches(TEXT_LEAVES), self.names) if self.clusterer.n_clusters_ else []
+        """The modules of a wide table are easier to read from their table."""
+        fit = self.clusterer
+        is_shown = fit.n_clusters_ and (fit.modules_ is None or len(self.names) <= TEXT_LEAVES)
+        return text_dendrogram(fit.branches(TEXT_LEAVES), self.names) if is_shown else []
 
     def plot(self) -> bytes:
         return dendrogram(self.clusterer, self.names)[1]
@@ -159,6 +165,9 @@ def _describe(result: Clustered) -> None:
     result.summary.findings += _findings(result, [names[j] for j in others])
     if not clusters:
         return
+    if fit.modules_ is not None and (fit.membership_ < 0).any():
+        names = [f"{name} (-)" if r < 0 else name for name, r in zip(names, fit.membership_, strict=True)]
+        result.summary.findings.append("(-) marks an attribute that falls as its module's score rises.")
     header = [result.noun, "representative", "others"]
     header += ["size"] if association is None else ["highest in", "size", "association", "p"]
     grid = Grid(f"{result.noun.title()}s", header, labels=header.index("size"))
@@ -176,18 +185,39 @@ def _findings(result: Clustered, unclustered: list[str]) -> list[str]:
     fit, association = result.clusterer, result.association
     n_members = len(result.names) - len(unclustered)
     lines = [f"{counted(n_members, 'attribute')} form {counted(fit.n_clusters_, result.noun)}."]
+    has_background = fit.modules_ is not None and fit.modules_.has_background
     if not n_members:
-        lines = [
-            f"No module: none of the {len(unclustered):,} attributes go together beyond chance. -k forces clusters."
-        ]
+        lines = [f"No module: {_why_none(len(unclustered), result.X.shape[0], has_background)}"]
     elif unclustered:
         which = "Constant, and in no cluster" if fit.modules_ is None else f"{len(unclustered):,} in no module"
         lines.append(f"{which}: {some(unclustered)}")
-    if fit.modules_ is not None and fit.modules_.has_background:
+    if has_background:
         lines.append(
             "One factor moves nearly all attributes, as a library size or a batch does, and was taken off. "
-            "--keep-background keeps it."
+            "If it is what you are studying, add --keep-background."
         )
     if association is not None and n_members and association.p_values.min() > 0.05:
         lines.append(f"No {result.noun} goes with the class beyond chance on these labels, so their order is a guess.")
+    return lines + ([] if fit.modules_ is None else _unranked(fit, result.names))
+
+
+def _why_none(n_attributes: int, n_rows: int, has_background: bool) -> str:
+    if n_rows < FEW_ROWS:
+        return f"{counted(n_rows, 'row')} are too few to tell one from chance. Give {FEW_ROWS} at least, and better 40."
+    if has_background:
+        return f"the {n_attributes:,} attributes share one factor, and nothing else."
+    return f"none of the {n_attributes:,} attributes go together beyond chance. -k forces clusters."
+
+
+def _unranked(fit: AttributeClusterer, names: list[str]) -> list[str]:
+    """Several columns with the same three words or more are likely to be ratings."""
+    ratings = find_ratings(fit.columns_.levels)
+    words = {j: frozenset(levels) for j, levels in fit.columns_.levels.items() if len(levels) > 2 and j not in ratings}
+    counts = Counter(words.values())
+    alike = [names[j] for j, levels in words.items() if counts[levels] > 2]
+    lines = [f"Ratings in words, taken in their order: {some([names[j] for j in ratings])}"] if ratings else []
+    if alike:
+        lines.append(
+            f"Words of no known order, so each column counts by one word: {some(alike)}. Save ratings as numbers."
+        )
     return lines

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import normalize
 
 from ssac.attributes.modules import find_modules
 from ssac.attributes.modules.association import ClassAssociation
@@ -53,6 +54,11 @@ NOISE = {
     "outlying rows": lambda rng, shape: rng.normal(size=shape) * np.where(np.arange(shape[0]) < 3, 30, 1)[:, None],
     "rare words": lambda rng, shape: sparse.csr_array((rng.random(shape) < 0.04).astype(float)),
     "libraries": lambda rng, shape: rng.poisson(rng.lognormal(0, 0.7, (shape[0], 1)) * rng.lognormal(3, 1, shape[1])),
+    "shallow": lambda rng, shape: rng.poisson(rng.lognormal(0, 0.5, (shape[0], 1)) * rng.lognormal(-2, 1.5, shape[1])),
+    "shares": lambda rng, shape: normalize(rng.lognormal(rng.normal(0, 2.5, shape[1]), 1, shape), "l1"),
+    "yes or no": lambda rng, shape: rng.random(shape) < rng.random(shape[1]) ** 2,
+    "ratings": lambda rng, shape: 1 + rng.binomial(4, rng.random(shape[1]), shape),
+    "skewed": lambda rng, shape: rng.lognormal(0, 2, shape),
     "shared gaps": lambda rng, shape: np.where(np.arange(shape[0])[:, None] < 50, np.nan, rng.normal(size=shape)),
 }
 
@@ -64,11 +70,40 @@ def test_noise_is_in_no_module(kind, width):
     assert (find_modules(X).labels < 0).mean() >= 0.98
 
 
-@pytest.mark.parametrize("shape", [(40, 80), (300, 20), (300, 500)], ids=str)
+@pytest.mark.parametrize("shape", [(40, 80), (300, 20), (500, 8), (300, 500)], ids=str)
 def test_deep_counts_that_differ_only_by_library_size_have_no_module(shape):
     rng = np.random.default_rng(0)
     X = rng.poisson(rng.lognormal(0, 0.5, (shape[0], 1)) * rng.lognormal(4, 2, shape[1]))
     assert (find_modules(X.astype(float)).labels < 0).mean() >= 0.95
+
+
+@pytest.mark.parametrize("sizes", [(), (25,), (60, 25)], ids=str)
+@pytest.mark.parametrize(
+    "form", [lambda counts: np.log2(counts + 1), lambda counts: counts * 0.37], ids=["logs", "reals"]
+)
+def test_library_size_is_taken_off_logged_and_scaled_counts(sizes, form):
+    X, truth, _ = planted(sizes, 600, 48, 0.9)
+    rng = np.random.default_rng(1)
+    logs = np.where(truth < 0, 0.3, 0.75) * X + rng.normal(5, 1.5, len(truth)) + rng.normal(0, 0.35, (48, 1))
+    modules = find_modules(form(rng.poisson(np.exp(logs))))
+    assert modules.n_modules == len(sizes)
+    assert np.mean(modules.labels == truth) > 0.99
+
+
+def test_a_few_measurements_of_one_size_are_a_module():
+    assert find_modules(planted((12,), 0)[0] + np.arange(10, 130, 10)).labels.tolist() == [0] * 12
+
+
+@pytest.mark.parametrize("sizes", [(100, 50, 30), (300, 3)], ids=str)
+def test_the_largest_module_of_counts_is_not_taken_for_library_size(sizes):
+    X, truth, _ = planted(sizes, 0)
+    assert find_modules(np.random.default_rng(0).poisson(np.exp(2 + 0.7 * X)) * 1.0).labels.tolist() == truth.tolist()
+
+
+def test_modules_are_found_among_shares():
+    X, truth, _ = planted()
+    shares = normalize(np.exp(X + np.random.default_rng(1).normal(0, 2.5, len(truth))), "l1")
+    assert adjusted_rand_score(truth, find_modules(shares).labels) > 0.95
 
 
 def test_a_batch_that_moves_every_column_is_taken_off_unless_refused():
@@ -189,6 +224,17 @@ def test_copies_form_a_module():
     assert find_modules(X[:, :4]).labels.tolist() == [0] * 4
 
 
-def test_numba_is_not_loaded():
-    code = "import sys, ssac.attributes.modules; sys.exit('numba' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+def test_copies_stay_in_their_originals_module():
+    X, truth, _ = planted(loading=0.7, n_rows=200)
+    copied = [0] * 10 + [30]
+    modules = find_modules(np.hstack([X, -3 * X[:, copied]]))
+    assert modules.labels.tolist() == [*truth, *truth[copied]]
+    assert modules.membership[-11:] == pytest.approx(-modules.membership[copied], abs=1e-5)
+
+
+def test_the_command_loads_no_compiler(tmp_path):
+    np.savetxt(tmp_path / "in.csv", planted((3,), 1)[0], delimiter=",", header="a,b,c,d", comments="")
+    code = "import atexit, sys; from ssac.cli.main import main; atexit.register(lambda: print(*sys.modules)); main()"
+    done = subprocess.run([sys.executable, "-c", code, "cluster", tmp_path / "in.csv"], capture_output=True, check=True)
+    assert b"1 module" in done.stdout + done.stderr
+    assert b"numba" not in done.stdout.split()

@@ -74,12 +74,52 @@ def test_transform_keeps_a_column_for_each_module_and_the_most_relevant_of_the_r
     y = (X[:, -1] > 0).astype(int)
     model = AttributeClusterer().fit(X, y)
     assert same(model.labels_, [*groups, *[-1] * 300])
-    assert model.labels_[model.selected_].tolist() == [0, 1, 2, 3, *[-1] * 50]
+    assert model.labels_[model.selected_].tolist() == [0, 1, 2, 3, *[-1] * 9]  # 50 x 50 / 300
     assert np.array_equal(model.transform(X)[:, -1], X[:, -1])
     assert set(model.replacements(0)) == {4, 8, 12, 16}
     extracted = model.set_params(output="extract").fit_transform(X, y)
     assert extracted[:, -1] == pytest.approx((X[:, -1] - X[:, -1].mean()) / X[:, -1].std())
-    assert [name.endswith("_cluster") for name in model.get_feature_names_out()] == [True] * 4 + [False] * 50
+    assert [name.endswith("_cluster") for name in model.get_feature_names_out()] == [True] * 4 + [False] * 9
+    assert model.set_params(max_unclustered=0).fit_transform(X, y).shape == (80, 4)
+
+
+def test_transform_keeps_every_lone_column_that_goes_with_the_class_beyond_chance():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 3000)), np.arange(200) % 10
+    X[:, :6] += 3 * (y[:, None] == np.arange(6))
+    selected = AttributeClusterer().fit(X, y).selected_
+    assert set(range(6)) <= set(selected)
+    assert len(selected) < 10
+
+
+def test_six_labels_make_a_module_relevant_and_no_noise():
+    rng, y = np.random.default_rng(0), np.arange(48) % 2
+    X = rng.normal(size=(48, 1000))
+    X[:, :40] += 2.5 * y[:, None]
+    relevance = AttributeClusterer().fit(X, np.where(np.arange(48) < 6, y, -1)).relevance_
+    assert 0.8 > relevance[:40].max() > relevance[:40].min() > 0.3 > relevance[40:].max()
+
+
+def test_the_pictures_correlations_have_the_background_taken_off():
+    X, groups = planted(100, 2, 10)
+    rng = np.random.default_rng(1)
+    logs = 0.4 * np.hstack([X, rng.normal(size=(100, 100))]) + rng.normal(0, 0.7, (100, 1))
+    model = AttributeClusterer().fit(rng.poisson(np.exp(5 + logs)))
+    labels = model.labels_[model.landmarks_]
+    assert same(model.labels_[:20], groups)
+    assert abs(model.correlations_[np.ix_(labels == 0, labels == 1)]).mean() < 0.15
+    assert model.correlations_[np.ix_(labels == 0, labels == 0)].min() < -0.6
+
+
+def test_ratings_in_words_give_what_their_numbers_give():
+    numbers = pd.DataFrame((3 + planted(200, 2)[0]).round().clip(1, 5)).add_prefix("q")
+    numbers.iloc[::9, 0] = np.nan
+    names = {1: "Strongly disagree", 2: "disagree", 3: "Neither agree nor disagree", 4: "Agree", 5: "Strongly Agree"}
+    words = numbers.apply(lambda column: column.map(names)).fillna("Don't know")
+    first, second = (AttributeClusterer(output="extract").fit(table) for table in (numbers, words))
+    assert first.n_clusters_ == 2
+    assert second.membership_ == pytest.approx(first.membership_, abs=1e-3)
+    assert np.allclose(second.transform(words), first.transform(numbers), atol=1e-3)
 
 
 @pytest.mark.parametrize("n_clusters", [None, 3])

@@ -59,10 +59,30 @@ def test_noise_has_no_module_and_library_size_is_taken_off_unless_kept(ssac):
     counts = rng.poisson(rng.lognormal(0, 0.5, (40, 1)) * rng.lognormal(4, 1, 80))
     pd.DataFrame(counts).add_prefix("g").to_csv("in.csv", index=False)
     said = ssac("cluster in.csv -o out.csv --scores scores.csv --report page.html")
-    assert "No module" in said
+    assert "No module: the 80 attributes share one factor" in said
+    assert "-k" not in said.split()
     assert "--keep-background" in said
     assert pd.read_csv("out.csv")[["cluster", "membership"]].isna().all(axis=None)
     assert "80 attributes form 1 module" in ssac("cluster in.csv --keep-background")
+
+
+def test_too_few_rows_are_named_as_the_cause(ssac):
+    pd.DataFrame(np.random.default_rng(0).normal(size=(6, 20))).add_prefix("v").to_csv("in.csv", index=False)
+    assert "6 rows are too few" in ssac("cluster in.csv")
+
+
+def test_a_wide_tables_modules_are_listed_with_signs_and_no_tree(ssac, table):
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(150, 30))).add_prefix("n")
+    table.assign(x2=-table.x2).join(noise).to_csv("in.csv", index=False)
+    said = ssac("cluster in.csv --ignore label")
+    assert "x2 (-)" in said
+    assert "--+" not in said
+
+
+def test_ratings_in_unknown_words_get_advice(ssac, table):
+    words = table.filter(like="x").apply(pd.qcut, q=3, labels=["nie", "manchmal", "oft"])
+    words.to_csv("in.csv", index=False)
+    assert "Words of no known order" in ssac("cluster in.csv")
 
 
 def test_the_words_of_free_text_are_clustered(ssac, abstracts):
@@ -73,6 +93,7 @@ def test_the_words_of_free_text_are_clustered(ssac, abstracts):
 
 
 def test_what_cannot_be_clustered_is_refused(ssac, table):
+    assert "cannot hold this table" in ssac.refuses("cluster in.csv --scores scores.ris")
     assert "Lower -k" in ssac.refuses("cluster in.csv -k 50")
     assert "fewer than two columns vary" in ssac.refuses("cluster in.csv --use x0,flat")
     table.assign(x0=2).to_csv("flat.csv", index=False)

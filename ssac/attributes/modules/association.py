@@ -32,7 +32,7 @@ class ClassAssociation(NamedTuple):
         explained = (sizes @ means**2 * reciprocal(squared_lengths(scores.T))).clip(0, 1)
         between, within, count = len(classes) - 1, len(codes) - len(classes), len(explained)
         strength, p_values = np.zeros(count), np.ones(count)
-        if within and count:
+        if between and within and count:
             chance = betaincinv(between / 2, within / 2, 0.5 ** (1 / count)).clip(max=1 - TINY)
             excess = np.arctanh(np.sqrt(explained * (1 - 1 / len(codes)))) - np.arctanh(np.sqrt(chance))
             strength, order = np.tanh(excess.clip(0)), np.argsort(-explained)

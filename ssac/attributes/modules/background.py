@@ -7,7 +7,7 @@ import numpy as np
 from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.scaling import unit_columns
 from ssac.attributes.modules.search import leading_directions, search_modules
-from ssac.core.matrices import unit_rows
+from ssac.core.matrices import column_moments, reciprocal, unit_rows
 from ssac.core.types import Floats, Ints
 
 MOST_COLUMNS = 2000  # Enough to estimate it.
@@ -30,6 +30,15 @@ class Background(NamedTuple):
     share: float
     loadings: Floats
 
+    def on(self, values: Floats) -> Floats:
+        """Its value on each row of scaled columns."""
+        return values[:, self.columns] @ self.weights
+
+    def slopes(self, values: Floats, of: Floats) -> Floats:
+        """How much of it to take off each column `of`, which has the rows of `values`."""
+        factor = self.on(values)
+        return self.share * (factor @ of) / (factor @ factor)
+
     def removed_from(self, columns: UnitColumns) -> UnitColumns:
         vectors = columns.vectors - np.outer(self.share * (columns.vectors @ self.direction), self.direction)
         # Rows that it alone made outlying get their weight back.
@@ -38,7 +47,7 @@ class Background(NamedTuple):
         )
 
 
-def find_background(columns: UnitColumns, log_spreads: Floats | None) -> Background | None:
+def find_background(columns: UnitColumns, raw: Floats, log_spreads: Floats | None) -> Background | None:
     """The leading factor would take in the largest modules, so it is estimated again without their columns.
 
     Counts and shares come with `log_spreads`, the standard deviations of their logs.
@@ -53,8 +62,31 @@ def find_background(columns: UnitColumns, log_spreads: Floats | None) -> Backgro
     if second is None:
         return None
     if log_spreads is None:
-        return second if _is_background(second, columns) else None
-    return second if _is_library_size(second, columns, np.flatnonzero(labels >= 0), log_spreads) else None
+        log_spreads = _as_expression(second, columns, raw[:, :MOST_COLUMNS])
+    if log_spreads is not None and _is_library_size(second, columns, np.flatnonzero(labels >= 0), log_spreads):
+        return second
+    return second if not counts and _is_background(second, columns) else None
+
+
+def _as_expression(factor: Background, columns: UnitColumns, raw: Floats) -> Floats | None:
+    """The columns' spreads on a log scale, if they look like logged counts or like intensities.
+
+    Their levels then differ more than their rows do, and the factor shifts most of them by about the same amount.
+    A few measurements that grow with body size would look so too, so it takes many columns to show it.
+    """
+    count = len(factor.columns)
+    if count < len(columns) / 2:
+        return None
+    means, variances = column_moments(raw)
+    scales = [(means, np.sqrt(variances))]
+    if (means > 0).all():
+        scales.append((np.log(means), np.sqrt(np.log1p(variances * reciprocal(means**2)))))
+    loadings = factor.loadings * np.sign(factor.weights * factor.weights.sum())
+    for levels, spreads in scales:
+        low, high = np.quantile(loadings * spreads[factor.columns], [0.25, 0.75])
+        if low > (0.1 + 20 / count) * high > 0 and np.ptp(np.quantile(levels, [0.1, 0.9])) > np.median(spreads):
+            return spreads
+    return None
 
 
 def _is_library_size(factor: Background, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
@@ -63,7 +95,7 @@ def _is_library_size(factor: Background, columns: UnitColumns, members: Ints, lo
         return True
     slope = np.median(factor.loadings * log_spreads[factor.columns])
     expected = np.median((slope / log_spreads[members]).clip(max=1))
-    moved = np.median(columns.vectors[members] @ factor.direction)
+    moved = np.median(columns.vectors[members] @ factor.direction) * np.sign(factor.weights.sum())
     return bool(moved > min(expected / 3, expected - 2.5 / columns.vectors.shape[1] ** 0.5))
 
 

@@ -36,16 +36,18 @@ class UnitColumns:
     def take(self, columns: Ints | slice) -> "UnitColumns":
         return UnitColumns(self.vectors[columns], self.row_weights, self.n_known[columns], self.sources[columns])
 
-    def similarity(self, sources: Ints) -> Floats:
-        """Absolute correlations among these attributes. A nominal one takes the strongest of its indicators'."""
+    def among(self, sources: Ints) -> Floats:
+        """Correlations among these attributes. Of several indicators the strongest counts, with no sign."""
         own = np.flatnonzero(np.isin(self.sources, sources))
         own = own[self.sources[own].argsort(kind="stable")]
-        ordered, starts = np.unique(self.sources[own], return_index=True)
-        r = abs(self.vectors[own] @ self.vectors[own].T).clip(max=1).astype(float)
-        if self.any_siblings:
-            r = np.maximum.reduceat(np.maximum.reduceat(r, starts), starts, axis=1)
+        ordered, starts, sizes = np.unique(self.sources[own], return_index=True, return_counts=True)
+        vectors = self.vectors[own]
+        r = (vectors @ vectors.T).clip(-1, 1).astype(float)
+        if len(own) > len(ordered):
+            strongest = np.maximum.reduceat(np.maximum.reduceat(abs(r), starts), starts, axis=1)
+            r = np.where(np.outer(sizes, sizes) > 1, strongest, r[np.ix_(starts, starts)])
         places = np.where(np.isin(sources, ordered), ordered.searchsorted(sources), -1)
-        return np.pad(np.maximum(r, r.T), (0, 1))[np.ix_(places, places)]
+        return np.pad(r, (0, 1))[np.ix_(places, places)]
 
 
 def skewness(vectors: Floats) -> Floats:

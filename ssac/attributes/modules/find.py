@@ -1,24 +1,22 @@
 """From a matrix to its modules."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ssac.attributes.modules.association import ClassAssociation
-from ssac.attributes.modules.background import find_background
 from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.copies import find_originals, with_copies
 from ssac.attributes.modules.driven import with_class_modules
 from ssac.attributes.modules.mixture import Mixture
-from ssac.attributes.modules.sample import sample_table
-from ssac.attributes.modules.scaling import RobustScale, are_counts, are_shares, unit_columns
+from ssac.attributes.modules.sample import sample_rows
 from ssac.attributes.modules.scoring import ModuleScorer
 from ssac.attributes.modules.search import search_modules
+from ssac.attributes.modules.table import SearchedTable
 from ssac.attributes.modules.totals import beyond_closure, beyond_library_size
-from ssac.core.indicators import Indicators, commonest_levels
 from ssac.core.types import Floats, Ints, Matrix
-
-MOST_LEVELS = 20
 
 
 @dataclass
@@ -51,52 +49,62 @@ class AttributeModules:
 
 
 def find_modules(
-    X: Matrix, codes: Ints | None = None, n_levels: Ints | None = None, *, remove_background: bool = True
+    X: Matrix,
+    codes: Ints | None = None,
+    n_levels: Ints | None = None,
+    *,
+    levels: Mapping[int, Sequence[Any]] | None = None,
+    remove_background: bool = True,
 ) -> AttributeModules:
-    """`X` is dense or CSR, with NaN for gaps. `codes` are classes, -1 for none. `n_levels` marks nominal columns."""
-    return modules_and_columns(X, codes, n_levels, remove_background)[0]
+    """`X` is dense or CSR, with NaN for gaps. `codes` are classes, -1 for none.
+
+    `n_levels` marks nominal columns, and `levels` names their levels, so that ratings in words can be ranked.
+    """
+    return modules_of(SearchedTable.of(X, n_levels, levels, remove_background), X, codes)
 
 
-def modules_and_columns(
-    X: Matrix, codes: Ints | None, n_levels: Ints | None, remove_background: bool
-) -> tuple[AttributeModules, UnitColumns]:
-    """`find_modules`, and the columns as it saw them, which are too large to keep with the modules."""
-    rows, positions, table = sample_table(X)
-    indicators = _indicators(table, np.zeros(len(positions), int) if n_levels is None else n_levels[positions])
-    table = indicators.expand(table)
-    counts = not indicators.any_nominal and are_counts(table)
-    shares = not indicators.any_nominal and not counts and are_shares(table)
-    scale = RobustScale.fit(table, counts or shares)
-    varying = np.flatnonzero(scale.factors)
-    scale, table = scale.take(varying), table.take(varying, axis=1)
-    inputs = Indicators(positions[indicators.columns[varying]], indicators.levels[varying])
-    values = scale.apply(table)
-    columns = UnitColumns(*unit_columns(values), (~np.isnan(table)).sum(axis=0).astype(float), inputs.columns)
-
+def modules_of(table: SearchedTable, X: Matrix, codes: Ints | None) -> AttributeModules:
+    """`table` was made from `X`."""
     known = np.arange(0) if codes is None else np.flatnonzero(codes >= 0)
     if codes is not None and (not len(known) or np.ptp(codes[known]) == 0):
         codes = None
-    log_spreads = 1 / scale.factors if counts or shares else None
-    background = find_background(columns, log_spreads) if remove_background else None
-    if background is not None:
-        columns = background.removed_from(columns)
-    mixture = _search(columns, None if codes is None else codes[rows])
-    if remove_background and (counts or shares):
-        mixture = (beyond_library_size if counts else beyond_closure)(mixture, table)
+    columns = table.columns
+    mixture = _search(columns, None if codes is None else codes[table.rows])
+    if table.is_counts or table.is_shares:
+        mixture = (beyond_library_size if table.is_counts else beyond_closure)(mixture, table.raw)
 
     strengths = np.zeros(len(columns))
     strengths[mixture.members] = mixture.strengths
     turns = np.append(_orientations(mixture), 1)[mixture.labels]
-    scorer = ModuleScorer.fit(inputs, scale, values, mixture.labels, mixture.signs * turns, background)
+    scorer = ModuleScorer.fit(table, mixture.labels, mixture.signs * turns)
     order, association = np.lexsort((-mixture.cohesion, -mixture.sizes)), None
     if codes is not None:
         association = ClassAssociation.of(scorer.apply(X if len(known) == len(codes) else X[known]), codes[known])
         order = order[np.argsort(-association.explained[order].round(9), kind="stable")]
         association = ClassAssociation._make(part[order] for part in association)
     labels, membership = np.full(X.shape[1], -1), np.zeros(X.shape[1])
-    labels[inputs.columns[mixture.members]] = order.argsort()[mixture.homes]
-    membership[inputs.columns[mixture.members]] = (strengths * turns)[mixture.members]
-    return AttributeModules(labels, membership, scorer.reordered(order), association, background is not None), columns
+    labels[columns.sources[mixture.members]] = order.argsort()[mixture.homes]
+    membership[columns.sources[mixture.members]] = (strengths * turns)[mixture.members]
+    return AttributeModules(labels, membership, scorer.reordered(order), association, table.background is not None)
+
+
+def class_relevance(table: SearchedTable, modules: AttributeModules, X: Matrix, codes: Ints) -> tuple[Floats, Floats]:
+    """Each column's association with the class, and the share of its variance that the classes explain.
+
+    A few labels show little of one column among many, so a member has at least its share of its module's association.
+    """
+    rows: Ints = np.flatnonzero(codes >= 0)
+    if len(rows) == len(codes):
+        rows = table.rows
+    elif len(rows) > len(table.rows):
+        rows = rows[sample_rows(X[rows])[0]]
+    own = ClassAssociation.of(table.without_background(X[rows]), codes[rows])
+    relevance, explained = np.zeros((2, X.shape[1]))
+    if modules.association is not None:
+        relevance = np.append(modules.association.strength, 0)[modules.labels] * abs(modules.membership)
+    np.maximum.at(relevance, table.columns.sources, own.strength)
+    np.maximum.at(explained, table.columns.sources, own.explained)
+    return relevance, explained
 
 
 def _search(columns: UnitColumns, codes: Ints | None) -> Mixture:
@@ -108,13 +116,6 @@ def _search(columns: UnitColumns, codes: Ints | None) -> Mixture:
         mixture = search_modules(distinct)
         mixture = mixture if codes is None else with_class_modules(mixture, codes)
     return mixture if distinct is columns else with_copies(mixture, columns, originals)
-
-
-def _indicators(table: Floats, n_levels: Ints) -> Indicators:
-    """Of two levels, the rarer says it all."""
-    levels = {j: commonest_levels(table[:, j], MOST_LEVELS, n_levels[j]) for j in np.flatnonzero(n_levels).tolist()}
-    kept = {j: some[1:] if len(some) == 2 else some for j, some in levels.items()}
-    return Indicators.of(np.arange(len(n_levels)), kept)
 
 
 def _orientations(mixture: Mixture) -> Floats:

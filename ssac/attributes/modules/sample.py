@@ -24,13 +24,19 @@ def sample_table(X: Matrix) -> tuple[Ints, Ints, Floats]:
     """Rows, columns, and their dense table."""
     columns = searched_columns(X)
     X = select_columns(X, columns)
-    n_rows, width = X.shape
-    row_keys = _row_keys(X, _row_keys(X.T, np.ones(n_rows, np.uint64)))
-    count = min(n_rows, int(np.clip(MOST_CELLS // max(width, 1), *ROW_LIMITS)))
-    rows = row_keys.argsort()[np.arange(count) * n_rows // count]  # Even steps keep the shares of repeated rows.
+    rows, row_keys = sample_rows(X)
     table = dense(X[rows])
-    order = _row_keys(table.T, row_keys[rows]).argsort(kind="stable")
+    order = _row_keys(table.T, row_keys).argsort(kind="stable")
     return rows, columns[order], table.take(order, axis=1)
+
+
+def sample_rows(X: Matrix) -> tuple[Ints, np.ndarray]:
+    """The rows, and their hashes."""
+    n_rows, width = X.shape
+    keys = _row_keys(X, _row_keys(X.T, np.ones(n_rows, np.uint64)))
+    count = min(n_rows, int(np.clip(MOST_CELLS // max(width, 1), *ROW_LIMITS)))
+    rows = keys.argsort()[np.arange(count) * n_rows // count]  # Even steps keep the shares of repeated rows.
+    return rows, keys[rows]
 
 
 def _row_keys(X: Matrix, column_keys: np.ndarray) -> np.ndarray:
@@ -39,9 +45,9 @@ def _row_keys(X: Matrix, column_keys: np.ndarray) -> np.ndarray:
         X = sparse.csr_array(X)
         keys = with_values(X, _bits(X.data)) @ column_keys
     elif X.flags.c_contiguous:
-        keys = np.concatenate([_bits(X[part]) @ column_keys for part in blocks(*X.shape, _CELLS_AT_ONCE)])
+        keys = np.concatenate([_bits(X[part]) @ column_keys for part in blocks(len(X), X.shape[1], _CELLS_AT_ONCE)])
     else:
-        keys = sum(_bits(X[:, part]) @ column_keys[part] for part in blocks(*X.T.shape, _CELLS_AT_ONCE))
+        keys = sum(_bits(X[:, part]) @ column_keys[part] for part in blocks(X.shape[1], len(X), _CELLS_AT_ONCE))
     keys = (keys ^ keys >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     return keys ^ keys >> np.uint64(29) | np.uint64(1)
 

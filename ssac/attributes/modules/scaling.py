@@ -4,8 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ssac.core.matrices import TINY, column_moments, reciprocal, squared_lengths, unit_rows
-from ssac.core.types import Floats, Ints
+from ssac.attributes.modules.ratings import ranked
+from ssac.core.indicators import Indicators
+from ssac.core.matrices import TINY, column_moments, dense, reciprocal, select_columns, squared_lengths, unit_rows
+from ssac.core.types import Floats, Ints, Matrix
 
 SKEWED = 1.5  # A column with no negative value is logged if its upper tail is this much longer than its lower.
 MOST_DEVIATIONS = 3.0
@@ -54,17 +56,36 @@ class RobustScale(NamedTuple):
         return RobustScale(*(part[columns] for part in self))
 
 
+class ColumnReader(NamedTuple):
+    """From rows of the user's matrix to scaled columns."""
+
+    inputs: Indicators
+    ratings: dict[int, Floats]
+    scale: RobustScale
+
+    def read(self, X: Matrix) -> Floats:
+        columns = self.inputs.columns
+        table = ranked(dense(select_columns(X, columns)), columns, self.ratings)
+        return self.scale.apply(Indicators(np.arange(len(columns)), self.inputs.levels).expand(table))
+
+    def take(self, columns: Ints) -> "ColumnReader":
+        inputs = Indicators(self.inputs.columns[columns], self.inputs.levels[columns])
+        return ColumnReader(inputs, self.ratings, self.scale.take(columns))
+
+
 def are_counts(table: Floats) -> bool:
     """Whole numbers from 0 up that vary widely, and lean right or differ in magnitude. Ratings and marks do not."""
     if (table < 0).any() or (np.rint(table) - table)[~np.isnan(table)].any():
         return False
     means, variances = column_moments(table)
     varies = variances > 0
-    if not varies.any():
+    is_telling = varies & (table > 1).any(axis=0)  # Low counts look like yes and no.
+    if is_telling.sum() <= varies.sum() / 10:
         return False
     leaning = np.nansum(np.sign(table - means), axis=0) < 0
     magnitudes_differ = np.ptp(np.quantile(np.log(means[varies]), [0.25, 0.75])) > 1
-    return bool(np.mean(((leaning | magnitudes_differ) & (variances > means))[varies]) > 0.5)
+    is_wide = variances > means * (1 - len(table) ** -0.5)  # Poisson's variance, less what chance takes off it.
+    return bool(np.mean(((leaning | magnitudes_differ) & is_wide)[is_telling]) > 0.5)
 
 
 def are_shares(table: Floats) -> bool:
