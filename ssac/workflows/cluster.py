@@ -18,6 +18,7 @@ from ssac.core.types import Floats, Ints
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
+from ssac.datasets.tables.annotations import with_annotations
 from ssac.encoding.first_table import Inputs, read_inputs
 from ssac.encoding.frames import new_matrix
 from ssac.encoding.roles import Roles
@@ -85,7 +86,7 @@ class Clustered:
             columns["cluster_association"] = np.append(self.association.strength.round(4), np.nan)[clusters]
             p_values = [float(f"{p:.3g}") for p in self.association.p_values]
             columns["cluster_p_value"] = np.append(p_values, np.nan)[clusters]
-        return Table.of(columns)
+        return with_annotations(Table.of(columns), self.roles.table)
 
     def score_table(self) -> Table:
         columns = {f"{self.noun}_{k}": score.round(4) for k, score in enumerate(self.scores.T, start=1)}
@@ -138,7 +139,7 @@ def _read(
 ) -> tuple[Inputs, Ints | None, list[str], list[str]]:
     """The inputs, the class codes, the classes' names, and notes on the labels."""
     if target is None:
-        return read_inputs(source.read(), source), None, [], []
+        return read_inputs(source.read(genes_as_columns=True), source), None, [], []
     labels = read_labels(source, target, labels_file, may_add=False)
     if len(labels.classes) < 2:
         raise SsacError(f"{source.path}: column {labels.name!r} needs two classes or more. Or leave out --target.")
