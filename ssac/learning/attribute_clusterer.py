@@ -103,7 +103,7 @@ class AttributeClusterer(Transformer):
     >>> from ssac import AttributeClusterer
     >>> table = load_breast_cancer(as_frame=True).data
     >>> AttributeClusterer().fit(table).replacements("mean radius", 2)
-    ['mean perimeter', 'mean area']
+    ['mean area', 'mean perimeter']
     """
 
     _allowed: ClassVar[Mapping[str, Allowed]] = {

@@ -37,7 +37,7 @@ Pairs = Sequence[tuple[int | str, int | str]]
 
 
 class _OnePass(AttributeClusterer):
-    measure, mode, remove_background, _follows_thesis = "auto", "auto", False, True
+    measure, mode, remove_background, max_unclustered, _follows_thesis = "auto", "auto", False, None, True
 
     def __init__(
         self, n_clusters: int | None = None, *, output: str = "select", max_landmarks: int = 500, unlabeled: Any = -1

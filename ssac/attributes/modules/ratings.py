@@ -61,7 +61,7 @@ _NO_ANSWER = re.compile("n/?a|not applicable|(i )?do(n.?t| not) know|no (answer|
 
 
 def find_ratings(levels: Mapping[int, Sequence[Any]]) -> dict[int, Floats]:
-    """For each nominal column whose levels lie on a known scale, each level's rank. "Don't know" is a gap."""
+    """For each nominal column whose levels lie on a known scale, each level's rank from 1. "Don't know" is a gap."""
     found = {j: _ranks([" ".join(str(name).lower().split()) for name in names]) for j, names in levels.items()}
     return {j: ranks for j, ranks in found.items() if ranks is not None}
 
@@ -87,6 +87,6 @@ def _ranks(names: list[str]) -> Floats | None:
             places.append(place)
         else:
             ranks = np.full(len(names), np.nan)
-            ranks[is_answer] = np.unique(places, return_inverse=True)[1]
+            ranks[is_answer] = np.unique(places, return_inverse=True)[1] + 1
             return ranks
     return None
