@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from ssac.attributes.clusters import AttributeClusters
+from ssac.core.matrices import unit_rows
 from ssac.core.types import Floats, Ints
 
-MOST_COMPARED = 1024  # Columns are compared pair by pair only within pools of this size, which bounds the square.
+MOST_COMPARED = 4096  # Columns are compared pair by pair only within pools of this size, which bounds the square.
 _HALVING_ROUNDS = 5  # A rough split will do, since each pool is then clustered exactly.
 
 
@@ -22,21 +25,26 @@ class BalancedClusters(AttributeClusters):
 
 
 def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: int) -> BalancedClusters:
-    """Cut the leaves of the complete-linkage tree into even runs of about `size` at most.
+    """Put related columns next to each other, and cut that order into even runs of about `size` at most.
 
     `sketch` holds a unit vector for each column, whose products are its correlations. Towards `size` and
     `most_neighbours`, a column counts as much as its entry of `widths`.
     """
     clusters, neighbours = [], []
     for pool in _pools(sketch, np.arange(len(widths))):
-        alike = abs((vectors := sketch[pool]) @ vectors.T).astype(np.float32)  # Rounded, so that equal columns tie.
-        order = leaves_list(similarity_tree(alike)) if len(pool) > 1 else np.zeros(1, np.intp)
+        vectors = sketch[pool].astype(np.float32)
+        alike = vectors @ vectors.T
+        order = _order(vectors, np.abs(alike, out=alike))
         ends = widths[pool][order].cumsum()
         n_runs = int(np.ceil(ends[-1] / size))
         runs = (ends - 1) * n_runs // ends[-1]
         for run in np.unique(runs):
-            inside, outside = order[runs == run], order[runs != run]
-            nearest = pool[outside[np.argsort(-alike[inside].max(axis=0)[outside], kind="stable")]]
+            inside = order[runs == run]
+            nearness = alike[inside].max(axis=0)
+            nearness[inside] = -1
+            count = min(most_neighbours, len(pool) - len(inside))
+            near = np.flatnonzero(nearness >= np.partition(nearness, -count)[-count])
+            nearest = pool[near[np.argsort(-nearness[near], kind="stable")[:count]]]
             clusters.append(pool[inside])
             neighbours.append(nearest[widths[nearest].cumsum() <= most_neighbours])
     labels = np.arange(len(clusters)).repeat([len(cluster) for cluster in clusters])
@@ -46,6 +54,19 @@ def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: 
 def similarity_tree(similarity: np.ndarray) -> Floats:
     """The complete-linkage tree. It is SciPy's, so that an imputer does not wait for Numba to load."""
     return linkage(1 - squareform(similarity, checks=False).clip(max=1), "complete")
+
+
+def _order(vectors: np.ndarray, alike: np.ndarray) -> Ints:
+    """Joining each column to its nearest gives small components, so a tree need only order their centres."""
+    each = np.arange(len(alike))
+    alike[each, each] = -1
+    mates = alike.argmax(axis=1)
+    n_parts, parts = connected_components(sparse.csr_array((np.ones(len(each)), (each, mates)), alike.shape))
+    firsts = np.unique(parts, return_index=True)[1]
+    signs = np.copysign(np.float32(1), np.einsum("ij,ij->i", vectors, vectors[firsts[parts]]))
+    centres = unit_rows(sparse.csr_array((signs, (parts, each))) @ vectors)
+    leaves = leaves_list(similarity_tree(abs(centres @ centres.T))) if n_parts > 1 else firsts
+    return np.lexsort((mates, leaves.argsort()[parts]))
 
 
 def _pools(sketch: Floats, columns: Ints) -> Iterator[Ints]:

@@ -5,7 +5,7 @@ from sklearn.preprocessing import normalize
 from ssac.attributes.balanced import MOST_COMPARED, balanced_clusters
 
 
-@pytest.mark.parametrize("n_columns", [200, MOST_COMPARED + 176])
+@pytest.mark.parametrize("n_columns", [200, MOST_COMPARED + 184])
 def test_clusters_are_bounded_and_keep_related_columns_together(n_columns):
     rng = np.random.default_rng(0)
     factors = rng.permutation(n_columns) % 2
