@@ -22,6 +22,7 @@ _FALSE_ALARM_RATE = 0.005  # For a whole table whose gaps are at random.
 _STRAY_SHARE = 0.02  # A rule's rows may be answered this often, relative to the other rows.
 # A rule needs the first number of rows if it explains all of a column's gaps, and the second if under half.
 _FEWEST_ROWS, _AMPLE_ROWS = 5, 30
+_BULK_SHARE = 0.6  # Of a column's gaps, which a rule such as "anything above 0" must explain.
 _FEW_VALUES = 12  # Numbers with no more distinct values may be codes, so any set of them is tried.
 _EDGE_ANSWERS, _EDGE_EVIDENCE = 12, 22.0  # The answers that show the rate beside a threshold; a log likelihood ratio.
 # These bound the search: the filters tried (those of fewest values), and the rows in which they are screened.
@@ -104,10 +105,14 @@ class _BlankRegion:
     n_strays: int
     log_chance: float
     is_abrupt: bool
+    borders_bulk: bool
+    """Whether it is a range that ends at a value which most rows share, such as 0."""
 
     def holds(self, n_gaps: int, limit: float) -> bool:
         # A dozen blank rows are no surprise in a group that seldom answers, unless nobody else leaves a blank.
         needed = np.clip(2 * _AMPLE_ROWS * (1 - self.n_blank / n_gaps), _FEWEST_ROWS, _AMPLE_ROWS)
+        if self.borders_bulk:  # Few rows lie between, so gaps that only grow likelier stop abruptly too.
+            needed = max(needed, _BULK_SHARE * n_gaps)
         return bool(self.is_abrupt and self.log_chance < limit and self.n_blank >= needed)
 
 
@@ -183,7 +188,11 @@ def _region(test: Test, sizes: Ints, answers: Ints) -> _BlankRegion | None:
         chance = _log_comb(size, n_strays) + _log_comb(n_rows - size, n_answers - n_strays)
         is_clean = n_strays <= _STRAY_SHARE * size * min(1, 2 * (n_answers - n_strays) / (n_rows - size))
         chance += log_choices - _log_comb(n_rows, n_answers)
-        fallback = _BlankRegion(present[members], size - n_strays, n_strays, chance, is_abrupt and is_clean)
+        far = answers.cumsum().searchsorted(n_strays + _EDGE_ANSWERS)
+        borders_bulk = test != "among" and bool(2 * sizes[len(members) : far + 1].max(initial=0) > n_rows)
+        fallback = _BlankRegion(
+            present[members], size - n_strays, n_strays, chance, is_abrupt and is_clean, borders_bulk
+        )
         if fallback.is_abrupt:
             break
     return fallback

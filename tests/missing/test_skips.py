@@ -106,3 +106,12 @@ def test_a_filter_of_codes_is_filled_with_a_code_that_its_row_agrees_with():
     out = ClusterImputer(fill_skipped=False).fit_transform(X)
     assert set(out[:, 0]) == {1, 2, 10, 20}
     assert np.array_equal(np.isnan(out[:, 2]), out[:, 0] == 10)
+
+
+@pytest.mark.parametrize(("elsewhere", "is_rule"), [(0.15, False), (0.01, True)])
+def test_a_rule_for_anything_above_zero_must_explain_most_gaps(elsewhere, is_rule):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 3))
+    X[:, 0] = np.where(rng.random(1000) < 0.08, rng.gamma(2, size=1000), 0)
+    X[(X[:, 0] > 0) | (rng.random(1000) < elsewhere), 1] = np.nan
+    assert bool(find_skips(X, np.zeros(3, int)).rules) == is_rule
