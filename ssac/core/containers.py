@@ -32,6 +32,10 @@ def is_polars(X: Any) -> bool:
     return "polars" in sys.modules and isinstance(X, sys.modules["polars"].DataFrame)
 
 
+def is_frame(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) or is_polars(X) or _is_arrow(X)
+
+
 def count_rows(X: Any) -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 

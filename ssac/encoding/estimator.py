@@ -63,9 +63,12 @@ class Transformer(TransformerMixin, Estimator):
         self._container = transform or self._container
         return super().set_output(transform=transform)
 
+    def _output_container(self) -> str:
+        return self._container or get_config()["transform_output"]
+
     def _for_output(self, result: Any, nominal: Container[int]) -> Any:
         """scikit-learn keeps the types of columns only if it is handed a pandas frame, or the kind that it wants."""
-        container = self._container or get_config()["transform_output"]
+        container = self._output_container()
         if container == "default" or (container == "polars" and is_polars(result)):
             return result
         return as_table(result, nominal)

@@ -122,7 +122,15 @@ class LaterTable:
         return columns
 
 
-def later_codes(table: Table, j: int, name: str, levels: list[str], notes: list[str], guesses: list[Guess]) -> Ints:
+def later_codes(
+    table: Table,
+    j: int,
+    name: str,
+    levels: list[str],
+    notes: list[str],
+    guesses: list[Guess],
+    fate: str = "taken as gaps",
+) -> Ints:
     """Column `j` as indices among the levels of the model's column `name`. Adds to `notes` and `guesses`."""
     codes, found = table.with_spelling([j], "exact").codes(j)
     index, keys = {level: code for code, level in enumerate(levels)}, Counter(map(level_key, levels))
@@ -131,7 +139,7 @@ def later_codes(table: Table, j: int, name: str, levels: list[str], notes: list[
     lookup = [index.get(level, alike.get(level_key(level), -1)) for level in found]
     present = [(found[code], lookup[code]) for code in np.unique(codes[codes >= 0])]
     if unseen := [level for level, code in present if code < 0]:
-        notes.append(f"Levels of {name} that are new, and taken as gaps: {some(unseen)}")
+        notes.append(f"Levels of {name} that are new, and {fate}: {some(unseen)}")
     if respelt := [f"{level} = {levels[code]}" for level, code in present if code >= 0 and level != levels[code]]:
         guesses.append(Guess(f"in {name}, {some(respelt, 50)}", option("--exact", [name])))
     return np.array([*lookup, -1])[codes]

@@ -10,6 +10,7 @@ _HOMES = {
     "CommonValueImputer": "common_value",
     "EmptyColumnWarning": "imputer",
     "ImputingClassifier": "imputing_classifier",
+    "PassedColumnWarning": "imputer",
     "ReducedFeatureClassifier": "reduced_feature",
     "SkipPatternWarning": "skips",
     "complete_rows": "common_value",

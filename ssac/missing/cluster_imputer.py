@@ -3,35 +3,30 @@
 import math
 import os
 import warnings
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches, gen_even_slices
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from ssac.core.files import write_bytes
-from ssac.core.matrices import dense, nearest_of, reciprocal, with_values
+from ssac.core.matrices import dense, nearest_of
 from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.core.wording import some
-from ssac.missing.blending.features import FeatureTransform
-from ssac.missing.blending.group_model import GroupModel
-from ssac.missing.blending.grouping import column_groups
+from ssac.missing.blending.groups import fit_groups
+from ssac.missing.blending.sample import MOST_CELLS, sample_rows
 from ssac.missing.draws import N_ITER, draw_tables
 from ssac.missing.imputer import Imputer
 from ssac.missing.skip_search import find_skips
 from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 
-# The models learn from a sample, so their time and memory are bounded: fewer rows on a wide table, down to a floor.
-_MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 8192, 512, 1 << 22
-_CACHED_CELLS = 1 << 18
-_MOST_SEARCHES = 6  # The groups of columns that search for a penalty.
 _ROWS_AT_ONCE, _GAPS_AT_ONCE = 12288, 1 << 15  # One thread's batch, which bounds its working arrays.
-_RARE = 0.25  # The sample favours the rows that know a column which is known in a smaller share of them.
 
 
 class ClusterImputer(Imputer):
@@ -69,6 +64,8 @@ class ClusterImputer(Imputer):
         The same for the column's median or mode.
     empty_columns_ : ndarray
         The positions of the columns with no known cell. They are kept as gaps, with an `EmptyColumnWarning`.
+    passed_columns_ : ndarray
+        The positions of a frame's free text, dates and identifiers, which are neither used nor filled.
     draws_ : object
         After `draw`: the record of the draws.
 
@@ -100,16 +97,21 @@ class ClusterImputer(Imputer):
         """Write a model file, which `ssac.load` and `ssac predict` read. It holds training rows, and no code."""
         from ssac.missing.imputer_file import ImputerFile  # That module makes imputers.
 
-        check_is_fitted(self)
+        check_is_fitted(self, "_groups")
         write_bytes(Path(path), ImputerFile(self).pack())
 
     def draw(self, X: Any, n: int, *, n_iter: int = N_ITER, random_state: Seed = None) -> list[Any]:
-        """Fit to `X`, and give `n` completed copies of it for multiple imputation.
+        """Give `n` completed copies of `X` for multiple imputation.
 
         Analyse each copy, and combine the results with `ssac.stats.pool`. Each takes `n_iter` rounds of chained
         equations. Every drawn cell is a value that its column has. `draws_` records how they were made.
+        It learns no model for single fills, so `transform` and `save` need a `fit` afterwards.
         """
-        matrix, _ = self._learn(X, None)
+        self._fills_skipped = self.fill_skipped != "auto" and bool(self.fill_skipped)
+        matrix, _ = self._learn_by(self._fit_skips, X, None)
+        for name in "_groups", "n_filled_", "n_skipped_", "expected_error_", "baseline_error_":
+            self.__dict__.pop(name, None)
+        self._warn_of_skips()
         self.draws_ = draw_tables(matrix, self.columns_.n_levels, self._skips, n, n_iter, random_state)
         return [self._like(X, self.draws_.completed(matrix, draw)) for draw in range(n)]
 
@@ -117,12 +119,19 @@ class ClusterImputer(Imputer):
         self._fills_skipped = y is not None if self.fill_skipped == "auto" else bool(self.fill_skipped)
         learnt = super()._learn(X, None)
         self.n_filled_ -= self.n_skipped_
-        if self.skip_rules_:
+        self._warn_of_skips()
+        return learnt
+
+    def _warn_of_skips(self) -> None:
+        if self.fill_skipped == "auto" and self.skip_rules_:
             rules = some([f"{name!r} where {rule}" for name, rule in self.skip_rules_.items()], 3)
             remedy = "ClusterImputer(fill_skipped=True) fills them, and fill_skipped=False accepts this."
-            if self.fill_skipped == "auto":
-                warnings.warn(f"Gaps that another column explains stay: {rules}. {remedy}", SkipPatternWarning, 3)
-        return learnt
+            warnings.warn(f"Gaps that another column explains stay: {rules}. {remedy}", SkipPatternWarning, 3)
+
+    def _transform(self, X: Any) -> Any:
+        if not hasattr(self, "_groups"):
+            check_is_fitted(self, "_groups")
+        return super()._transform(X)
 
     @property
     def skip_rules_(self) -> dict[str, str]:
@@ -140,14 +149,17 @@ class ClusterImputer(Imputer):
         return {
             j: values[is_known]
             for members, model in self._groups
-            for j, values, is_known in zip(members.tolist(), model.values, model.neighbours.is_known, strict=False)
+            for j, values, is_known in zip(members.tolist(), model.values, model.is_known, strict=False)
             if columns is None or j in columns
         }
 
+    def _fit_skips(self, X: Matrix, y: Ints) -> Ints:
+        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, self.columns_.n_levels)
+        return X.shape[0] - _count_gaps(X)
+
     def _fit(self, X: Matrix, y: Ints) -> Ints:
-        n_known, n_levels = X.shape[0] - _count_gaps(X), self.columns_.n_levels
-        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, n_levels)
-        sample = dense(X[_sample_rows(X, n_known)])
+        n_known, n_levels = self._fit_skips(X, y), self.columns_.n_levels
+        sample = dense(X[sample_rows(X, n_known)])
         wanted = np.isnan(sample)
         columns = np.flatnonzero(~wanted.all(axis=0))
         # A column that is known only outside the sample, where it is very rare, gets its least value.
@@ -157,7 +169,7 @@ class ClusterImputer(Imputer):
         if self._skips.rules:
             wanted &= ~self._skips.cells(sample)
         with single_threaded_blas():
-            self._groups = _fit_groups(sample, wanted, n_levels, columns) if len(columns) else []
+            self._groups = fit_groups(sample, wanted, n_levels, columns) if len(columns) else []
         errors = np.full((X.shape[1], 2), np.nan)
         for members, model in self._groups:
             errors[members[: len(model.errors)]] = model.errors
@@ -177,7 +189,8 @@ class ClusterImputer(Imputer):
         for members, model in self._groups:
             if count := int(n_gaps[members[: len(model.blends)]].sum()):
                 n_batches = math.ceil(max(len(block) / _ROWS_AT_ONCE, count / _GAPS_AT_ONCE))
-                batches += [(members, model, rows) for rows in gen_even_slices(len(block), n_batches)]
+                ends = [len(block) * k // n_batches for k in range(n_batches + 1)]
+                batches += [(members, model, slice(*rows)) for rows in pairwise(ends)]
 
         def work(part: slice) -> None:
             for members, model, rows in batches[part]:
@@ -197,7 +210,7 @@ class ClusterImputer(Imputer):
         """A filter that is a gap decides by its fill, so those gaps alone are predicted."""
         counts, is_filter = np.zeros(X.shape[1], np.intp), np.zeros(X.shape[1], bool)
         is_filter[[rule.filter for rule in self._skips.rules]] = True
-        for rows in gen_batches(X.shape[0], max(16, _MOST_CELLS // X.shape[1])) if self._skips.rules else ():
+        for rows in gen_batches(X.shape[0], max(16, MOST_CELLS // X.shape[1])) if self._skips.rules else ():
             block = dense(X[rows])
             filled = self._predict(block, np.isnan(block) & is_filter & ~self._skips.cells(block))
             self._skips.reconcile(block, filled)
@@ -205,61 +218,7 @@ class ClusterImputer(Imputer):
         return counts
 
 
-def _fit_groups(X: Floats, wanted: Bools, n_levels: Ints, columns: Ints) -> list[tuple[Ints, GroupModel]]:
-    """A model for each group of the `columns`, with its members. Its targets come first among them."""
-    if len(columns) < X.shape[1]:
-        X, wanted = X[:, columns], wanted[:, columns]
-    features = FeatureTransform.of(X, n_levels[columns])
-    groups, models = column_groups(X, features), dict[int, GroupModel]()
-
-    def fit(places: Ints, step: int | None) -> None:
-        def work(part: slice) -> None:
-            for place in places[part].tolist():
-                members, n_targets = groups[place]
-                own, marks = X.take(members, axis=1), wanted.take(members[:n_targets], axis=1)
-                models[place] = GroupModel.of(own, features.take(members), marks, X.shape[1], step)
-
-        in_parts(work, len(places), X.size)
-
-    # The search for a penalty costs as much as the rest, so a sample of the groups makes it for all.
-    seeking = np.unique(np.linspace(0, len(groups) - 1, _MOST_SEARCHES).round().astype(np.intp))
-    fit(seeking, None)
-    if len(seeking) < len(groups):
-        fit(np.delete(np.arange(len(groups)), seeking), int(np.median([m.penalty_step for m in models.values()])))
-    return [(columns[members], models[place]) for place, (members, _) in enumerate(groups)]
-
-
 def _count_gaps(X: Matrix) -> Ints:
     if sparse.issparse(X):
         return np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
     return np.isnan(X).sum(axis=0)
-
-
-def _row_keys(X: Matrix) -> Floats:
-    """Equal for equal rows, and all but never for others. They depend on no position and no unit."""
-
-    def parts() -> Iterator[Matrix]:
-        if sparse.issparse(X):
-            yield with_values(X, np.fmax(abs(X.data), 0))
-        else:
-            yield from (np.fmax(abs(X[rows]), 0) for rows in gen_batches(len(X), max(16, _CACHED_CELLS // X.shape[1])))
-
-    sums, largest = np.zeros((2, X.shape[1]))
-    for part in parts():
-        sums, largest = sums + part.sum(axis=0), np.maximum(largest, dense(part.max(axis=0)).ravel())
-    weights = (2 + np.sin(1e4 * (sums * reciprocal(largest) / X.shape[0]).round(7))) * reciprocal(largest)
-    return np.concatenate([part @ weights for part in parts()])
-
-
-def _sample_rows(X: Matrix, n_known: Ints) -> Ints:
-    """Rows at even steps through an order that follows from their content, favouring those that know a rare column."""
-    order = _row_keys(X).argsort(kind="stable")
-    size = np.clip(_MOST_CELLS // X.shape[1], _LEAST_ROWS, _MOST_ROWS)
-    if len(order) <= size:
-        return order
-    chances = np.full(len(order), 1 / len(order))
-    rare = np.flatnonzero((n_known > 0) & (n_known < _RARE * len(order)))
-    for j, column in zip(rare, (X.tocsc() if sparse.issparse(X) else X)[:, rare].T, strict=True):
-        chances = np.maximum(chances, np.where(np.isnan(dense(column).ravel()), 0, 1 / n_known[j]))
-    steps = chances[order].cumsum()
-    return order[np.unique(steps.searchsorted((np.arange(size) + 0.5) / size * steps[-1]))]

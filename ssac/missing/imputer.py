@@ -2,20 +2,23 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
+from sklearn.utils.validation import check_is_fitted
 
-from ssac.core.containers import with_fills
+from ssac.core.containers import as_table, is_frame, with_fills
 from ssac.core.matrices import dense
 from ssac.core.threads import warning_filters_lock
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.core.wording import some
 from ssac.encoding.estimator import Transformer
 from ssac.encoding.frames import new_matrix, new_table
+from ssac.missing.frame_columns import blanked, by_names, unfillable_columns, with_named
 
 _CELLS_AT_ONCE = 1 << 21  # Filling in blocks keeps the memory near that of the one copy which is returned.
 
@@ -24,8 +27,14 @@ class EmptyColumnWarning(UserWarning):
     """A column has no known cell, so its gaps stay."""
 
 
+class PassedColumnWarning(UserWarning):
+    """A column holds free text, dates or identifiers, so its gaps stay."""
+
+
 class Imputer(OneToOneFeatureMixin, Transformer, ABC):
     """A subclass learns from the encoded matrix and fills dense blocks of it."""
+
+    _matched_names: pd.Index | None = None  # A loaded model finds its columns by these.
 
     @abstractmethod
     def _fit(self, X: Matrix, y: Ints) -> Ints:
@@ -48,7 +57,18 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
 
     def transform(self, X: Any) -> Any:
         """A copy of `X` with its gaps filled. It needs no labels."""
-        matrix = new_matrix(self, X)
+        names = self._matched_names
+        if names is None or not is_frame(X) or self._output_container() != "default":
+            return self._transform(X)
+        table = as_table(X)
+        own = by_names(table, names)
+        filled = self._transform(own.to_numpy(float) if self.columns_.names is None else own)
+        return with_fills(X, table, with_named(table, pd.DataFrame(filled, table.index, names)))
+
+    def _transform(self, X: Any) -> Any:
+        if not hasattr(self, "passed_columns_"):
+            check_is_fitted(self, "passed_columns_")
+        matrix = new_matrix(self, blanked(X, self.passed_columns_))
         return self._complete(X, matrix, np.full(matrix.shape[0], -1))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -56,18 +76,32 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         return self._complete(X, *self._learn(X, y))
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
+        return self._learn_by(self._fit, X, y)
+
+    def _learn_by(self, fit: Callable[[Matrix, Ints], Ints], X: Any, y: Any) -> tuple[Matrix, Ints]:
         y = y if y is not None and self._uses_labels(y) else None
-        matrix = self._fit_matrix(X, y)
+        self.passed_columns_, self._matched_names = unfillable_columns(X), None
+        matrix = self._fit_matrix(blanked(X, self.passed_columns_), y)
         n_rows = matrix.shape[0]
         codes = np.full(n_rows, -1) if y is None else self._fit_labels(y, n_rows)
-        n_known = self._fit(matrix, codes)
+        n_known = fit(matrix, codes)
         self.empty_columns_ = np.flatnonzero(n_known == 0)
+        if len(self.passed_columns_):
+            self.empty_columns_ = np.setdiff1d(self.empty_columns_, self.passed_columns_)
+            self._warn_of_passed(as_table(X).iloc[:, self.passed_columns_])
         self.n_filled_ = np.where(n_known, n_rows - n_known, 0)
         if len(self.empty_columns_):
             names = self.get_feature_names_out()[self.empty_columns_].tolist()
             listed = some(list(map(repr, names)), 5)
-            warnings.warn(f"No cell is known in {listed}, so those gaps stay.", EmptyColumnWarning, stacklevel=3)
+            warnings.warn(f"No cell is known in {listed}, so those gaps stay.", EmptyColumnWarning, stacklevel=4)
         return matrix, codes
+
+    @staticmethod
+    def _warn_of_passed(passed: pd.DataFrame) -> None:
+        if names := list(map(repr, passed.columns[passed.isna().any()])):
+            remedy = "To fill such a column, make it categorical."
+            message = f"Free text, dates and identifiers are not filled: {some(names, 5)}. {remedy}"
+            warnings.warn(message, PassedColumnWarning, stacklevel=5)
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
         return self._like(X, self._fill_rows(matrix, y))
@@ -76,7 +110,9 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         """The encoded cells `filled` in the container and types of `X`. A NaN among them stays a gap."""
         table, levels = new_table(self, X), self.columns_.levels
         if isinstance(table, pd.DataFrame):
-            return self._for_output(with_fills(X, table, _fill_frame(table, dense(filled), levels)), levels)
+            is_plain = not levels and not len(self.passed_columns_)
+            frame = _fill_frame(table, dense(filled), levels, is_plain)
+            return self._for_output(with_fills(X, table, frame), levels)
         if levels:
             return _fill_frame(pd.DataFrame(dense(table)), filled, levels).to_numpy()
         if sparse.issparse(X):
@@ -108,8 +144,10 @@ def rows_with_gaps(X: Matrix) -> Ints:
 
 
 @warning_filters_lock()
-def _fill_frame(frame: pd.DataFrame, filled: Floats, levels: dict[int, list[Any]]) -> pd.DataFrame:
-    if not levels and (frame.dtypes == np.float64).all():
+def _fill_frame(
+    frame: pd.DataFrame, filled: Floats, levels: dict[int, list[Any]], is_plain: bool = False
+) -> pd.DataFrame:
+    if is_plain and (frame.dtypes == np.float64).all():
         return pd.DataFrame(filled, frame.index, frame.columns, copy=False)
     columns = [_fill_column(column, filled[:, j], levels.get(j)) for j, (_, column) in enumerate(frame.items())]
     return pd.concat(columns, axis=1).set_axis(frame.columns, axis=1)

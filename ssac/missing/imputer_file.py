@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Self, get_type_hints
+from typing import Any, Self, get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,7 @@ class ImputerFile:
             "names": None if columns.names is None else _plain(columns.names.tolist(), "name"),
             "levels": [[j, _plain(levels, "level")] for j, levels in columns.levels.items()],
             "rules": [asdict(rule) for rule in imputer._skips.rules],
+            "passed": imputer.passed_columns_.tolist(),
             "n_groups": len(imputer._groups),
             "reading": self.reading,
         }
@@ -65,7 +66,11 @@ class ImputerFile:
         with np.errstate(all="ignore"):
             blank = np.full((1, width), np.nan)
             typical = imputer._predict(blank, np.isnan(blank))
-        imputer.empty_columns_ = np.flatnonzero(np.isnan(typical))
+        imputer.passed_columns_ = np.arange(width)[header["passed"]]
+        imputer.empty_columns_ = np.setdiff1d(np.flatnonzero(np.isnan(typical)), imputer.passed_columns_)
+        if "names" in header["reading"] and names is None:
+            names = pd.Index(header["reading"]["names"])
+        imputer._matched_names = names
         imputer._skips.apply(blank, typical)
         imputer._skips.describe(range(width), imputer.columns_.levels)
         return cls(imputer, dict(header["reading"]))
@@ -83,12 +88,19 @@ def _flattened(record: Any, prefix: str) -> Arrays:
     arrays = Arrays()
     for part in fields(record):
         value, name = getattr(record, part.name), prefix + part.name
-        arrays |= _flattened(value, name + "/") if is_dataclass(value) else {name: np.asarray(value)}
+        if value is not None:
+            arrays |= _flattened(value, name + "/") if is_dataclass(value) else {name: np.asarray(value)}
     return arrays
 
 
 def _rebuilt(kind: Any, arrays: Arrays) -> Any:
-    parts = get_type_hints(kind).items()
-    return kind(
-        **{name: _rebuilt(t, under(arrays, name + "/")) if is_dataclass(t) else arrays[name] for name, t in parts}
-    )
+    parts = {}
+    for name, hint in get_type_hints(kind).items():
+        if is_dataclass(hint):
+            parts[name] = _rebuilt(hint, under(arrays, name + "/"))
+        elif type(None) in get_args(hint):
+            own = under(arrays, name + "/")
+            parts[name] = _rebuilt(get_args(hint)[0], own) if own else None
+        else:
+            parts[name] = arrays[name]
+    return kind(**parts)

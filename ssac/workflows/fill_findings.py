@@ -12,6 +12,7 @@ from ssac.reports.summary import Summary
 from ssac.workflows.fillable import FillableTable, Fills
 
 _RULE_WIDTH = 60  # A longer rule goes on in the next row, since a terminal would cut it.
+_PLAIN_SHARE = 0.98  # Of the error of the median or mode.
 
 
 def describe_counts(summary: Summary, data: FillableTable, fills: Fills) -> None:
@@ -35,13 +36,19 @@ def describe_fills(
     describe_skips(summary, data, imputer, fills, names)
     if not fills:
         return
+    is_plain = imputer.expected_error_ >= _PLAIN_SHARE * imputer.baseline_error_
+    if plain := [table.names[j] for j in sorted(fills) if is_plain[data.places[j]]]:
+        summary.findings.append(
+            f"Filled hardly better than by the median or mode, since little predicts them: {some(plain)}"
+        )
     summary.findings += [
         "The error is that on known cells, hidden as the real gaps are, in the column's own unit.",
         "Each fill is a best guess, which suits prediction. For inference (standard errors, intervals, tests, "
         "or a skewed column's mean), use ssac impute --draws 20.",
     ]
     grid = Grid("Filled", ["column", "kind", "filled", "expected error", "with the median or mode"], labels=2)
-    for j in sorted(fills):
+    # A terminal shows only the first rows. In a later file, columns that had no gaps before are the news.
+    for j in sorted(fills, key=lambda j: (imputer.n_filled_[data.places[j]] > 0, j)):
         errors = (_error(e[data.places[j]], kinds[j]) for e in (imputer.expected_error_, imputer.baseline_error_))
         grid.rows.append([table.names[j], kinds[j], f"{len(fills[j][0]):,}", *errors])
     summary.tables.append(grid)
@@ -53,12 +60,15 @@ def describe_skips(
     """The gaps that a rule left blank: those of `data` that got no fill."""
     rules = imputer._skips.describe(names or [data.table.names[j] for j in data.js], imputer.columns_.levels)
     left = {j: len(rows) - len(fills[j][0] if j in fills else ()) for j, rows in sorted(data.gaps.items())}
-    if not (left := {j: count for j, count in left.items() if count and data.places[j] in rules}):
+    if left := {j: count for j, count in left.items() if count and data.places[j] in rules}:
+        summary.findings.append(
+            f"Left {counted(sum(left.values()), 'gap')} in {counted(len(left), 'column')} blank, since another column "
+            "explains them, as with a question that was not put. ssac impute --fill-skipped fills them too."
+        )
+    # The table also counts the cells that keep a code such as "not applicable".
+    left |= {j: left.get(j, 0) + len(rows) for j, rows in data.coded.items() if data.places[j] in rules}
+    if not (left := {j: left[j] for j in sorted(left) if left[j]}):
         return
-    summary.findings.append(
-        f"Left {counted(sum(left.values()), 'gap')} in {counted(len(left), 'column')} blank, since another column "
-        "explains them, as with a question that was not put. ssac impute --fill-skipped fills them too."
-    )
     grid = Grid("Left blank", ["column", "where", "blank"], labels=2)
     for j, count in left.items():
         first, *more = textwrap.wrap(rules[data.places[j]], _RULE_WIDTH, break_on_hyphens=False)

@@ -1,6 +1,6 @@
 """A user's table as an imputer's input, and the way back from a completed table to the file's cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,7 +16,11 @@ from ssac.datasets.source import Source, find_all
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses.blanks import meant_blank
 from ssac.datasets.tables.numbers import spell_like
+from ssac.encoding.frames import read_matrix
 from ssac.encoding.roles import Roles
+from ssac.missing.skip_search import find_skips
+from ssac.missing.skips import SkipPatterns
+from ssac.workflows.declared_skips import DeclaredSkips
 
 Fills = dict[int, tuple[Ints, Any]]
 """For each column, the rows that get a value, and those values."""
@@ -62,6 +66,7 @@ class FillableTable:
         self.places, self.js, self.to_fill = places, list(places), set(places)
         self._cells = _by_column(X)
         self.gaps: dict[int, Ints] = {}
+        self.coded: dict[int, Ints] = {}  # The rows that keep a code such as "not applicable".
         self.empty: list[int] = []
         self.notes: list[str] = []
         self._styles: dict[int, NumberStyle] = {}
@@ -89,18 +94,34 @@ class FillableTable:
         self.set_gaps(gaps)
         return self
 
-    def set_gaps(self, gaps: Mapping[int, Ints]) -> None:
-        """Note the gaps of the columns `to_fill`, but for formulas and for declared codes such as "not applicable"."""
-        formulas, computed = _formula_cells(self.saved, self.source), []
+    def set_gaps(self, gaps: Mapping[int, Ints], skips: SkipPatterns | None = None) -> None:
+        """Note the gaps of the columns `to_fill`, but for formulas and for declared codes such as "not applicable".
+
+        Such codes are read by the rules `skips`, or else by this table's own.
+        """
+        formulas, computed, self.coded = _formula_cells(self.saved, self.source), [], self._read_codes(gaps, skips)
         for j, rows in gaps.items():
-            if len(kept := self.table.kept_gaps(j)):
-                rows = np.setdiff1d(rows, kept)
+            if j in self.coded:
+                rows = np.setdiff1d(rows, self.coded[j])
             if j in self.to_fill and len(rows):
                 self.gaps[j] = np.setdiff1d(rows, formulas[j]) if formulas.get(j) else rows
                 if count := len(rows) - len(self.gaps[j]):
                     computed.append(f"{self.table.names[j]} ({count:,})")
         if computed:
             self.notes.append(f"Not filled, since the cells hold formulas: {some(computed)}")
+
+    def _read_codes(self, js: Iterable[int], skips: SkipPatterns | None) -> dict[int, Ints]:
+        """Put into `X` the routing answers that declared codes tell. Returns each column's rows that keep a code."""
+        kept = {j: rows for j in js if len(rows := self.table.kept_gaps(j))}
+        if not kept or sparse.issparse(self.X):
+            return kept
+        columns, matrix = read_matrix(self.X)
+        skips, coded = skips or find_skips(matrix, columns.n_levels), {self.places[j]: kept[j] for j in kept}
+        declared = DeclaredSkips.of(matrix, columns.n_levels, skips, coded)
+        for place, rows, value in declared.answers:
+            cells = self.X.iloc if isinstance(self.X, pd.DataFrame) else self.X
+            cells[rows, place] = columns.levels[place][int(value)] if place in columns.levels else value
+        return {j: np.setdiff1d(rows, declared.unasked.get(self.places[j], [])) for j, rows in kept.items()}
 
     def follow(self, j: int, style: NumberStyle, examples: list[str]) -> None:
         """Round as an earlier file did, and spell as it did if this one has no cell to go by."""

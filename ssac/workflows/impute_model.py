@@ -73,13 +73,13 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     step(f"Reading {source.path}")
     imputer, first, styles = _read(model_file)
     source, saved, table = _read_table(source, first)
+    unused = {first.names[place] for place in imputer.passed_columns_}
+    used = [name for name in first.names if name not in unused]
     levels = {first.names[place]: found for place, found in imputer.columns_.levels.items()}
-    schema = Schema(
-        [name for name in first.names if name not in levels], {k: list(map(str, v)) for k, v in levels.items()}
-    )
+    schema = Schema([name for name in used if name not in levels], {k: list(map(str, v)) for k, v in levels.items()})
     matches, guesses = match_columns(table, schema, np.zeros(0), source.left_out(table))
-    notes = describe_overlap(table, matches, dict.fromkeys(first.names, 1 / len(first.names)))
-    js = {name: matches[name][0] for name in first.names if matches[name]}
+    notes = describe_overlap(table, matches, dict.fromkeys(used, 1 / len(used)))
+    js = {name: matches[name][0] for name in used if matches[name]}
 
     step(f"Filling the gaps of {counted(table.n_rows, 'row')}")
     numeric = [name for name in schema.numeric if name in js]
@@ -91,21 +91,22 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     guesses += hide_codes(table, [js[name] for name in numeric], numbers, trusted, ranges)
     X, nominal = pd.DataFrame(numbers, columns=numeric).reindex(columns=first.names), {}
     for name, spelt in schema.nominal.items():
-        codes = later_codes(table, js[name], name, spelt, notes, guesses) if name in js else np.full(table.n_rows, -1)
-        nominal[name] = pd.Categorical.from_codes(codes, levels[name])
+        codes = np.full(table.n_rows, -1)
         if name in js:  # A new level tells the model nothing, but it is no gap, and stays.
+            codes = later_codes(table, js[name], name, spelt, notes, guesses, "stay as they are")
             gaps[js[name]] = np.flatnonzero(table.codes(js[name])[0] < 0)
+        nominal[name] = pd.Categorical.from_codes(codes, levels[name])
     X = X.assign(**nominal)
-    given = X.to_numpy() if imputer.columns_.names is None else X.set_axis(imputer.columns_.names, axis=1)
 
     kinds = dict.fromkeys(js.values(), "numeric") | {js[name]: "nominal" for name in nominal if name in js}
     roles = Roles(table, [kinds.get(j, "") for j in range(len(table.columns))], {}, {}, [])
     data = FillableTable(source, saved, roles, {js[name]: k for k, name in enumerate(first.names) if name in js}, X)
     data.to_fill -= {js[name] for name in first.unfilled if name in js}
-    data.set_gaps(gaps)
+    data.set_gaps(gaps, imputer._skips)
     data.empty = [j for j in data.gaps if data.places[j] in imputer.empty_columns_]
     for name in styles.keys() & js.keys():
         data.follow(js[name], styles[name], first.examples.get(name, []) if first.decimal == table.decimal else [])
+    given = X.to_numpy() if imputer.columns_.names is None else X.set_axis(imputer.columns_.names, axis=1)
     fills = data.fills(imputer.transform(given))
     if first.gap:
         guesses.append(

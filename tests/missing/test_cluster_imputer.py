@@ -5,11 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
+from sklearn.exceptions import NotFittedError
 from sklearn.impute import KNNImputer
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
-from ssac import ClusterImputer
+from ssac import ClusterImputer, load
+from ssac.missing import PassedColumnWarning
 from ssac.missing.blending import ridge
 
 nan = np.nan
@@ -141,3 +143,69 @@ def test_a_row_gets_the_same_fills_in_any_batch():
 def test_it_loads_no_compiler():
     program = "import sys, ssac.workflows.impute, ssac; ssac.ClusterImputer().fit([[1, 2], [2, 4], [3, 5]]);"
     subprocess.run([sys.executable, "-c", program + "assert 'numba' not in sys.modules"], check=True)
+
+
+def test_mates_are_found_however_far_apart_in_thousands_of_columns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(50, 1100))[:, rng.permutation(2200) // 2] + 0.1 * rng.normal(size=(50, 2200))
+    gappy = hide(X, 0.02)
+    assert error(ClusterImputer().fit_transform(gappy), X, gappy) < 0.25
+
+
+@pytest.mark.parametrize("kind", ["modules", "low rank"])
+def test_groups_that_follow_the_pilots_skip_sources_and_know_their_error(kind, tmp_path):
+    rng, imputer = np.random.default_rng(0), ClusterImputer()
+    signal = rng.normal(size=(80, 200)).repeat(5, axis=1)
+    X = (signal if kind == "modules" else signal[:, ::125] @ rng.normal(size=(8, 1000))) + rng.normal(
+        0, 0.5, (80, 1000)
+    )
+    gappy = hide(X)
+    filled = imputer.fit_transform(gappy)
+    assert sum(model.neighbours is None for _, model in imputer._groups) > len(imputer._groups) / 2
+    assert error(filled, X, gappy) < 1.25 * 0.5 * (2 / np.pi) ** 0.5, (
+        "the noise's own mean absolute value, and a quarter"
+    )
+    assert imputer.expected_error_.mean() == pytest.approx(error(filled, X, gappy), rel=0.1)
+    imputer.save(tmp_path / "m")
+    assert load(tmp_path / "m").transform(gappy) == pytest.approx(filled)
+
+
+def notes(n_rows=60):
+    rng = np.random.default_rng(0)
+    words = ["the", "nurse", "was", "kind", "but", "a", "long", "wait", "left", "my", "knee", "in", "pain"]
+    frame = pd.DataFrame({"id": [f"p{row:03}" for row in range(n_rows)], "x": rng.normal(size=n_rows)})
+    frame["day"] = pd.date_range("2024-01-01", periods=n_rows)
+    frame["spelt"], frame["y"] = frame.day.dt.strftime("%Y-%m-%d"), 2 * frame.x
+    frame["comment"] = [" ".join(rng.choice(words, 7)) for _ in range(n_rows)]
+    frame["side"] = np.where(frame.x > 0, "right", "left")
+    return frame.mask(rng.random(frame.shape) < 0.1)
+
+
+def test_text_dates_and_identifiers_pass_through():
+    frame, passed = notes(), ["id", "day", "spelt", "comment"]
+    with pytest.warns(PassedColumnWarning, match="'comment'.*categorical"):
+        filled = (imputer := ClusterImputer()).fit_transform(frame)
+    pd.testing.assert_frame_equal(filled[passed], frame[passed])
+    pd.testing.assert_frame_equal(
+        filled.drop(columns=passed), ClusterImputer().fit_transform(frame.drop(columns=passed))
+    )
+    pd.testing.assert_frame_equal(imputer.transform(frame), filled)
+    assert imputer.passed_columns_.tolist() == [0, 2, 3, 5] and not len(imputer.empty_columns_)
+
+
+def test_a_loaded_model_matches_columns_by_name(tmp_path):
+    frame = notes()
+    (imputer := ClusterImputer().fit(frame[["x", "y", "side"]])).save(tmp_path / "m")
+    later, loaded = frame[frame.columns[::-1]], load(tmp_path / "m")
+    expected = later.assign(**imputer.transform(frame[["x", "y", "side"]]))
+    pd.testing.assert_frame_equal(loaded.transform(later), expected)
+    assert loaded.transform(frame[["y", "x"]]).notna().all(axis=None)
+    with pytest.raises(ValueError, match="only 1 of the model's 3 columns"):
+        loaded.transform(frame[["id", "x"]])
+
+
+def test_draws_leave_no_model_for_single_fills():
+    X = hide(body(40))
+    (imputer := ClusterImputer().fit(X[:, :2])).draw(X, 2, random_state=0)
+    with pytest.raises(NotFittedError):
+        imputer.transform(X)

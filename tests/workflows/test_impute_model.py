@@ -91,7 +91,7 @@ def test_a_transposed_file_of_numbers_is_filled_as_it_was_saved(ssac):
     assert pd.read_csv("again.csv").s4[1] == pytest.approx(10, abs=1)
 
 
-@pytest.mark.parametrize("member", ["0/members", "0/wide/precision", "0/neighbours/related", "0/blends"])
+@pytest.mark.parametrize("member", ["0/members", "0/main/precision", "0/neighbours/related", "0/blends"])
 def test_parts_that_do_not_fit_are_damage(tmp_path, member):
     with zipfile.ZipFile(STORED / "survey.ssac") as whole, zipfile.ZipFile(tmp_path / "m", "w") as broken:
         np.save(other := io.BytesIO(), np.arange(70, 73))
@@ -105,3 +105,14 @@ def test_a_stored_model_of_version_1_fills_as_it_did(ssac):
     Path("later.csv").write_text("sex,age,share,births,stage,tick\nm,60,-1,,,\nf,24,,,,x\n")
     ssac("predict", STORED / "survey.ssac", "later.csv", "-o", "out.csv")
     assert Path("out.csv").read_text().splitlines()[1:] == ["m,60,30%,,Old,", "f,24,12%,1,Young,x"]
+
+
+def test_columns_that_never_had_gaps_come_first_and_plain_fills_are_named(ssac, first):
+    first["region"] = np.random.default_rng(1).choice(["north", "south", "east"], len(first), p=[0.8, 0.1, 0.1])
+    first.to_csv("first.csv", index=False)
+    ssac(FIRST)
+    first.loc[:3, "region"], first.loc[4, "region"] = "", "west"
+    first.to_csv("later.csv", index=False)
+    said = ssac("predict m later.csv -o out.csv")
+    assert "new, and stay as they are: west" in said and "little predicts them: region" in said
+    assert said.index("\nregion ") < said.index("\nage ")

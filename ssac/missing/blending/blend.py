@@ -44,32 +44,37 @@ class SourceScores:
         """Absolute for a number; 0 or 1 for a level."""
         return abs(self.blend(shares) - truth) if self.options is None else 1.0 * (self.blend(shares) != truth)
 
-    def all_errors(self, truth: Floats) -> Floats:
-        """`BLENDS` by cells."""
+    def all_errors(self, blends: Floats, truth: Floats) -> Floats:
+        """Blends by cells."""
         if self.options is not None:
-            best = (BLENDS @ self.scores.transpose(0, 2, 1)).argmax(axis=2)
+            best = (blends @ self.scores.transpose(0, 2, 1)).argmax(axis=2)
             return 1.0 * np.take_along_axis(self.options != truth[:, None], best, axis=1).T
-        values = BLENDS @ self.scores.T
+        values = blends @ self.scores.T
         if self.is_whole.any():
             np.rint(values, out=values, where=self.is_whole)
         values -= truth
         return np.abs(values, out=values)
 
 
-def likelihoods(errors: Floats, n_cells: Floats) -> Floats:
-    """Columns by `BLENDS`: the likelihood of their mean `errors` as if they were Laplace, up to a factor."""
+def blends_of(sources: Bools) -> Floats:
+    """The rows of `BLENDS` that use no other sources."""
+    return BLENDS[BLENDS @ ~sources == 0]
+
+
+def _likelihoods(errors: Floats, n_cells: Floats) -> Floats:
+    """Columns by blends: the likelihood of their mean `errors` as if they were Laplace, up to a factor."""
     errors = errors + errors[:, :1] / np.maximum(n_cells, 1)[:, None] ** 2 + 1e-300
     return (errors.min(axis=1, keepdims=True) / errors) ** (_TEMPERING * n_cells[:, None])
 
 
-def choose(by_column: Floats) -> Floats:
-    """Columns by sources: the mean blend for each column's `likelihoods`, under a prior learnt from all the columns."""
-    prior = np.ones(len(BLENDS))
+def choose(blends: Floats, errors: Floats, n_cells: Floats) -> Floats:
+    """Columns by sources: the posterior mean of the `blends`, under a prior learnt from all the columns."""
+    by_column, prior = _likelihoods(errors, n_cells), np.ones(len(blends))
     for _ in range(_EM_STEPS):
         posterior = by_column * prior
         posterior /= posterior.sum(axis=1, keepdims=True)
-        prior = posterior.sum(axis=0) + 1 / len(BLENDS)
-    shares = posterior @ BLENDS
+        prior = posterior.sum(axis=0) + 1 / len(blends)
+    shares = posterior @ blends
     shares[shares < _LEAST_SHARE] = 0
     return shares / shares.sum(axis=1, keepdims=True)
 

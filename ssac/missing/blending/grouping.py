@@ -1,7 +1,6 @@
 """Splits a table into groups of up to about a hundred related columns, and a group into small clusters."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster
 from scipy.special import betaincinv
 
 from ssac.attributes.balanced import balanced_clusters, similarity_tree
@@ -9,11 +8,11 @@ from ssac.core.types import Bools, Floats, Ints
 from ssac.missing.blending.features import FeatureTransform
 
 # Sizes count features, in which a model's cost is cubic. A table up to the first is one group.
-_ONE_GROUP, _MOST_TARGETS, _MOST_PREDICTORS = 128, 64, 32
+_ONE_GROUP, _MOST_TARGETS, _MOST_PREDICTORS = 128, 80, 24
 _SKETCH_ROWS = 512  # Grouping needs only rough correlations.
 _COLUMNS_AT_ONCE = 1024
 # With few rows, small clusters that refill their own gaps predict better: the wide model's fills are rough.
-_CLUSTER_SIZE, _SMALL_CLUSTER_SIZE, FEW_ROWS = 10, 6, 48
+_CLUSTER_SIZE, _SMALL_CLUSTER_SIZE, FEW_ROWS = 8, 6, 48
 _FALSE_POSITIVE_RATE = 0.01  # How often a column that is related to none may pass for related.
 
 
@@ -43,7 +42,12 @@ def cluster_labels(similarity: Floats, n_rows: int) -> Ints:
     n_clusters = round(len(similarity) / (_CLUSTER_SIZE if n_rows > FEW_ROWS else _SMALL_CLUSTER_SIZE))
     if n_clusters < 2:
         return np.zeros(len(similarity), np.intp)
-    return fcluster(similarity_tree(similarity), n_clusters, "maxclust").astype(np.intp) - 1
+    # Each column climbs to its last merge. SciPy's `fcluster` takes longer to check the tree than it took to grow.
+    merges, roots = similarity_tree(similarity)[: 1 - n_clusters, :2].astype(np.intp), np.arange(2 * len(similarity))
+    roots[merges] = len(similarity) + np.arange(len(merges))[:, None]
+    for _ in range(len(merges).bit_length()):
+        roots = roots[roots]
+    return np.unique(roots[: len(similarity)], return_inverse=True)[1]
 
 
 def correlations(Z: Floats, starts: Ints) -> tuple[Floats, Bools]:

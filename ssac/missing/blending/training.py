@@ -14,6 +14,7 @@ _PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)  # In half decades, from almost n
 _TRIAL_ROWS = 128  # A penalty is judged on a sample, since each trial conditions every row in it.
 _N_ROUNDS = 4  # Of refilling the gaps and refitting. Each costs a pass over the rows.
 _WIDE_FACTOR, _CLUSTER_FACTOR = 0.5, 0.2  # Of `_rough_penalties`: the start of the search, and the clusters' own.
+_LONE_FACTOR = 1.0  # The clusters' own where no wide model shares the blend, and so averages out their noise.
 _WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller this, the less an outlying row counts.
 
 
@@ -25,7 +26,7 @@ class LinearFit:
 
     def __init__(self, Z: Floats, features: FeatureTransform, hidden: HiddenCells) -> None:
         self._features, self._hidden = features, hidden
-        self._gaps, self._copy_gaps = GapBatches(np.isnan(Z)), GapBatches(hidden.copy_gaps[:, features.owners])
+        self._gaps = GapBatches(np.isnan(Z))
         self.filled, self.weights = np.where(self._gaps.is_gap, 0, Z), np.ones(len(Z))
 
     def wide(self, step: int | None, similarity: Floats) -> tuple[GaussianRidge, Floats, int]:
@@ -45,30 +46,38 @@ class LinearFit:
                 step = self._best_step(products, step)
             model = GaussianRidge.of(products, one, _PENALTIES[step : step + 1])
             if done < n_rounds - 1:
-                self.filled, distances = model.leave_out(self.filled, self.weights, self._gaps, False)
-                self.weights = 1 / (_WEIGHT_OFFSET + distances[:, 0] / np.sort(distances[:, 0])[len(distances) // 2])
-                self.weights /= self.weights.mean()
-        predictions = self._predict(model)
-        self.filled = np.where(self._gaps.is_gap, predictions[: len(self.filled)], self.filled)
-        return model, predictions, step
+                self._refill(model)
+        return model, self._predict(model), step
 
-    def clustered(self, labels: Ints, similarity: Floats) -> tuple[GaussianRidge, Floats]:
+    def clustered(self, labels: Ints, similarity: Floats, is_first: bool) -> tuple[GaussianRidge, Floats]:
         """A small model for each cluster of columns: with few rows, it estimates the close relations better."""
-        clusters, penalties = labels[self._features.owners], _CLUSTER_FACTOR * _rough_penalties(similarity, labels)
-        n_rounds = _N_ROUNDS - 1 if len(self.filled) <= FEW_ROWS else 1
+        factor = _LONE_FACTOR if is_first else _CLUSTER_FACTOR
+        clusters, penalties = labels[self._features.owners], factor * _rough_penalties(similarity, labels)
+        n_rounds = _N_ROUNDS - 1 if len(self.filled) <= FEW_ROWS else 1 + is_first
         for done in range(n_rounds):
             model = GaussianRidge.of(cross_products(self.filled, self.weights), clusters, penalties)
             if done < n_rounds - 1:
-                self.filled = model.leave_out(self.filled, self.weights, self._gaps, False)[0]
+                self._refill(model, reweigh=is_first)
         return model, self._predict(model)
+
+    def _refill(self, model: GaussianRidge, reweigh: bool = True) -> None:
+        self.filled, by_cluster = model.leave_out(self.filled, self.weights, self._gaps, False)
+        if reweigh:
+            distances = by_cluster.sum(axis=1)
+            self.weights = 1 / (_WEIGHT_OFFSET + distances / np.sort(distances)[len(distances) // 2])
+            self.weights /= self.weights.mean()
 
     def _predict(self, model: GaussianRidge) -> Floats:
         predictions, rows = model.leave_out(self.filled, self.weights, self._gaps, True)[0], self._hidden.copied
-        if not len(rows):
-            return predictions
-        return np.vstack(
-            [predictions, model.leave_out(self.filled[rows], self.weights[rows], self._copy_gaps, False)[0]]
+        copies = (
+            [model.leave_out(self.filled[rows], self.weights[rows], self._copy_gaps, False)[0]] if len(rows) else []
         )
+        self.filled = np.where(self._gaps.is_gap, predictions, self.filled)
+        return np.vstack([predictions, *copies]) if copies else predictions
+
+    @cached_property
+    def _copy_gaps(self) -> GapBatches:
+        return GapBatches(self._hidden.copy_gaps[:, self._features.owners])
 
     @cached_property
     def _samples(self) -> list[tuple[Ints, GapBatches, bool, Floats]]:

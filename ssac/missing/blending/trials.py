@@ -57,15 +57,7 @@ class HiddenCells:
         weights, tempered = (part[columns, rows] / chances[columns, rows] + 1e-12 for part in (likeness, mixed))
         weights, tempered = (part / np.bincount(columns, part)[columns] for part in (weights, tempered))
 
-        gaps = missing.astype(float)
-        with_gap, with_known = wanted.T.astype(float) @ gaps / np.maximum(n_gaps, 1)[:, None], likeness @ gaps
-        sizes = n_gaps[:, None], 1 / np.einsum("ij,ij->i", likeness, likeness)[:, None]
-        pooled = (with_gap * sizes[0] + with_known * sizes[1]) / (sizes[0] + sizes[1])
-        excess = with_gap - with_known
-        variances = pooled * (1 - pooled) * (1 / np.maximum(sizes[0], 1) + 1 / sizes[1])
-        is_companion = (excess > _LEAST_EXCESS) & (excess**2 > _COMPANION_SCORE**2 * variances)
-        np.fill_diagonal(is_companion, False)
-
+        with_gap, with_known, is_companion = _companions(missing, wanted, likeness)
         cells_of = partial(cls, rows, columns, weights, tempered, together=with_gap * is_companion, likeness=likeness)
         places, cells = rows.copy(), np.flatnonzero((needs_copy[:n_targets] | is_companion.any(axis=1))[columns])
         if not len(cells):
@@ -74,7 +66,7 @@ class HiddenCells:
         gap_rows = np.append(np.nonzero(wanted.T)[1], 0)
         models = gap_rows[(n_gaps.cumsum() - n_gaps)[own] + ranks * n_gaps[own] // np.bincount(own)[own]]
         # A row lacks some companions already, so not all of the real gap's are added.
-        added = is_companion * excess / np.maximum(with_gap * (1 - with_known), 1e-9)
+        added = is_companion * (with_gap - with_known) / np.maximum(with_gap * (1 - with_known), 1e-9)
         copy_gaps = missing[rows[cells]] | (missing[models] & ((ranks * _GOLDEN_RATIO % 1)[:, None] < added[own]))
         copy_gaps[np.arange(len(cells)), own] = True
         keys = np.column_stack([np.packbits(copy_gaps, axis=1), rows[cells, None].view(np.uint8)])
@@ -93,6 +85,22 @@ class HiddenCells:
         slopes = (mean(centred * errors) * reciprocal(mean(centred**2))).clip(0, 1)
         shifts = slopes * (np.einsum("tr,tr->t", control, self.likeness) - mean(own))
         return np.maximum(mean(errors) + shifts, mean(errors) / 2)
+
+
+def _companions(missing: Bools, wanted: Bools, likeness: Floats) -> tuple[Floats, Floats, Bools]:
+    """Targets by columns: the share missing in the target's gaps, in its known cells, and whether they truly differ."""
+    gaps, n_gaps = missing.astype(float), np.maximum(wanted.sum(axis=0), 1)
+    with_gap, with_known = wanted.T.astype(float) @ gaps / n_gaps[:, None], likeness @ gaps
+    is_companion = with_gap - with_known > _LEAST_EXCESS
+    np.fill_diagonal(is_companion, False)
+    # A G-test, since with a dozen gaps a normal approximation finds a false companion in every group.
+    pairs = np.nonzero(is_companion)
+    sizes = np.array([n_gaps, 1 / np.einsum("ij,ij->i", likeness, likeness)])[:, pairs[0]]
+    shares = np.array([with_gap[pairs], with_known[pairs]]).clip(1e-9, 1 - 1e-9)
+    pooled = (shares * sizes).sum(axis=0) / sizes.sum(axis=0)
+    divergences = shares * np.log(shares / pooled) + (1 - shares) * np.log((1 - shares) / (1 - pooled))
+    is_companion[pairs] = 2 * (sizes * divergences).sum(axis=0) > _COMPANION_SCORE**2
+    return with_gap, with_known, is_companion
 
 
 def _likeness(Z: Floats, wanted: Bools, known: Bools) -> Floats:
