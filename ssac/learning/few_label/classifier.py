@@ -307,7 +307,7 @@ class FewLabelClassifier(ScoringClassifier):
 
     @cached_property
     def explanation_(self) -> Explanation:
-        modules = find_modules(self._matrix, self._codes, self.columns_.n_levels).labels
+        modules = find_modules(self._matrix, self._codes, self.columns_.n_levels, levels=self.columns_.levels).labels
         return Explanation.of(self._table, self.predictor_, modules)
 
     @property
