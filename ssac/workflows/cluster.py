@@ -150,6 +150,9 @@ def _read(
 def _attributes(inputs: Inputs) -> tuple[Any, list[str]]:
     """Of free text, only the commonest single words: rare ones go together by chance, and a pair with its words."""
     names, terms = inputs.schema.attributes, inputs.schema.terms
+    if isinstance(inputs.X, pd.DataFrame):  # Its levels are numbers, and ratings are known by their names.
+        for j, levels in enumerate(inputs.schema.nominal.values(), start=len(inputs.schema.numeric)):
+            inputs.X[j] = inputs.X[j].cat.rename_categories(levels)
     if not terms:
         return inputs.X, names
     n_rows = np.bincount(inputs.X.indices, minlength=len(terms))[: len(terms)] * [" " not in term for term in terms]

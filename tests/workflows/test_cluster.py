@@ -79,6 +79,16 @@ def test_a_wide_tables_modules_are_listed_with_signs_and_no_tree(ssac, table):
     assert "--+" not in said
 
 
+def test_ratings_in_words_keep_their_direction(ssac, table):
+    numbers = table.filter(like="x").assign(x2=-table.x2)
+    words = numbers.apply(pd.qcut, q=4, labels=["Never", "Rarely", "Often", "Always"])
+    words.assign(age=table.y0).to_csv("in.csv", index=False)
+    assert "taken in their order: x0, x1, x2" in ssac("cluster in.csv -o out.csv --scores scores.csv")
+    membership = pd.read_csv("out.csv", index_col=0).membership
+    assert membership["x2"] < -0.8 < 0.8 < membership["x0"]
+    assert pd.read_csv("scores.csv").module_1.corr(table.x0) > 0.9
+
+
 def test_ratings_in_unknown_words_get_advice(ssac, table):
     words = table.filter(like="x").apply(pd.qcut, q=3, labels=["nie", "manchmal", "oft"])
     words.to_csv("in.csv", index=False)
