@@ -137,6 +137,12 @@ def test_a_format_that_declares_no_codes_holds_none(ssac, study, ending, options
     assert set(out.smoker.dropna()) - {""} == {"Yes", "No"}
 
 
+def test_not_applicable_follows_a_drawn_answer(ssac, study):
+    assert "cigs smoker is No" in " ".join(ssac("impute in.sav -o out.csv --draws 3").split())
+    out = pd.read_csv("out.csv").query("`.imp` > 0")
+    assert out.cigs.notna().equals(out.smoker == "Yes") and set(out.smoker[out[".id"] <= 20]) == {"Yes", "No"}
+
+
 def test_an_unnamed_code_stops_the_draws(ssac, survey):
     survey.assign(income=survey.income.replace("?", "-999")).to_csv("in.csv", index=False)
     message = " ".join(ssac.refuses("impute in.csv -o out.csv --draws 2").split())
