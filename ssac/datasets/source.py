@@ -65,7 +65,7 @@ class Source:
 
         table = self.read_as_saved()
         if genes_as_columns and self.transpose is None and not self.more and has_samples_in_columns(table):
-            return self.turned(table).assuming(transposition("its rows are named as genes are"))
+            return self.turned(table).assuming(transposition("its rows have the names of genes"))
         if table.has_genes:
             table = replace(table, columns=[c.marked(is_written=False) if c.is_gene else c for c in table.columns])
         return self.turned(table) if self.transpose else self._with_vectors(table)
@@ -109,7 +109,7 @@ class Source:
     def turned(self, table: Table) -> Table:
         """Rows for columns. `id`, `ignore` and `use` may name the file's columns as well as its rows."""
         from ssac.datasets.tables.annotations import as_annotations
-        from ssac.datasets.tables.guesses.orientation import annotation_columns, name_column
+        from ssac.datasets.tables.guesses.orientation import annotation_columns, leading_indexes, name_column
 
         if self.more:
             raise SsacError(f"{self.path}: files with their cases in columns are not stacked. Join them into one.")
@@ -118,11 +118,10 @@ class Source:
         # `id` is also the transposed table's name for its cases.
         if self.id and table.has(self.id) and self.id != "id":
             self.id, self._named_by = None, self.id
-        first, guesses = name_column(table)
-        named_by, guesses = (table.find(self._named_by), []) if self._named_by else (first, guesses)
+        named_by, guesses = (table.find(self._named_by), []) if self._named_by else name_column(table)
         self.ignore, ignored = _parted(table, self.ignore, named_by)
         self.use, used = _parted(table, self.use, named_by)
-        indexes = set(range(first)) - used - {named_by}
+        indexes = set(leading_indexes(table) if named_by else ()) - used - {named_by}
         ignored |= {named_by, *indexes}
         annotations, about_annotations = annotation_columns(table, ignored | used)
         dropped = {*ignored, *annotations}

@@ -44,7 +44,7 @@ def read_inputs(
     Unless it is wanted `as_frame`, text becomes counts of words, and each number of a vector a column.
     """
     if not reserved and source.transpose is None and not source.turned_columns and has_genes_in_rows(table):
-        table = table.assuming(Guess("each row is a case, though the rows are named as genes are", "--transpose"))
+        table = table.assuming(Guess("each row is a sample, though the rows have the names of genes", "--transpose"))
     roles, schema = Roles.of(table, source, reserved, classes, by_subject=True), Schema()
     table, codes = roles.table, {}
     numbers = _numbers(roles, schema, labelled)

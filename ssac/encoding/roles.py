@@ -64,7 +64,7 @@ class Roles:
             reasons |= dict.fromkeys(totals, "reads in no gene")
             names = [table.names[j] for j in totals]
             table = table.assuming(
-                Guess(f"totals of unassigned reads are no genes: {some(names)}", option("--numeric", names))
+                Guess(f"totals of unassigned reads are not genes: {some(names)}", option("--numeric", names))
             )
         texts = dict[int, str]()
         if by_subject:

@@ -1,6 +1,6 @@
 """The R code that reads a long form into mice."""
 
-from ssac.datasets.tables.csv_writer import _separator
+from ssac.datasets.tables.csv_writer import separator_for
 from ssac.workflows.long_form import DELIMITED, LABELLED, OWN_COLUMNS, LongForm
 
 # readxl would judge a column by its first thousand cells, which may all be gaps.
@@ -34,7 +34,7 @@ def mids_code(form: LongForm) -> str:
 
 
 def _read_csv(form: LongForm, name: str) -> str:
-    separator = _separator(form.data.table, form.extension)
+    separator = separator_for(form.data.table, form.extension)
     options = [] if separator == "," else ['sep = "{}"'.format(separator.replace("\t", "\\t"))]
     options += ['dec = ","'] * (form.data.table.decimal == ",") + ['na.strings = ""'] * (not form.mark)
     return f"read.csv({', '.join([name, *options])})"

@@ -290,8 +290,8 @@ def test_an_h5ad_of_the_old_layout(real_data, h5ad, tmp_path):
 def test_a_missing_extra_is_named(name, extra, saved, refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, extra, None)
     path = saved(b"\x01", name)
-    assert f"pip install 'ssac[{extra}]'" in refusal(path)
-    with pytest.raises(SsacError, match=rf"ssac\[{extra}\]"):
+    assert f"pip install {extra}" in refusal(path)
+    with pytest.raises(SsacError, match=f"pip install {extra}"):
         write_table(read_table(saved("a,b\n1,2\n")), path)
 
 

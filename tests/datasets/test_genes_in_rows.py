@@ -25,6 +25,8 @@ def described(table, *genes):
     [
         FRAME.to_csv(index=False),
         FRAME.to_csv(),
+        FRAME[[*SAMPLES, "symbol", "length", "gene_id"]].to_csv(index=False),
+        FRAME[[*SAMPLES, "symbol", "length", "gene_id"]].to_csv(),
         FRAME.set_axis(range(1, 13)).to_csv(index_label=False),
         FRAME.set_axis(range(1, 13)).to_csv(index_label="No"),
         FRAME.rename_axis("Unnamed: 0").reset_index().to_csv(),

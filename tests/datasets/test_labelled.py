@@ -154,7 +154,10 @@ def test_csv_gets_labels_and_is_told_what_it_lacks(tmp_path, cells_of, caplog):
     write_table(read_table(SURVEYS[2]), tmp_path / "a.csv")
     cells = cells_of(tmp_path / "a.csv")
     assert cells["often"][1:5] == ["Très souvent", "Not applicable", "Refused", ""]
-    assert cells["income"][:3] == ["1200.5", ".a", "900"] and "no variable labels" in caplog.text
+    assert cells["income"][:3] == ["1200.5", ".a", "900"] and "an ordinary cell" in caplog.text
+    caplog.clear()
+    write_table(read_table(SURVEYS[2]).take(np.array([0])), tmp_path / "a.csv")
+    assert "no variable labels" in caplog.text and "an ordinary cell" not in caplog.text
 
 
 @pytest.mark.parametrize("name", ["a.sav", "a.dta"])

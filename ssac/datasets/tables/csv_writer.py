@@ -18,7 +18,7 @@ _BATCH_BYTES = 2**23
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
     """A new file holds the table alone, for other programs to read. Its own file keeps its title and layout too."""
     table = table.dense().with_skipped()
-    dialect, separator = table.dialect, _separator(table, extension)
+    dialect, separator = table.dialect, separator_for(table, extension)
     margins = table.origin if in_place and isinstance(table.origin, Margins) else None
     if separator != dialect.separator:
         table = replace(table, dialect=replace(dialect, quotes=True))
@@ -56,7 +56,7 @@ def _header(table: Table, columns: list[Column], separator: str) -> str:
     return separator.join(quoted.to_pylist())
 
 
-def _separator(table: Table, extension: str) -> str:
+def separator_for(table: Table, extension: str) -> str:
     """The input's own separator, unless a change of extension asks for another."""
     if table.dialect.separator and table.dialect.extension == extension:
         return table.dialect.separator

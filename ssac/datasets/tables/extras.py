@@ -7,8 +7,7 @@ from ssac.datasets.tables.limits import TableError
 
 
 def import_extra(name: str) -> Any:
-    """Each extra bears the name of its library."""
     try:
         return import_module(name)
     except ImportError:
-        raise TableError(f"its format needs {name}. Run `pip install 'ssac[{name}]'`.") from None
+        raise TableError(f"its format needs {name}. Run `pip install {name}`.") from None

@@ -176,7 +176,13 @@ def write_table(table: Table, path: str | Path) -> None:
             f"{path}: {text!r} can't be written in {table.dialect.encoding}. Save the input as UTF-8."
         ) from None
     if extension not in _LABELLED and any(column.variable for column in table.columns):
-        logging.getLogger("ssac").warning(
-            "Note: the output holds the labels of categories and not their codes. It has no variable labels or "
-            "formats, and a missing code that is left is an ordinary cell. To keep all, write .sav or .dta."
-        )
+        _note_lost_metadata(table)
+
+
+def _note_lost_metadata(table: Table) -> None:
+    has_codes = any(set(c.gaps).intersection(c.spelt().unique().to_pylist()) for c in table.columns if c.gaps)
+    logging.getLogger("ssac").warning(
+        "Note: the output holds the labels of categories and not their codes. It has no variable labels or "
+        "formats%s. To keep all, write .sav or .dta.",
+        ", and a missing code that is left is an ordinary cell" * has_codes,
+    )

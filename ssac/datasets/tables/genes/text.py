@@ -43,7 +43,7 @@ def _gct(data: bytes, dialect: Dialect) -> Table:
     if found != (n_genes, n_samples):
         raise TableError(
             f"line 2 promises {counted(n_genes, 'gene')} and {counted(n_samples, 'sample')}, but there are "
-            f"{max(found[0], 0):,} and {max(found[1], 0):,}. Copy the file again, or mend that line."
+            f"{max(found[0], 0):,} and {max(found[1], 0):,}. Copy the file again, or correct that line."
         )
     samples = range(1 + n_gene_fields, len(table.columns))
     fields = zip(*(table.spelt(j, n_sample_fields).to_pylist() for j in (0, *samples)), strict=True)
@@ -72,7 +72,7 @@ def _feature_counts(data: bytes, dialect: Dialect) -> Table:
     is_gene = ~(is_blank(table.spelt(places["chr"])) & is_blank(table.spelt(places["strand"])))
     if is_gene.any() and not is_gene.all():
         rows = some(list(map(str, table.row_numbers[~is_gene])))
-        guess = Guess(f"rows with no Chr or Strand are no genes: {rows}", "fill those in")
+        guess = Guess(f"rows with no Chr or Strand are not genes: {rows}", "fill those in")
         table = table.take(np.flatnonzero(is_gene)).assuming(guess)
     return _by_sample(table, samples, [], dialect, places["geneid"])
 
@@ -151,11 +151,13 @@ def _by_sample(
         if unread.any():
             row = int(unread.argmax())
             cell = table.spelt(j)[row].as_py()
-            raise TableError(f"{table.place(row, j)} holds {cell[:40]!r}, which is no finite number. Mend or clear it.")
+            raise TableError(
+                f"{table.place(row, j)} holds {cell[:40]!r}, which is not a finite number. Correct or clear it."
+            )
         matrix[place] = values
     taken = f"each of the file's {counted(len(samples), 'sample')} is a row"
     if fields := as_annotations(table, sorted(set(range(len(table.columns))) - {named_by, *samples})):
-        taken += f", and the genes' annotations are no samples ({some([field.header for field in fields])})"
+        taken += f", and the genes' annotations are not samples ({some([field.header for field in fields])})"
     guesses = [Guess(taken, "--no-transpose"), *table.guesses]
     ids = Column.of("sample", [table.columns[j].header.strip() for j in samples])
     by_sample = gene_table(ids, annotations, table.text(named_by).tolist(), matrix, dialect, guesses)

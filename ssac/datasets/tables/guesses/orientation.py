@@ -45,36 +45,46 @@ def is_index(table: Table, j: int) -> bool:
     return is_row_numbers(table, j)
 
 
+def leading_indexes(table: Table) -> range:
+    return range(next((j for j in range(len(table.columns)) if not is_index(table, j)), 0))
+
+
 def name_column(table: Table) -> tuple[int, list[Guess]]:
-    """The column that names the rows: the first, unless it only numbers them and their names follow."""
-    j = next((j for j in range(len(table.columns)) if not is_index(table, j)), 0)
-    if not j:
-        return 0, []
-    names, ((_, _, is_word),) = table.text(j), table.parsed([j])
-    is_named = _GENE_NAMES.fullmatch(_letters(table.names[j]))
-    if not is_named and (is_word.mean() < 0.9 or len(set(names)) < 0.9 * len(names)):
-        return 0, []
-    taken = f"column {table.names[j]} names the rows, and {table.names[0]} only numbers them"
-    return j, [Guess(taken, option("--id", table.names[:1]))]
+    """The column that names the rows: the first, unless it holds row numbers or values and the names follow."""
+    first = len(leading_indexes(table))
+    ((_, _, is_word),) = table.parsed([first])
+    if is_word.mean() >= 0.9:
+        j = first if first and (_names_genes(table, first) or len(set(table.text(first))) >= 0.9 * table.n_rows) else 0
+    elif not first and (describes_genes(table.names[0]) or not table.columns[0].header.strip()):
+        j = 0  # Such as Entrez ids.
+    else:
+        j = next((j for j in range(first, len(table.columns)) if _names_genes(table, j)), 0)
+    taken = f"column {table.names[j]} names the rows, since {table.names[0]} holds numbers"
+    return j, [Guess(taken, option("--id", table.names[:1]))] * bool(j)
+
+
+def _names_genes(table: Table, j: int) -> bool:
+    return bool(_GENE_NAMES.fullmatch(_letters(table.names[j])))
 
 
 def has_genes_in_rows(table: Table) -> bool:
     """Whether the rows are named as genes are, by their column's name or by their ids."""
-    if table.has_genes or table.n_rows <= len(table.columns):
+    if table.has_genes:
         return False
     j, _ = name_column(table)
     first = table.spelt(j, 100).to_pylist()
-    if _GENE_NAMES.fullmatch(_letters(table.names[j])):
+    if _names_genes(table, j):
         return len(set(first)) > len(first) / 2  # A list of mutations names each gene many times.
     return sum(bool(_GENE_ID.match(name)) for name in first) > len(first) / 2
 
 
 def has_samples_in_columns(table: Table) -> bool:
     """Whether the rows are genes, and the columns measure them on one scale, as different properties would not."""
-    if not has_genes_in_rows(table):
+    # A sheet that was already transposed keeps `gene` in its corner.
+    if table.n_rows <= len(table.columns) or not has_genes_in_rows(table):
         return False
-    named_by, _ = name_column(table)
-    others = {*range(named_by + 1), *annotation_columns(table, range(named_by + 1))[0]}
+    others = {name_column(table)[0], *leading_indexes(table)}
+    others.update(annotation_columns(table, others)[0])
     parts = table.parsed(j for j in range(len(table.columns)) if j not in others)
     spreads = [known.std() for _, values, _ in parts if len(known := values[np.isfinite(values)])]
     if len(spreads) < _FEWEST_SAMPLES:
@@ -102,7 +112,8 @@ def annotation_columns(table: Table, ignored: Collection[int]) -> tuple[list[int
     """The columns that describe the rows, such as a gene's name or length, and so are no cases."""
     words = {j for j, kind in enumerate(column_kinds(table)) if kind not in ("numeric", "empty")} - {*ignored}
     js = [j for j in sorted(words) if not any(_alike(table, j, k) for k in words & {j - 1, j + 1})]
-    named = [j for j, name in enumerate(table.given_names) if describes_genes(name) or (not j and is_index(table, j))]
+    named = [j for j, name in enumerate(table.given_names) if describes_genes(name)]
+    named += [j for j, column in enumerate(table.columns) if not column.header.strip() and is_row_numbers(table, j)]
     named = [j for j in named if j not in js and j not in ignored]
     guesses = [
         Guess(
