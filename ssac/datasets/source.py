@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ssac.core.errors import SsacError
+from ssac.core.garbage import collection_paused
 from ssac.core.wording import counted
 
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ class Source:
         if genes_as_columns and self.transpose is None and not self.more and has_samples_in_columns(table):
             return self.turned(table).assuming(transposition("its rows have the names of genes"))
         if table.has_genes:
-            table = replace(table, columns=[c.marked(is_written=False) if c.is_gene else c for c in table.columns])
+            with collection_paused():
+                table = replace(table, columns=[c.marked(is_written=False) if c.is_gene else c for c in table.columns])
         return self.turned(table) if self.transpose else self._with_vectors(table)
 
     def read_as_saved(self) -> Table:

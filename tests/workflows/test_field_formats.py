@@ -57,6 +57,15 @@ def test_every_command_takes_a_10x_folder(ssac, counts):
     assert "would be lost" in ssac.refuses("predict m run -o run/barcodes.tsv --force")
 
 
+def test_cluster_takes_genes_by_samples_as_pandas_writes_them(ssac, counts):
+    counts.loc["__no_feature"], counts.loc["__ambiguous"] = counts.sum() * 9, counts.sum() * 2
+    counts.insert(0, "symbol", "sym" + counts.index)
+    counts.rename_axis("gene_id").reset_index().to_csv("genes.csv")
+    assert "--no-transpose" in ssac("cluster genes.csv -o modules.csv")
+    modules = ssac.cells("modules.csv")
+    assert dict(zip(modules["attribute"], modules["symbol"], strict=True)) == {f"G{j}": f"symG{j}" for j in range(40)}
+
+
 @pytest.fixture
 def survey(ssac):
     pyreadstat = pytest.importorskip("pyreadstat")

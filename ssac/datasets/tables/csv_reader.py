@@ -12,6 +12,7 @@ import pyarrow.csv
 
 from ssac.core.types import Ints
 from ssac.core.wording import counted
+from ssac.datasets.tables.arrow_input import arrow_input
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.csv_text import Record, Text
 from ssac.datasets.tables.guesses import Guess
@@ -206,7 +207,7 @@ def _parse(body: pa.Buffer, separator: str, header: Row, quoted: bool, block_siz
     names = list(map(str, range(len(header))))
     block_size = min(max(block_size, 2**22, 4096 * len(header)), 2**30)
     content = pyarrow.csv.read_csv(
-        pa.BufferReader(body),
+        arrow_input(body),
         pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
         pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ssac.datasets.tables.arrow_input import arrow_input
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.limits import TableError, check_expansion, check_shape
 from ssac.datasets.tables.parquet_pandas import PandasMetadata
@@ -58,7 +59,7 @@ def _is_index(column: Column, schema: pa.Schema, frame: PandasMetadata) -> bool:
 
 def _load(data: bytes) -> ParquetOrigin:
     """The content, once its declared size and the size of its repeated text are within the limits."""
-    file = pq.ParquetFile(pa.BufferReader(data), pre_buffer=True)
+    file = pq.ParquetFile(arrow_input(data), pre_buffer=True)
     metadata = file.metadata
     check_shape(metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
@@ -69,7 +70,7 @@ def _load(data: bytes) -> ParquetOrigin:
     n_values = sum(group.column(j).num_values for group in groups for j in range(metadata.num_columns))
     check_expansion(len(data), 2 * n_values)
     texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
-    content = pq.ParquetFile(pa.BufferReader(data), metadata=metadata, read_dictionary=texts).read()
+    content = pq.ParquetFile(arrow_input(data), metadata=metadata, read_dictionary=texts).read()
     content.validate(full=True)
     check_expansion(len(data), sum(_text_size(chunk) for cells in content.columns for chunk in cells.chunks))
     plain = pa.schema(field.with_type(_WITHOUT_VIEWS.get(field.type, field.type)) for field in file.schema_arrow)
