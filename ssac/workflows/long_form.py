@@ -88,12 +88,11 @@ class LongForm:
 
     def _to_blank(self, table: Table, j: int) -> Ints:
         """The gaps to draw and every coded one, in any column, but for the codes that the output declares."""
-        if j in self.data.places:
-            is_coded = pd.isna(self.data.column(j)) & (table.spelt(j).to_numpy() != "")
-        elif codes := table.gaps_of(j):
-            is_coded = pc.is_in(pc.utf8_trim_whitespace(table.spelt(j)), pa.array(codes))
-        else:
-            is_coded = []
+        is_coded = np.zeros(table.n_rows, bool)
+        if codes := table.gaps_of(j):
+            is_coded |= pc.is_in(pc.utf8_trim_whitespace(table.spelt(j)), pa.array(codes)).to_numpy()
+        if j in self.data.places and (is_gap := pd.isna(self.data.column(j))).any():
+            is_coded |= is_gap & pc.not_equal(table.spelt(j), "").to_numpy()
         rows, variable = np.flatnonzero(is_coded), table.columns[j].variable
         if j in self.data.gaps:
             rows = np.union1d(rows, self.data.gaps[j])

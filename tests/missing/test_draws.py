@@ -8,7 +8,7 @@ from ssac.core.errors import SsacError
 from ssac.missing import EmptyColumnWarning
 from ssac.missing.draws import draw_tables
 from ssac.missing.draws.matching import match
-from ssac.missing.draws.tables import ColumnDraws, TableDraws
+from ssac.missing.draws.record import ColumnDraws, TableDraws
 from ssac.missing.skips import SkipPatterns, SkipRule
 from ssac.stats import pool
 

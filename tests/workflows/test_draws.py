@@ -137,6 +137,17 @@ def test_a_format_that_declares_no_codes_holds_none(ssac, study, ending, options
     assert set(out.smoker.dropna()) - {""} == {"Yes", "No"}
 
 
+def test_a_refusal_that_another_code_explains_is_no_value_either(ssac, study):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    study.loc[:9, "cigs"] = -9
+    labels, missing = {"cigs": {-1: "Not applicable"}}, {"smoker": [-9], "cigs": [-9, -1]}
+    pyreadstat.write_sav(study.astype(float), "in.sav", variable_value_labels=labels, missing_ranges=missing)
+    ssac("impute in.sav -o out.csv --draws 2 --ignore wave --columns cigs")
+    assert pd.read_csv("out.csv").smoker.isna().sum() == 60
+    ssac("impute in.sav -o out.csv --draws 2 --ignore wave --force")
+    assert pd.read_csv("out.csv").query("`.imp` > 0 and `.id` <= 20").smoker.tolist() == ([1] * 10 + [0] * 10) * 2
+
+
 def test_not_applicable_follows_a_drawn_answer(ssac, study):
     assert "cigs smoker is No" in " ".join(ssac("impute in.sav -o out.csv --draws 3").split())
     out = pd.read_csv("out.csv").query("`.imp` > 0")
