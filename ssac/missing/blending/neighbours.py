@@ -25,6 +25,8 @@ _MOST_QUERIES, _CELLS_AT_ONCE = 128, 1 << 17
 # Steps to a standard deviation, the furthest step, and the weights' sum: no sum of products passes 2^24.
 _STEPS, _FURTHEST, _TOTAL_WEIGHT = 32, 128, 200
 _PLACE_BITS = 1023  # A distance's lowest bits make way for the donor's place in its window.
+_ROW_BITS = (1 << 20) - 1
+_RUNNING_SUM = np.triu(np.ones((N_NEIGHBOURS, N_NEIGHBOURS), np.float32))
 _CODE_BITS = np.array([1, 1, 1, 3, 3, 7, 7, 7, 7, 12])  # By number of levels.
 
 
@@ -79,23 +81,22 @@ class NeighbourIndex:
         queries, weights = np.where(is_known, queries, 0), self.weights[columns] * is_known
         size = min(N_NEIGHBOURS, self.reference.shape[1])
         donors, distances = np.empty((len(rows), size), np.intp), np.empty((len(rows), size), np.float32)
-        n_rows, tiles = self.reference.shape[1], list[tuple[Ints, Ints]]()
-        if n_rows <= _WINDOW:
-            tiles = _tiles(columns, n_rows)
-        elif len(columns):
-            tiles = [
-                (columns[cells[:1]], cells)
-                for cells in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(columns)) + 1)
-            ]
+        n_rows = self.reference.shape[1]
+        keys = columns * n_rows + (self._window_starts(columns, queries[:, -1]) if n_rows > _WINDOW else 0)
+        by_key = keys.argsort(kind="stable")
+        tiles = _tiles(keys[by_key], min(n_rows, _WINDOW))
 
         def work(part: slice) -> None:
-            for targets, cells in tiles[part]:
-                if n_rows <= _WINDOW:
-                    tables = np.ascontiguousarray(self.reference[self.related[targets]].transpose(0, 2, 1))
-                    found = _search(tables, self.is_known[targets], queries[cells], weights[cells])
+            for firsts, places in tiles[part]:
+                targets, cells = firsts // n_rows, by_key[places]
+                if n_rows > _WINDOW:
+                    window = self._sorted[0].take(firsts[:, None] + np.arange(_WINDOW))
+                    tables, is_known = self._windows(targets, window), self.is_known[targets[:, None], window]
                 else:
-                    found = self._search_windows(int(targets[0]), queries[cells], weights[cells])
-                donors[cells], distances[cells] = found
+                    tables = np.ascontiguousarray(self.reference[self.related[targets]].transpose(0, 2, 1))
+                    is_known = self.is_known[targets]
+                found, distances[cells] = _search(tables, is_known, queries[cells], weights[cells])
+                donors[cells] = self._sorted[0].take(firsts[:, None, None] + found) if n_rows > _WINDOW else found
 
         in_parts(work, len(tiles), len(rows) * min(n_rows, _WINDOW) // 32)
         is_donor = self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors) & (donors != own[:, None])
@@ -103,25 +104,35 @@ class NeighbourIndex:
         return donors, votes / (np.einsum("ij->i", votes)[:, None] + 1e-30)
 
     @cached_property
-    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each target's rows in order of prediction, with its gaps last, and those predictions."""
+    def _sorted(self) -> tuple[np.ndarray, Ints, Ints]:
+        """Each target's rows in order of prediction, with its gaps last; their sort keys; and its last window."""
         linear = np.where(self.is_known, self.reference[-len(self.is_known) :], np.inf)
-        order = linear.argsort(axis=1, kind="stable").astype(np.int32)
-        return order, np.take_along_axis(linear, order, axis=1)
+        keys = _sort_keys(np.arange(len(linear))[:, None], linear) + np.arange(linear.shape[1])
+        keys.sort()
+        return (keys & _ROW_BITS).astype(np.int32), keys.ravel(), np.maximum(self.is_known.sum(axis=1) - _WINDOW, 0)
 
-    def _search_windows(self, j: int, queries: np.ndarray, weights: np.ndarray) -> tuple[Ints, np.ndarray]:
+    @cached_property
+    def _by_row(self) -> np.ndarray:
+        return np.ascontiguousarray(self.reference.T)
+
+    def _window_starts(self, columns: Ints, linear: np.ndarray) -> Ints:
         """In a long table, a search looks at one of some overlapping windows: that whose predictions are nearest."""
-        order, linear = self._sorted[0][j], self._sorted[1][j]
-        step, last = _WINDOW // 3, max(0, linear.searchsorted(np.inf) - _WINDOW)
-        firsts = ((linear.searchsorted(queries[:, -1]) - step) // step * step).clip(0, last)
-        by_window, table = firsts.argsort(kind="stable"), self.reference[self.related[j]].T
-        table = np.ascontiguousarray(table) if len(queries) > 8 else table
-        donors, distances = np.empty((len(queries), N_NEIGHBOURS), np.intp), np.empty((len(queries), N_NEIGHBOURS))
-        for starts, cells in _tiles(firsts[by_window], _WINDOW):
-            window, cells = order[starts[:, None] + np.arange(_WINDOW)], by_window[cells]
-            places, distances[cells] = _search(table[window], self.is_known[j, window], queries[cells], weights[cells])
-            donors[cells] = order[starts[:, None, None] + places]
-        return donors, distances
+        _, keys, lasts = self._sorted
+        ranks, step = keys.searchsorted(_sort_keys(columns, linear)) - columns * self.reference.shape[1], _WINDOW // 3
+        return ((ranks - step) // step * step).clip(0, lasts[columns])
+
+    def _windows(self, targets: Ints, rows: Ints) -> np.ndarray:
+        """Tiles by donors by coordinates."""
+        tables = np.empty((*rows.shape, self.related.shape[1]), np.float32)
+        for table, target, window in zip(tables, targets, rows, strict=True):
+            self._by_row.take(window, axis=0).take(self.related[target], axis=1, out=table, mode="clip")
+        return tables
+
+
+def _sort_keys(targets: Ints, values: np.ndarray) -> Ints:
+    """Whole numbers in order of target and then of value, with room for a row below. They sort faster than pairs."""
+    bits = (values + np.float32(0)).view(np.int32).astype(np.int64)
+    return ((targets.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF))) * (_ROW_BITS + 1)
 
 
 def _tiles(keys: Ints, n_donors: int) -> list[tuple[Ints, Ints]]:
@@ -169,5 +180,5 @@ def _search(tables: np.ndarray, is_donor: Bools, queries: np.ndarray, weights: n
 
 def weighted_medians(values: Floats, votes: Floats) -> Floats:
     order = values.argsort(axis=1) + (np.arange(len(values)) * values.shape[1])[:, None]
-    below = votes.take(order) @ np.triu(np.ones((values.shape[1],) * 2, votes.dtype))
+    below = votes.take(order) @ _RUNNING_SUM[: votes.shape[1], : votes.shape[1]]
     return values.take(order[np.arange(len(order)), (below >= 0.49999).argmax(axis=1)])
