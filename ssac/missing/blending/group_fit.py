@@ -6,7 +6,7 @@ from ssac.core.types import Bools, Floats
 from ssac.missing.blending.blend import CLUSTER, NEAREST, WIDE
 from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.group_model import GroupModel, RowPredictions
-from ssac.missing.blending.grouping import cluster_labels, correlations
+from ssac.missing.blending.grouping import correlations
 from ssac.missing.blending.neighbours import NeighbourIndex, coordinates
 from ssac.missing.blending.settings import GroupSettings, PilotFindings
 from ssac.missing.blending.training import LinearFit
@@ -29,10 +29,10 @@ def fit_group(
     if uses[WIDE]:
         main, by_main, step = fit.wide(settings.penalty_step, similarity)
     else:
-        main, by_main = fit.clustered(cluster_labels(similarity, len(X)), similarity, is_first=True)
+        main, by_main = fit.clustered(similarity, uses)
     filled, by_cluster = fit.filled, by_main
     if uses[WIDE] and uses[CLUSTER]:
-        second, by_cluster = fit.clustered(cluster_labels(similarity, len(X)), similarity, is_first=False)
+        second, by_cluster = fit.clustered(similarity, uses)
 
     known, neighbours, points = np.ascontiguousarray(~missing.T[:n_targets]), None, None
     if uses[NEAREST]:

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from ssac.core.types import Bools, Floats, Ints
+from ssac.missing.blending.blend import NEAREST, WIDE
 from ssac.missing.blending.features import FeatureTransform
-from ssac.missing.blending.grouping import FEW_ROWS
+from ssac.missing.blending.grouping import FEW_ROWS, cluster_labels
 from ssac.missing.blending.ridge import GapBatches, GaussianRidge, cross_products
 from ssac.missing.blending.trials import HiddenCells
 
@@ -14,7 +15,7 @@ _PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)  # In half decades, from almost n
 _TRIAL_ROWS = 128  # A penalty is judged on a sample, since each trial conditions every row in it.
 _N_ROUNDS = 4  # Of refilling the gaps and refitting. Each costs a pass over the rows.
 _WIDE_FACTOR, _CLUSTER_FACTOR = 0.5, 0.2  # Of `_rough_penalties`: the start of the search, and the clusters' own.
-_LONE_FACTOR = 1.0  # The clusters' own where no wide model shares the blend, and so averages out their noise.
+_LONE_FACTOR = 1.0  # The clusters' own where no neighbours share the blend, and so average out their noise.
 _WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller this, the less an outlying row counts.
 
 
@@ -49,9 +50,13 @@ class LinearFit:
                 self._refill(model)
         return model, self._predict(model), step
 
-    def clustered(self, labels: Ints, similarity: Floats, is_first: bool) -> tuple[GaussianRidge, Floats]:
-        """A small model for each cluster of columns: with few rows, it estimates the close relations better."""
-        factor = _LONE_FACTOR if is_first else _CLUSTER_FACTOR
+    def clustered(self, similarity: Floats, uses: Bools) -> tuple[GaussianRidge, Floats]:
+        """A small model for each cluster of columns: with few rows, it estimates the close relations better.
+
+        `uses` marks the group's sources. With no wide model before it, it refills the gaps and weighs the rows itself.
+        """
+        labels, is_first = cluster_labels(similarity, len(self.filled)), not uses[WIDE]
+        factor = _CLUSTER_FACTOR if uses[NEAREST] else _LONE_FACTOR
         clusters, penalties = labels[self._features.owners], factor * _rough_penalties(similarity, labels)
         n_rounds = _N_ROUNDS - 1 if len(self.filled) <= FEW_ROWS else 1 + is_first
         for done in range(n_rounds):
