@@ -14,6 +14,7 @@ from ssac.core.wording import some
 _UNFILLABLE = ("text", "date", "identifier")
 
 
+@warning_filters_lock()
 def unfillable_columns(X: Any) -> Ints:
     """Those of free text, dates or identifiers, as the command judges them. Numbers and categories always count."""
     if not is_frame(X):

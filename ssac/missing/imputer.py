@@ -97,11 +97,12 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         return matrix, codes
 
     @staticmethod
+    @warning_filters_lock()
     def _warn_of_passed(passed: pd.DataFrame) -> None:
         if names := list(map(repr, passed.columns[passed.isna().any()])):
             remedy = "To fill such a column, make it categorical."
             message = f"Free text, dates and identifiers are not filled: {some(names, 5)}. {remedy}"
-            warnings.warn(message, PassedColumnWarning, stacklevel=5)
+            warnings.warn(message, PassedColumnWarning, stacklevel=6)
 
     def _complete(self, X: Any, matrix: Matrix, y: Ints) -> Any:
         return self._like(X, self._fill_rows(matrix, y))
