@@ -23,8 +23,12 @@ def describe_counts(summary: Summary, data: FillableTable, fills: Fills) -> None
         *data.notes,
     ]
     summary.facts |= {"rows": table.n_rows, "filled": counts}
+    describe_empty(summary, data)
+
+
+def describe_empty(summary: Summary, data: FillableTable) -> None:
     if empty := [j for j, reason in data.roles.reasons.items() if reason == "empty"] + data.empty:
-        summary.findings.append(f"Left blank, with no value to go by: {some([table.names[j] for j in empty])}")
+        summary.findings.append(f"Left blank, with no value to go by: {some([data.table.names[j] for j in empty])}")
 
 
 def describe_fills(
