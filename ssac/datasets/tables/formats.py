@@ -19,18 +19,19 @@ from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.streams import inner_name, read_bytes, to_utf8, writing
 from ssac.datasets.tables.table import EXPORTS, Dialect, Table
 
+DELIMITED_EXTENSIONS = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+LABELLED_EXTENSIONS = (".sav", ".zsav", ".dta")
 # Each extension's reader and writer. They are imported on use, as some need slow libraries.
 _DELIMITED = ("csv_reader", "csv_writer")
-_LABELLED = (".sav", ".zsav", ".dta")
 _FORMATS = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".dat", ".data"], _DELIMITED),
+    **dict.fromkeys(DELIMITED_EXTENSIONS, _DELIMITED),
     ".arff": ("arff_reader", "arff_writer"),
     **dict.fromkeys([".xlsx", ".xlsm"], ("xlsx", "xlsx")),
     ".parquet": ("parquet", "parquet"),
     ".ris": ("citations.ris_reader", "citations.ris_writer"),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], ("json_reader", "json_writer")),
     ".h5ad": ("genes.hdf5", "genes.h5ad_writer"),
-    **dict.fromkeys(_LABELLED, ("labelled.reader", "labelled.writer")),
+    **dict.fromkeys(LABELLED_EXTENSIONS, ("labelled.reader", "labelled.writer")),
 }
 _READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | {
     ".npy": "npy",
@@ -43,7 +44,7 @@ _READERS = {extension: reader for extension, (reader, _) in _FORMATS.items()} | 
 }
 # Their libraries open files by name.
 _READ_BY_PATH = (".h5ad", ".h5", ".mtx")
-_WRITTEN_BY_PATH = (".h5ad", *_LABELLED)
+_WRITTEN_BY_PATH = (".h5ad", *LABELLED_EXTENSIONS)
 # Web of Science's "Tab-delimited (Win)" and "(Mac)".
 _WOS_UTF16 = tuple("\ufeffPT\tAU\t".encode(order) for order in ("utf-16-le", "utf-16-be"))
 
@@ -175,7 +176,7 @@ def write_table(table: Table, path: str | Path) -> None:
         raise SsacError(
             f"{path}: {text!r} can't be written in {table.dialect.encoding}. Save the input as UTF-8."
         ) from None
-    if extension not in _LABELLED and any(column.variable for column in table.columns):
+    if extension not in LABELLED_EXTENSIONS and any(column.variable for column in table.columns):
         _note_lost_metadata(table)
 
 
