@@ -13,7 +13,7 @@ from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.draws import TableDraws
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
-from ssac.workflows.fill_findings import describe_skips
+from ssac.workflows.fill_findings import describe_empty, describe_skips
 from ssac.workflows.fillable import FillableTable, Fills
 from ssac.workflows.long_form import LongForm
 from ssac.workflows.r_code import mids_code
@@ -42,8 +42,7 @@ def describe_draws(summary: Summary, form: LongForm, imputer: ClusterImputer, dr
     summary.findings += [*_counts(data, drawn, len(draws)), *data.notes]
     summary.facts |= {"rows": data.table.n_rows, "draws": record.n_draws, "iterations": record.n_iter, "seed": seed}
     summary.facts["filled"] = {names[j]: round(gaps.per_draw) for j, gaps in drawn.items()}
-    if empty := [j for j, reason in data.roles.reasons.items() if reason == "empty"] + data.empty:
-        summary.findings.append(f"Left blank, with no value to go by: {some([names[j] for j in empty])}")
+    describe_empty(summary, data)
     if data.table.skipped and not all(data.table.skipped.values()):
         summary.findings.append("The rows that are no data, such as totals and notes, are left out of the long form.")
     # A gap that a declared code settles is filled before the chains run.
