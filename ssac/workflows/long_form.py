@@ -14,12 +14,11 @@ from ssac.core.errors import SsacError
 from ssac.core.types import Ints
 from ssac.datasets.tables import Table, check_writable
 from ssac.datasets.tables.column import Column
+from ssac.datasets.tables.formats import DELIMITED_EXTENSIONS, LABELLED_EXTENSIONS
 from ssac.datasets.tables.limits import MAX_CELLS, MAX_ROWS
 from ssac.workflows.fillable import FillableTable, Fills
 
 OWN_COLUMNS = (".imp", ".id")
-DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
-LABELLED = (".sav", ".zsav", ".dta")
 
 
 @dataclass
@@ -50,7 +49,9 @@ class LongForm:
             )
         # R reads a blank among text as a level, so gaps are NA, unless that is a level too.
         nominal = (j for j in data.js if data.roles.kinds[j] == "nominal")
-        is_na = extension in DELIMITED and not any(pc.index(table.trimmed(j), "NA").as_py() >= 0 for j in nominal)
+        is_na = extension in DELIMITED_EXTENSIONS and not any(
+            pc.index(table.trimmed(j), "NA").as_py() >= 0 for j in nominal
+        )
         return cls(data, out, extension, "NA" if is_na else "")
 
     def stack(self, draws: Sequence[Fills]) -> tuple[Table, Fills]:
@@ -72,7 +73,7 @@ class LongForm:
         plain = f"A gap is written as {self.mark or 'a blank'}"
         if not any(column.kept_gaps for column in self.data.table.columns):
             return f"{plain}."
-        if self.extension in LABELLED:
+        if self.extension in LABELLED_EXTENSIONS:
             return f"{plain}, and a missing code that is not filled stays declared as one."
         return f"{plain}, as is each declared missing code, since this format cannot declare any."
 
@@ -97,7 +98,9 @@ class LongForm:
         if j in self.data.gaps:
             rows = np.union1d(rows, self.data.gaps[j])
         # Stata declares codes only among numbers.
-        is_declared = variable and self.extension in LABELLED and not (variable.is_string and self.extension == ".dta")
+        is_declared = (
+            variable and self.extension in LABELLED_EXTENSIONS and not (variable.is_string and self.extension == ".dta")
+        )
         return np.setdiff1d(rows, table.kept_gaps(j)) if is_declared else rows
 
 

@@ -1,7 +1,8 @@
 """The R code that reads a long form into mice."""
 
 from ssac.datasets.tables.csv_writer import separator_for
-from ssac.workflows.long_form import DELIMITED, LABELLED, OWN_COLUMNS, LongForm
+from ssac.datasets.tables.formats import DELIMITED_EXTENSIONS, LABELLED_EXTENSIONS
+from ssac.workflows.long_form import OWN_COLUMNS, LongForm
 
 # readxl would judge a column by its first thousand cells, which may all be gaps.
 _EXCEL = "as.data.frame(readxl::read_excel({}, guess_max = 1048576))"
@@ -23,8 +24,8 @@ _READERS = {
 def mids_code(form: LongForm) -> str:
     """Statements that leave mice's object in `imp`, with NA for every gap and a factor for every nominal column."""
     name = '"{}"'.format(str(form.out).replace("\\", "\\\\").replace('"', '\\"'))
-    read = _read_csv(form, name) if form.extension in DELIMITED else _READERS[form.extension].format(name)
-    is_labelled, lines = form.extension in LABELLED, [f"long <- {read}"]
+    read = _read_csv(form, name) if form.extension in DELIMITED_EXTENSIONS else _READERS[form.extension].format(name)
+    is_labelled, lines = form.extension in LABELLED_EXTENSIONS, [f"long <- {read}"]
     if nominal := _nominal_places(form):
         # The typed formats may spell a gap in text as "", which R would take for a level.
         factor = f'function(x) factor({"haven::as_factor(x)" if is_labelled else "x"}, exclude = c(NA, ""))'
