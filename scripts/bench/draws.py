@@ -89,5 +89,5 @@ def growths() -> list[Growth]:
     job = f"ClusterImputer.draw, {N_DRAWS} tables"
     return [
         Growth(job, "10,000 x 10, rows", lambda scale: _ours(_numbers(10_000 * scale, 10))),
-        Growth(job, "200 x 100, columns", lambda scale: _ours(_numbers(200, 100 * scale))),
+        Growth(job, "200 x 20, columns", lambda scale: _ours(_numbers(200, 20 * scale))),
     ]
