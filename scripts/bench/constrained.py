@@ -177,6 +177,12 @@ def grown(kind, n_rows, count):
 
 
 def growths():
+    for n_seeds in 0, 50:
+        yield Growth(
+            "FewLabelClusterer.fit",
+            f"rows, to 1,000,000 x 20, {n_seeds} seeds",
+            lambda scale, n_seeds=n_seeds: few_label(100_000 * scale, n_seeds)["ssac"],
+        )
     for kind in constrained.PCKMeans, constrained.COPKMeans:
         job = f"{kind.__name__}.fit"
         yield Growth(job, "rows, to 581,010 x 54", lambda scale, kind=kind: grown(kind, 58_101 * scale, 10_000))

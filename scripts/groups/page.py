@@ -10,7 +10,8 @@ TEMPLATE = """# Grouping rows
 
 How well [`ssac group`](../../docs/grouping.md) finds a table's classes. `make groups` writes this page, and the CSV
 files beside it, which have every table and setting. Tables are cut to 1,000 rows. The method's settings were chosen
-on the tables marked as tuned on, and on other draws of the planted ones. The rest were set aside, and scored once.
+on the tables marked as tuned on, and on other draws of the planted ones. The rest were set aside. They
+have been scored twice: for an earlier design, whose figures were known while this one was made, and for this one.
 
 Scores are of the rows that are no seed and in no pair. "sure" is the share of them with a confidence of 0.9 or more,
 and "sure and wrong" the share that are also in the wrong group.
@@ -28,7 +29,7 @@ Over all numbers of seeds, it is at least as accurate as k-means on {n_ahead} of
 
 The number of groups is given. Accuracy is under the best match of groups to classes, and "k-means" is the best of ten
 runs of `COPKMeans`. Pairs are random; 200 pairs, and any in a table of under 100 rows, come from half of the rows.
-"seeds for half" is two seeds for each of half the classes. Each table has one draw, so read the means.
+"seeds for half" is two seeds for each of half the classes. Each table has two draws, so read the means.
 
 {pairs}
 ## The number of groups

@@ -34,7 +34,9 @@ def load(name: str) -> Sample:
 
 
 def _nhanes() -> Sample:
-    frame = pd.read_csv(Path(os.environ["SSAC_DATA"]) / "tables" / "nhanes.csv.gz").dropna(subset="Diabetes")
+    frame = pd.read_csv(Path(os.environ["SSAC_DATA"]) / "tables" / "nhanes.csv.gz", low_memory=False).dropna(
+        subset="Diabetes"
+    )
     X = frame.drop(columns=["ID", "Diabetes", "DiabetesAge"])
     X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
     return Sample(X, X, (frame["Diabetes"] == "Yes").to_numpy(int))

@@ -26,7 +26,7 @@ def row_map(
     if seeded.sum() <= MOST_POINTS:
         shown = np.union1d(shown, np.flatnonzero(seeded))
     groups, seeded, unsure = groups[shown], seeded[shown], confidence[shown] < UNSURE
-    places, how = _flattened(points[shown], groups)
+    places, how, axis = _flattened(points[shown], groups)
     with canvas(7.5, 5) as figure:
         axes, size = figure.gca(), float(np.clip(7000 / len(shown), 9, 36))
         for code in np.unique(groups).tolist():
@@ -39,7 +39,7 @@ def row_map(
             ):
                 options: dict[str, Any] = {"s": size, "marker": marker, "linewidths": 0.7, **style}
                 axes.scatter(places[rows, 0], places[rows, 1], **options)
-        axes.set(xticks=[], yticks=[])
+        axes.set(xticks=[], yticks=[], xlabel=f"First {axis}", ylabel=f"Second {axis}")
         axes.spines[:].set_visible(False)
         if len(names) <= MAX_LEGEND:
             figure.legend(loc="outside right upper", frameon=False, markerscale=6 / size**0.5)
@@ -50,15 +50,19 @@ def row_map(
         return caption, png(figure)
 
 
-def _flattened(points: Floats, groups: Ints) -> tuple[Floats, str]:
+def _flattened(points: Floats, groups: Ints) -> tuple[Floats, str, str]:
     present = np.unique(groups)
     if len(present) <= MOST_FLAT or points.shape[1] <= 2 or len(points) < _LEAST_FOR_NEIGHBOURS:
         points = np.column_stack([points - points.mean(axis=0), np.zeros(len(points))])
         centres = np.array([points[groups == code].mean(axis=0) for code in present])
         scatter = centres.T @ centres / len(centres) + _OWN_SPREAD * points.T @ points / len(points)
         how = "the axes are those along which the groups differ most, which flatters the groups"
-        return points @ np.linalg.eigh(scatter)[1][:, :-3:-1], how
+        return points @ np.linalg.eigh(scatter)[1][:, :-3:-1], how, "axis of difference (a mix of columns)"
     from sklearn.manifold import TSNE
 
     layout = TSNE(perplexity=min(30, len(points) / 4), max_iter=500, random_state=0)
-    return layout.fit_transform(points), "t-SNE keeps neighbours together, but long distances mean little"
+    return (
+        layout.fit_transform(points),
+        "t-SNE keeps neighbours together, but long distances mean little",
+        "t-SNE axis (no unit)",
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ssac import constrained
-from ssac.constrained import ConstraintConflict, FewLabelClusterer, Pairs, RowClusterer
+from ssac.constrained import ConstraintConflict, FewLabelClusterer, Pairs
 from ssac.constrained.few_label.clusterer import group_names
 from ssac.constrained.few_label.model_file import GroupsFile
 from ssac.constrained.few_label.spaces import LEAST_AXES, main_axes
@@ -25,31 +25,17 @@ from ssac.encoding.first_table import read_inputs
 from ssac.encoding.target import Labels, read_labels
 from ssac.learning.few_label.model_file import ModelFile
 from ssac.learning.few_label.representation import MOST_SAMPLED, evenly
-from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
 from ssac.workflows import group_findings
 from ssac.workflows.findings import start_summary
-from ssac.workflows.group_profiles import GroupProfiles
+from ssac.workflows.group_profiles import GroupProfiles, scaled, with_counted_words
+from ssac.workflows.group_survey import fit_survey_method
 from ssac.workflows.label import noting_words_only
 from ssac.workflows.pairs import PairFile, read_pairs
 from ssac.workflows.results import with_groups
 
 DEFAULT = "few-label"
-# These take the columns as `comparable` scales them.
-METHODS: dict[str, Callable[..., RowClusterer]] = {
-    "cop": constrained.COPKMeans,
-    "seeded": constrained.SeededKMeans,
-    "pck": constrained.PCKMeans,
-    "mpck": constrained.MPCKMeans,
-    "mpck-full": partial(constrained.MPCKMeans, metric="full"),
-    "cosine": partial(constrained.MPCKMeans, metric="cosine"),
-    "ensemble": constrained.BoostedEnsemble,
-    "agglomerative": constrained.ConstrainedAgglomerative,
-    "kmedians": constrained.ConstrainedKMedians,
-}
 MAX_GROUPS = 1000
-_MOST_STARTS = 10
-_CELLS_FOR_STARTS = 5_000_000  # A larger table gets fewer starts.
 
 
 @dataclass
@@ -59,12 +45,11 @@ class Grouped:
     table: Table
     summary: Summary
     saved: GroupsFile | None
-    page_tables: list[Grid]
-    """For the report alone."""
+    profiles: GroupProfiles
 
     def page(self) -> bytes:
         groups, *others = self.summary.tables
-        return replace(self.summary, tables=[groups, *self.page_tables, *others]).page()
+        return replace(self.summary, tables=[groups, *self.profiles.grids(), *others]).page()
 
     def model(self) -> bytes:
         assert self.saved
@@ -92,12 +77,14 @@ def group(
     file = read_pairs(pairs, source, inputs.roles) if pairs else PairFile(Pairs.read([], [], 0), False, None, [])
     summary = start_summary(inputs.roles)
     summary.findings += file.notes
+    if earlier_groups(table):
+        summary.notices.append(group_findings.EARLIER_GROUPS)
     name = _namer(table, file) if pairs else lambda row: inputs.roles.row_names([row])[0]
     count, given = k if k == "auto" else _checked(k, labels), file.pairs.as_arguments()
     given["y"] = np.array([*labels.classes, None], object)[labels.codes]
 
     step(f"Grouping {counted(table.n_rows, 'row')}")
-    profiles = (GroupProfiles.of_frame if method == DEFAULT else GroupProfiles)(inputs.X, inputs.schema)
+    X, schema = with_counted_words(inputs.X, inputs.schema) if method == DEFAULT else (inputs.X, inputs.schema)
     soft = "a column of weights" if method == DEFAULT and pairs else "--method pck"
     with noting_words_only(summary), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         try:
@@ -105,7 +92,7 @@ def group(
                 reading: dict[str, Any] = {"kinds": inputs.schema.kinds, "text_model": text_model, "unlabeled": None}
                 model = FewLabelClusterer(count, hard=not file.is_weighted, **reading).fit(inputs.X, **given)
             else:
-                model = _fit(METHODS[method](unlabeled=None), profiles.scaled, given, file.pairs, count, summary)
+                model = fit_survey_method(method, scaled(X, schema), given, file.pairs, count, summary)
         except ConstraintConflict as conflict:
             raise SsacError(f"{pairs or table.path}: {conflict.describe(name, soft)}") from None
 
@@ -116,14 +103,15 @@ def group(
     group_findings.add_outcome(summary, method, model, names[groups] == given["y"], seeded, len(file.pairs))
     if is_default:
         group_findings.add_evidence(summary, model, bool(len(file.pairs) or seeded.any()))
-    page_tables = profiles.describe(summary, groups, names.tolist(), seeded, confidence)
+    profiles = GroupProfiles(X, schema, groups, names.tolist())
+    profiles.add_groups(summary, seeded, confidence)
     if len(broken := file.pairs[file.pairs.broken(groups)]):
         summary.tables.append(group_findings.broken_grid(broken, name))
     summary.first_pictures = partial(_draw, model, profiles, groups, names.tolist(), seeded)
     if source.turned_columns:
         summary.findings.append("The output is the transposed table.")
     saved = GroupsFile(model, ModelFile(model.classifier_, inputs.schema, seeds or "")) if is_default else None
-    return Grouped(with_groups(table, names[groups], confidence, {}), summary, saved, page_tables)
+    return Grouped(with_groups(table, names[groups], confidence, {}), summary, saved, profiles)
 
 
 def _no_labels(table: Table) -> Labels:
@@ -151,26 +139,6 @@ def _checked(k: int | None, labels: Labels) -> int:
     return k
 
 
-def _fit(model: Any, X: Any, given: dict[str, Any], pairs: Pairs, k: Any, summary: Summary) -> Any:
-    if "random_state" in model.get_params():
-        model.set_params(random_state=0)
-    k = _choose(model, X, given, pairs, summary) if k == "auto" else k
-    if "n_init" in model.get_params():
-        model.set_params(n_init=int(np.clip(_CELLS_FOR_STARTS // max(X.size, X.shape[0] * k), 1, _MOST_STARTS)))
-    return model.set_params(n_clusters=k).fit(X, **given)
-
-
-def _choose(model: RowClusterer, X: Any, given: dict[str, Any], pairs: Pairs, summary: Summary) -> int:
-    if pairs.must.all() or not pairs.must.any():
-        raise SsacError("With this method, -k auto needs --pairs of both kinds. Add them, or leave --method out.")
-    choice = constrained.choose_n_clusters(model, X, **given, random_state=0)
-    rows = [[str(k), "ruled out" if np.isnan(score) else f"{score:.3f}"] for k, score in choice.scores.items()]
-    summary.tables.append(Grid("Held-out pairs that each number of groups keeps", ["groups", "score"], rows))
-    if choice.n_clusters == choice.scores.index[-1]:
-        summary.findings.append(group_findings.LARGEST_TRIED)
-    return choice.n_clusters
-
-
 def _by_size(clusters: Ints, n_seeded: int) -> Ints:
     """The groups with no seed are numbered from the largest down."""
     sizes = np.bincount(clusters, minlength=n_seeded)
@@ -186,6 +154,6 @@ def _draw(model: Any, profiles: GroupProfiles, groups: Ints, names: list[str], s
         rows, points, confidence = model.sample_, model.embedding_, model.confidence_[model.sample_]
     else:
         rows = np.union1d(evenly(np.arange(len(groups)), MOST_SAMPLED), np.flatnonzero(seeded))
-        numbers, confidence = constrained.as_numbers(profiles.scaled)[rows], np.ones(len(rows))
+        numbers, confidence = constrained.as_numbers(scaled(profiles.X, profiles.schema))[rows], np.ones(len(rows))
         points = numbers @ main_axes(numbers, LEAST_AXES)
     return [row_map(points, groups[rows], names, seeded[rows], confidence, len(groups))] if points.size else []

@@ -17,6 +17,10 @@ WHAT_A_MODEL_HOLDS = (
     "The model holds the columns' ranges, levels and words, and the coordinates of some hundreds of rows, from which "
     "those rows could be roughly rebuilt. Guard it as you do the table."
 )
+EARLIER_GROUPS = (
+    f"The earlier {GROUP} is replaced, with any corrections typed into it. Put corrections in a column of seeds, "
+    "and name that with --seeds."
+)
 _RIVAL_SUPPORT = 0.3  # Of the best number's.
 _SHOWN_COUNTS = 8
 
@@ -27,7 +31,12 @@ def add_outcome(summary: Summary, method: str, model: Any, is_own: Bools, seeded
     summary.findings.append(f"Method {method} made {counted(found, 'group')}, in the column {GROUP}.")
     if found < model.n_clusters_:
         summary.findings.append(f"Too few rows differ for {model.n_clusters_} groups.")
-    if seeded.any():
+    if left_out := getattr(model, "left_out_seeds_", None):
+        if left_out[1]:
+            summary.findings.append(
+                f"Seeds that get their own group when left out: {left_out[0]:,} of {left_out[1]:,}."
+            )
+    elif seeded.any() and not isinstance(model, FewLabelClusterer):  # That one never moves a seed.
         summary.findings.append(f"Seeds in their own group: {is_own.sum():,} of {seeded.sum():,}.")
     if n_pairs:
         summary.findings.append(f"Pairs kept: {n_pairs - len(model.broken_pairs_):,} of {n_pairs:,}.")
@@ -53,8 +62,16 @@ def add_evidence(summary: Summary, model: FewLabelClusterer, is_guided: bool) ->
             else "how firmly a row is in its group; only seeds or pairs could show that these are the groups you want"
         )
         summary.findings.append(f"{GROUP_CONFIDENCE} is {meaning}.")
+        _add_weights(summary, model)
         if model.n_clusters_ > len(model.classes_):
             summary.findings.append(f"Distances between rows are measured on {model.space_}.")
+
+
+def _add_weights(summary: Summary, model: FewLabelClusterer) -> None:
+    shares = model.classifier_.importances_
+    if len(shares) > 1:
+        parts = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+        summary.findings.append(f"The groups rest on: {parts}. To leave a column out, name it with --ignore.")
 
 
 def _add_counts(summary: Summary, model: FewLabelClusterer) -> None:

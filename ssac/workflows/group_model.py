@@ -27,6 +27,9 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     step(f"Reading {source.path}")
     model = GroupsFile.read(model_file)
     table, probabilities, marks, summary = apply_model(model.file, source, step, _mark_unusual, GROUP_UNUSUAL)
+    for grid in summary.tables:
+        if grid.caption == "Classes":
+            grid.caption, grid.header = "Groups", ["group", *grid.header[1:]]
     groups = model.clusterer.names_[probabilities.argmax(axis=1)]
     return with_groups(table, groups, probabilities.max(axis=1), marks), summary
 

@@ -9,7 +9,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import ssac
 from ssac.constrained import ConstraintConflict, FewLabelClusterer, Pairs
+from ssac.constrained.few_label.clumps import find_clumps
 from ssac.constrained.few_label.gap import _unimodal
+from ssac.constrained.few_label.mixture import Mixture
 from ssac.constrained.few_label.partitions import partition_ratios
 
 STORED = Path(__file__).with_name("groups-version-1.ssac")
@@ -150,3 +152,43 @@ def test_six_seeds_find_the_species_of_penguins():
         model = FewLabelClusterer().fit(frame, seeds)
         scores.append(np.mean(model.names_[model.labels_] == species))
     assert np.mean(scores) > 0.85
+
+
+@pytest.mark.parametrize(("across", "down"), [(5, 2), (6, 1)])
+def test_every_blob_in_a_plane_is_counted(across, down):
+    truth = np.arange(300) % (across * down)
+    X = 9 * np.column_stack(np.divmod(truth, down)) + np.random.default_rng(0).normal(size=(300, 2))
+    model = FewLabelClusterer().fit(X)
+    assert model.n_clusters_ == across * down
+    assert adjusted_rand_score(truth, model.labels_) > 0.95
+
+
+@pytest.mark.parametrize(("k", "is_seeded"), [(3, True), (3, False), ("auto", False)])
+def test_a_large_group_is_not_cut_to_match_small_ones(k, is_seeded):
+    truth = np.repeat([0, 1, 2], [450, 40, 12])
+    centers = np.array([[0, 0, 0, 0, 0], [5, 5, 0, 0, 0], [0, 0, 6, 6, 0]])
+    X = centers[truth] + np.random.default_rng(0).normal(size=(len(truth), 5))
+    seeds = np.where(np.isin(np.arange(len(truth)), [0, 1, 450, 451, 490, 491]), truth, -1)
+    assert np.mean(FewLabelClusterer(k).fit_predict(X, seeds if is_seeded else None) == truth) > 0.99
+
+
+def test_a_flag_that_the_seeds_deny_does_not_split_the_groups():
+    rng, truth, flag = np.random.default_rng(0), np.arange(400) % 2, np.arange(400) // 2 % 2
+    X = np.column_stack([3 * truth, 3 * truth, 8 * flag, 8 * flag, 8 * flag]) + rng.normal(size=(400, 5))
+    assert np.mean(FewLabelClusterer().fit_predict(X, np.where(np.arange(400) < 8, truth, -1)) == truth) > 0.9
+
+
+@pytest.mark.parametrize("width", [1, 2, 5])
+def test_long_tails_and_rounding_make_no_clumps(width):
+    rng = np.random.default_rng(0)
+    for X in rng.lognormal(0, 1.5, (500, width)), rng.integers(16, size=(500, width)).astype(float):
+        assert find_clumps(X, rng).max() == 0
+
+
+def test_a_mixture_finds_the_log_odds_of_two_normal_groups():
+    """For means 0 and 3, a deviation of 1 and sizes of 9 to 1, they are 3x - 4.5 - log 9."""
+    truth = np.repeat([0, 1], [9000, 1000])
+    points = (3 * truth + np.random.default_rng(0).normal(size=len(truth)))[:, None]
+    mixture = Mixture(points, (points[:, 0] > 1).astype(int), np.full(len(truth), -1), 2, 40)
+    assert np.diff(mixture.weights[0]) == pytest.approx(3, rel=0.06)
+    assert np.diff(mixture.intercept) == pytest.approx(-4.5 - np.log(9), rel=0.06)

@@ -11,6 +11,7 @@ import ssac
 from ssac.cli import group as command
 from ssac.cli.main import main
 from ssac.workflows import group as workflow
+from ssac.workflows import group_survey
 
 TRUTH = np.arange(60) % 3
 
@@ -54,7 +55,7 @@ def test_seeded_groups_bear_their_names_and_the_rest_are_found(method):
 
 
 def test_the_command_offers_every_method():
-    assert [workflow.DEFAULT, *workflow.METHODS] == command.METHODS
+    assert [workflow.DEFAULT, *group_survey.METHODS] == command.METHODS
 
 
 def test_the_table_stays_as_it_was_and_a_rerun_ignores_the_last_result(tmp_path):
@@ -210,3 +211,33 @@ def test_a_saved_model_groups_new_rows_by_column_name(plants):
     model = ssac.load("plants.ssac")
     assert model.names_[model.predict(new[:2])].tolist() == ["new 1", "rose"]
     assert model.memberships(new).max(axis=1) == pytest.approx(out["ssac_confidence"], abs=1e-6)
+
+
+def test_the_summary_tests_the_seeds_by_leaving_them_out(plants):
+    plants.assign(kind=["rose", "fern", "moss"] * 2 + [""] * 54).to_csv("plants.csv", index=False)
+    assert "Seeds that get their own group when left out: 6 of 6." in run("--seeds", "kind").output
+    plants.assign(kind=["rose"] * 3 + ["fern"] * 3 + [""] * 54).to_csv("plants.csv", index=False)
+    assert "6 of 6" not in run("--seeds", "kind").output
+
+
+def test_a_rerun_says_where_corrections_belong():
+    assert "corrections" not in run("-k", "3").output
+    Path("out.csv").rename("edited.csv")
+    assert "Put corrections in a column of seeds" in " ".join(run("-k", "3", file="edited.csv").output.split())
+
+
+def test_a_remark_of_stock_phrases_neither_makes_the_groups_nor_marks_them(plants):
+    phrases = ["called about the delivery", "asked for an invoice today", "wants a call back soon", ""]
+    notes = [" ".join(pair).strip() for pair in np.random.default_rng(1).choice(phrases, (60, 2))]
+    plants.assign(note=notes).drop(columns="kind").to_csv("plants.csv", index=False)
+    output = run("-k", "auto", "--text", "note", "--text-model", "words").output
+    assert adjusted_rand_score(TRUTH, pd.read_csv("out.csv")["ssac_group"]) == 1
+    assert "The groups rest on: measurements" in output
+    assert not any(word in output for word in ("invoice", "delivery", "high price", "low price"))
+
+
+def test_new_rows_are_summed_up_as_groups():
+    run("-k", "3", "--save-model", "m.ssac")
+    output = CliRunner().invoke(main, ["predict", "m.ssac", "plants.csv", "-o", "new.csv"]).output
+    assert "\nGroups\n" in output
+    assert "Classes" not in output

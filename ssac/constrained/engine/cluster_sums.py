@@ -39,11 +39,12 @@ class ClusterSums:
         return mean + np.where(known > 0, self._sums - self.sizes[:, None] * mean, 0) / np.maximum(known, 1)
 
 
-def cluster_profiles(X: Any, labels: Ints, n_clusters: int) -> tuple[Floats, Indicators]:
-    """Each cluster's mean less the table's, and the column of `X` and the level that each entry is about."""
+def cluster_profiles(X: Any, labels: Ints, n_clusters: int) -> tuple[Floats, Floats, Indicators]:
+    """Each cluster's mean less the table's, the table's deviation, and the column and level that each is about."""
     encoder = PointEncoder()
     points = encoder.read(X)
-    return ClusterSums(points, n_clusters).update(labels).means() - points.mean, encoder.indicators
+    offsets = ClusterSums(points, n_clusters).update(labels).means() - points.mean
+    return offsets, np.sqrt(points.variance), encoder.indicators
 
 
 def _move(X: Matrix, rows: Ints, old: Ints, new: Ints, sums: Floats) -> None:

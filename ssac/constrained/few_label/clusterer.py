@@ -15,24 +15,20 @@ from sklearn.utils.validation import check_is_fitted
 from ssac.constrained.base import CLUSTER_COUNT, checked_count, generator, warn_of_empty_clusters
 from ssac.constrained.constraints.conflicts import ConstraintConflict
 from ssac.constrained.constraints.supervision import Pairs, Supervision
-from ssac.constrained.engine.assignment import HardConstraints, SoftConstraints
+from ssac.constrained.engine.assignment import AssignmentRule, HardConstraints, SoftConstraints
 from ssac.constrained.few_label.assignment import assign
 from ssac.constrained.few_label.count import MOST_COUNTED, counts_to_try, weigh_counts
 from ssac.constrained.few_label.gap import GapStatistic
+from ssac.constrained.few_label.reader import GroupClassifier
 from ssac.constrained.few_label.search import GroupSearch
-from ssac.constrained.few_label.seeded import seeded_scores
+from ssac.constrained.few_label.seeded import fit_seeded
 from ssac.constrained.few_label.spaces import LEAST_AXES, SpaceLearner, main_axes
 from ssac.core.files import write_bytes
-from ssac.core.matrices import select_columns
 from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import single_threaded_blas
 from ssac.core.types import Floats, Ints, Matrix, Seed
 from ssac.encoding.estimator import Estimator
-from ssac.encoding.mixed import MixedRows
-from ssac.encoding.scale import Scale
 from ssac.learning.few_label.classifier import FewLabelClassifier
-from ssac.learning.few_label.drivers import Explanation
-from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.representation import Representation, evenly
 from ssac.learning.few_label.self_training import LinearScores
 
@@ -80,6 +76,9 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         them, and its `support`, which sums to 1. Numbers that hard constraints rule out are absent.
     beyond_chance_ : bool or None
         Whether the rows form groups that are tighter than chance. None if the seeds gave every cluster.
+    left_out_seeds_ : tuple of two ints, or None
+        If the seeds gave every cluster: how many get their own cluster when left out, and of how many that have a
+        fellow seed.
     space_ : str
         In words, what the distance between rows was measured on.
     broken_pairs_ : ndarray of shape (n_broken, 2)
@@ -135,8 +134,8 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         """Cluster the rows of `X`. `y` holds seeds, and a pair is two row positions, with or without a weight."""
         self._check_fit(X, y)
         rng = generator(self.random_state)
-        reader = _TableReader(kinds=self.kinds, text_model=self.text_model, random_state=int(rng.integers(2**31)))
-        rows = reader._fit_rows(X, None, words_alone=False)
+        reader = GroupClassifier(kinds=self.kinds, text_model=self.text_model, random_state=int(rng.integers(2**31)))
+        rows = reader.read(X)
         n_rows = rows.matrix.shape[0]
         seeds = self._fit_labels(
             np.full(n_rows, np.nan) if y is None else y, n_rows, bool(self.n_clusters) or y is None
@@ -145,19 +144,17 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         supervision = Supervision(seeds, n_classes, Pairs.read(must_link, cannot_link, n_rows))
         asked = self.n_clusters or (n_classes if n_classes > 1 else "auto")
         k = 0 if isinstance(asked, str) else checked_count(int(asked), n_rows, n_classes)
-        if self.hard:
+        if self.hard and len(supervision.pairs):
             HardConstraints(supervision, max(k, 1), rng)  # A contradiction shows before the work starts.
         n_groups = k or max(n_classes, _UNKNOWN_COUNT)
         table = reader.represent(rows, supervision.rows(), n_groups)
-        spaces = SpaceLearner(table, _sample(table, supervision, n_groups), n_groups)
+        spaces = SpaceLearner(table, rows.matrix, _sample(table, supervision, n_groups), n_groups)
         try:
             with single_threaded_blas():
-                scores, doubt, points = self._find(spaces, rows.matrix, supervision, k, rng)
+                scores, doubt, points = self._find(spaces, supervision, k, rng)
         except ConstraintConflict as conflict:
             raise ConstraintConflict(conflict.template, spaces.rows[list(conflict.rows)].tolist()) from None
-        reader.predictor_ = Predictor.of(table, scores, doubt)
-        reader.explanation_ = Explanation.of(table, reader.predictor_, np.full(reader.n_features_in_, -1))
-        reader.classes_ = group_names(list(map(str, self.classes_.tolist())), self.n_clusters_)
+        reader.adopt(table, scores, doubt, group_names(list(map(str, self.classes_.tolist())), self.n_clusters_))
         probabilities = softmax(reader.predictor_.log_scores(table.parts), axis=1)
         self.labels_, self.confidence_ = assign(probabilities, supervision, self.hard, rng)
         broken = supervision.pairs[supervision.pairs.broken(self.labels_)]
@@ -195,40 +192,33 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         return self
 
     def _find(
-        self, spaces: SpaceLearner, matrix: Matrix, supervision: Supervision, k: int, rng: np.random.Generator
+        self, spaces: SpaceLearner, supervision: Supervision, k: int, rng: np.random.Generator
     ) -> tuple[LinearScores, float, Matrix]:
         """The clusters' log odds, the doubt, and the sample's coordinates. `k` is 0 if it is to be chosen."""
         search, n_classes = GroupSearch(spaces, supervision.within(spaces.rows), rng), supervision.n_classes
         self.counts_: pd.DataFrame | None = None
         self.beyond_chance_: bool | None = None
+        self.left_out_seeds_: tuple[int, int] | None = None
         if not k:
-            gap = GapStatistic.of(spaces, matrix, counts_to_try(len(spaces.rows), n_classes), rng)
-            self.counts_, self.beyond_chance_ = weigh_counts(search, gap, self.hard), gap.is_beyond_chance
-            k = int(self.counts_["support"].idxmax())
+            gap = GapStatistic.of(spaces, counts_to_try(len(spaces.rows), n_classes), rng)
+            self.counts_ = weigh_counts(search, gap, self.hard)
+            self.beyond_chance_, k = search.n_clumps > 1 or gap.is_beyond_chance, int(self.counts_["support"].idxmax())
         elif k > max(n_classes, 1):
-            self.beyond_chance_ = GapStatistic.of(
-                spaces, matrix, sorted({min(k, MOST_COUNTED), *_SOME_COUNTS}), rng
-            ).is_beyond_chance
+            counts = sorted({min(k, MOST_COUNTED), *_SOME_COUNTS})
+            self.beyond_chance_ = search.n_clumps > 1 or GapStatistic.of(spaces, counts, rng).is_beyond_chance
         self.n_clusters_, known = k, search.supervision
-        rule = HardConstraints(known, k, rng) if self.hard else SoftConstraints(known, 1)
         if k == n_classes > 1:
-            scores, doubt, space = seeded_scores(spaces, supervision.seeds, k, rule, rng)
+            fit = fit_seeded(spaces, supervision.seeds, k, search.seeded_clumps())
+            scores, doubt, space, self.left_out_seeds_ = fit.scores, fit.doubt, fit.space, (fit.n_right, fit.n_left_out)
         else:
+            rule = AssignmentRule(known)
+            if len(search.pairs):
+                rule = HardConstraints(known, k, rng) if self.hard else SoftConstraints(known, 1)
             scores, doubt, space = search.scores(k, rule, bool(self.beyond_chance_))
         if self.counts_ is not None:
             doubt += (1 - doubt) * COUNT_DOUBT * (1 - self.counts_.loc[k, "support"])
         self.space_ = space.name
         return scores, doubt, space.points
-
-
-class _TableReader(FewLabelClassifier):
-    """Reads a table before it has classes. The clusterer then gives it those, and their scores."""
-
-    def represent(self, rows: MixedRows, known: Ints, n_groups: int) -> Representation:
-        """The texts of the `known` rows always get their pretrained vectors."""
-        self.classes_, self.posterior_ = np.arange(n_groups), None
-        self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
-        return self._represent(rows, np.isin(np.arange(rows.matrix.shape[0]), known))
 
 
 def _sample(table: Representation, supervision: Supervision, n_groups: int) -> Ints:

@@ -14,15 +14,13 @@ FACTORS = np.geomspace(0.02, 2, 9)
 FACTOR_DECAY = 0.5  # The power by which its prior falls. A needlessly large factor would make all rows equally sure.
 DOUBTS = np.array([0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9])
 VOTE_WEIGHT = 12  # The votes of rival partitions count as this many rows of a known group.
-# The chance that the groups are not those that the user has in mind: before any pair is seen, and if they are no
-# tighter than chance.
-PRIOR_DOUBT, CHANCE_DOUBT = 0.22, 0.7
 _MOST_CELLS = 50_000  # Of rows, or pairs, by groups.
 
 
-def fit_confidence(scores: Floats, votes: Floats, pairs: Pairs, n_kept: int, has_groups: bool) -> tuple[float, float]:
+def fit_confidence(scores: Floats, votes: Floats, pairs: Pairs, n_kept: int, prior: float) -> tuple[float, float]:
     """The posterior means of a factor on the log odds `scores`, and of the doubt: the chance that they say nothing.
 
+    `prior` is the doubt before any pair is seen.
     `n_kept` of the pairs were kept by fits that had not seen them. The scores have seen them, and may keep more.
     """
     k = scores.shape[1]
@@ -33,7 +31,6 @@ def fit_confidence(scores: Floats, votes: Floats, pairs: Pairs, n_kept: int, has
         counts[:] = n_kept / (len(pairs) - len(broken))
         counts[broken] = (len(pairs) - n_kept) / len(broken)
     rows, some = evenly(np.arange(len(scores)), most), evenly(np.arange(len(pairs)), most)
-    prior = PRIOR_DOUBT if has_groups else CHANCE_DOUBT
     votes, pairs, logs = (1 - prior) * votes[rows] + prior / k, pairs[some], np.empty((len(FACTORS), len(DOUBTS)))
     for i, factor in enumerate(FACTORS):
         sure = [softmax(factor * scores[at], axis=1) for at in (rows, pairs.first, pairs.second)]

@@ -10,6 +10,8 @@ from ssac.constrained.constraints.conflicts import ConstraintConflict
 from ssac.constrained.engine.assignment import HardConstraints
 from ssac.constrained.few_label.gap import GapStatistic
 from ssac.constrained.few_label.search import GroupSearch
+from ssac.core.matrices import reciprocal
+from ssac.core.types import Floats
 
 MOST_COUNTED, SPARE_GROUPS, ROWS_A_GROUP = 20, 5, 4
 # In log odds: the best gap against none, each group more, and exactly as many groups as the seeds name.
@@ -17,6 +19,9 @@ GAP_ODDS, GROUP_ODDS, SEEDED_ODDS = 10.0, -0.25, 1.5
 # The best of many partitions keeps some pairs by luck, and the more so with more groups. So the log odds of the pairs
 # are multiplied by the first figure, and the log of the number of groups by the second.
 PAIR_WEIGHT, LUCK_ODDS = 0.8, -2.0
+CLUMP_POWER = 4  # By which fewer groups than there are clumps lose merit.
+# If no clump of this many rows or more has groups within it, every other number keeps only this share of its merit.
+LEAST_PARTED, WHOLE_CLUMP_SHARE = 30, 0.7
 _N_STARTS = 2
 
 
@@ -29,19 +34,32 @@ def weigh_counts(search: GroupSearch, gap: GapStatistic, hard: bool) -> pd.DataF
     """For each number of groups: its gap, the pairs that it keeps unseen, and its share of the evidence."""
     counts: Sequence[int] = gap.counts
     table = pd.DataFrame({"gap": gap.gaps}, pd.Index(counts, name="n_clusters"))
-    scores = (
-        GAP_ODDS * gap.merits + GROUP_ODDS * table.index + SEEDED_ODDS * (table.index == search.supervision.n_classes)
-    )
+    merits = _merits(search, gap)
+    scores = GAP_ODDS * merits + GROUP_ODDS * table.index + SEEDED_ODDS * (table.index == search.supervision.n_classes)
     if len(search.pairs):
         best = [search.candidates(k, _N_STARTS)[0] for k in counts]
         table["pairs_kept"] = [candidate.kept / len(search.pairs) for candidate in best]
         scores += PAIR_WEIGHT * np.array([candidate.score for candidate in best]) + LUCK_ODDS * np.log(counts)
-    if not gap.is_beyond_chance:  # Then each group more must earn its place by the pairs.
+    if not gap.is_beyond_chance and search.n_clumps < 2:  # Then each group more must earn its place by the pairs.
         scores -= GAP_ODDS * (1 - np.sqrt(counts[0] / table.index))
     table["support"] = scores
     if hard and len(search.pairs):
         table = _without_conflicts(table, search)
     return table.assign(support=softmax(table["support"].to_numpy()))
+
+
+def _merits(search: GroupSearch, gap: GapStatistic) -> Floats:
+    """The gap may be widest where whole clumps are joined, or where a large one is cut."""
+    counts, n_clumps = np.array(gap.counts), search.n_clumps
+    if n_clumps < 2:
+        return gap.merits
+    merits = gap.merits * np.minimum(counts / n_clumps, 1) ** CLUMP_POWER
+    merits = merits * reciprocal(merits.max())
+    members = (np.flatnonzero(search.clumps == clump) for clump in np.argsort(-np.bincount(search.clumps + 1)[1:]))
+    large = (rows for rows in members if len(rows) >= LEAST_PARTED)
+    if any(GapStatistic.of(search.spaces, (2, 3), search.rng, rows).is_beyond_chance for rows in large):
+        return merits
+    return np.where(counts == n_clumps, 1, WHOLE_CLUMP_SHARE * merits)
 
 
 def _without_conflicts(table: pd.DataFrame, search: GroupSearch) -> pd.DataFrame:

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from ssac.constrained.few_label.clumps import FEW_VALUES
 from ssac.constrained.few_label.partitions import kmeans
-from ssac.constrained.few_label.separation import count_clumps
-from ssac.constrained.few_label.spaces import LEAST_SHARE, SpaceLearner, main_axes
-from ssac.core.matrices import dense, reciprocal, select_columns, unit_rows
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.constrained.few_label.spaces import SpaceLearner, main_axes
+from ssac.core.matrices import reciprocal, unit_rows
+from ssac.core.types import Floats, Ints
 from ssac.learning.few_label.representation import evenly
 
 MOST_ROWS, MOST_AXES, N_REFERENCES = 600, 16, 6
@@ -21,9 +21,7 @@ MOST_ROWS, MOST_AXES, N_REFERENCES = 600, 16, 6
 LEAST_DEVIATIONS, LEAST_GAP = 4, 0.05
 # More groups nearly always widen the gap a little, so it is divided by this power of their number.
 COUNT_POWER = 0.45
-CLUMP_POWER = 4  # Of the share of the clumps that a smaller number of groups could hold apart.
 LONE_WEIGHT = 0.2  # Of a column, beside its strongest correlation with another.
-FEW_VALUES = 12  # A column with no more is a rating or a code, whose peaks are no groups.
 _MODES_TRIED = 9
 LEAST_SPREAD = 0.05  # Of the variance. Added to that within groups, so that slicing tight groups gains little.
 
@@ -35,13 +33,13 @@ class GapStatistic:
     counts: Sequence[int]
     gaps: Floats
     deviation: float
-    n_clumps: int = 1
-    """Those that stand clear of each other in the measurements."""
 
     @classmethod
-    def of(cls, spaces: SpaceLearner, matrix: Matrix, counts: Sequence[int], rng: np.random.Generator) -> Self:
-        """`matrix` holds the table's plain columns, unscaled."""
-        columns, n_measured, place = _columns(spaces, matrix, rng)
+    def of(
+        cls, spaces: SpaceLearner, counts: Sequence[int], rng: np.random.Generator, rows: Ints | None = None
+    ) -> Self:
+        """Of the sample, or of these `rows` of it."""
+        columns, place = _columns(spaces, np.arange(len(spaces.rows)) if rows is None else rows, rng)
         usable = [k for k in counts if 1 < k < len(columns)]
         if not usable or not columns.size:
             return cls(counts, np.zeros(len(counts)), 0)
@@ -49,9 +47,7 @@ class GapStatistic:
         spreads = np.array([_log_spreads(place(draw()), usable, rng) for _ in range(N_REFERENCES)])
         gaps = np.zeros(len(counts))
         gaps[np.isin(counts, usable)] = spreads.mean(axis=0) - _log_spreads(place(columns), usable, rng)
-        graded = [j for j in range(n_measured) if _is_graded(columns[:, j])]
-        n_clumps = count_clumps(columns[:, graded], usable, rng)
-        return cls(counts, gaps, np.sqrt(spreads.var(axis=0, ddof=1).mean()), n_clumps)
+        return cls(counts, gaps, np.sqrt(spreads.var(axis=0, ddof=1).mean()))
 
     @property
     def is_beyond_chance(self) -> bool:
@@ -61,23 +57,17 @@ class GapStatistic:
     def merits(self) -> Floats:
         """Of each count, relative to the best. All are 0 if the rows form no groups."""
         merits = self.gaps / np.power(self.counts, COUNT_POWER)
-        if self.n_clumps > 1:  # The gap may be widest where whole clumps are joined, and flat from there on.
-            merits *= np.minimum(np.divide(self.counts, self.n_clumps), 1) ** CLUMP_POWER
         return merits / merits.max() if self.is_beyond_chance else 0 * merits
 
 
-def _columns(
-    spaces: SpaceLearner, matrix: Matrix, rng: np.random.Generator
-) -> tuple[Floats, int, Callable[[Floats], Floats]]:
-    """Raw measurements beside the axes of the other views, the number of the first, and the way to the main space."""
-    rows = evenly(np.arange(len(spaces.rows)), MOST_ROWS)
-    kept = [v for v in np.flatnonzero(spaces.shares**2 >= LEAST_SHARE).tolist() if not spaces.is_noise(v, rng)]
-    views: list[Any] = spaces.table.views
-    scalers = {v: views[v].scaling.measures for v in kept if spaces.is_measured(v)}
-    used = np.unique([j for scaler in scalers.values() for j in scaler.columns]).astype(np.intp)
+def _columns(spaces: SpaceLearner, rows: Ints, rng: np.random.Generator) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """Raw measurements beside the axes of the other views, and the way from those to the main space."""
+    rows = evenly(rows, MOST_ROWS)
+    kept = [v for v in spaces.likely if not spaces.is_noise(v, rng)]
+    used, scalers = spaces.measured_columns, spaces.scalers
     scalers = {v: replace(scaler, columns=used.searchsorted(scaler.columns)) for v, scaler in scalers.items()}
     others = {v: spaces.coordinates(v)[rows, :MOST_AXES] for v in kept if v not in scalers}
-    blocks = [dense(select_columns(matrix[spaces.rows[rows]], used)), *others.values()]
+    blocks = [spaces.measurements[rows], *others.values()]
     weights = {v: _dependence(scaler.apply(blocks[0]), scaler.columns) for v, scaler in scalers.items()}
 
     def place(columns: Floats) -> Floats:
@@ -89,7 +79,7 @@ def _columns(
             [spaces.shares[v] * reciprocal(np.sqrt(own.var(axis=0).sum())) * own for v, own in scaled.items()]
         )
 
-    return np.hstack(blocks), len(used), place
+    return np.hstack(blocks), place
 
 
 def _dependence(scaled: Floats, sources: Ints) -> Floats:
@@ -128,15 +118,11 @@ def _log_spreads(points: Floats, counts: Sequence[int], rng: np.random.Generator
     return np.log(costs / (len(points) * points.var(axis=0).sum()) + LEAST_SPREAD)
 
 
-def _is_graded(column: Floats) -> bool:
-    return len(np.unique(column[~np.isnan(column)])) > FEW_VALUES
-
-
 def _unimodal(ordered: Floats) -> Floats:
     """Sorted values with one peak: their spacings are made to shrink and then grow. Gaps stay last."""
-    if not _is_graded(ordered):
+    values = ordered[~np.isnan(ordered)]
+    if np.count_nonzero(spacings := np.diff(values)) < FEW_VALUES:
         return ordered
-    spacings = np.diff(values := ordered[~np.isnan(ordered)])
     fits = (
         np.append(isotonic_regression(spacings[:mode], increasing=False).x, isotonic_regression(spacings[mode:]).x)
         for mode in np.linspace(1, len(spacings) - 1, _MODES_TRIED).astype(int)

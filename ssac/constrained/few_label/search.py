@@ -10,7 +10,9 @@ from scipy.special import softmax
 from ssac.constrained.base import order_by_seeds
 from ssac.constrained.constraints.supervision import Pairs, Supervision
 from ssac.constrained.engine.assignment import AssignmentRule
+from ssac.constrained.few_label.clumps import find_clumps, within_clumps
 from ssac.constrained.few_label.confidence import fit_confidence
+from ssac.constrained.few_label.mixture import Mixture
 from ssac.constrained.few_label.partitions import Partition, kmeans, log_evidence, partition_ratios
 from ssac.constrained.few_label.spaces import Space, SpaceLearner, main_axes
 from ssac.core.indicators import one_hot
@@ -21,7 +23,12 @@ from ssac.learning.few_label.self_training import LinearScores
 N_FOLDS = 3  # A space that is learnt from pairs is judged by others.
 N_STARTS, MOST_STARTED = 8, 100  # Runs of k-means in a space. Fewer, if they would start more groups than this in all.
 MAIN_ODDS = 1.0  # The prior log odds of the main space against each other one.
+CLUMP_ODDS = 3.0  # Likewise, of clumps that stand clear of each other.
 RIVAL_TEMPERATURE = 3  # Softens the evidence, so that other partitions count as rivals unless the pairs rule them out.
+# The chance that the groups are not those that the user has in mind, before any pair is seen: if they are clumps,
+# if they are tighter than chance, and if they are not.
+CLUMP_DOUBT, PRIOR_DOUBT, CHANCE_DOUBT = 0.1, 0.25, 0.7
+CHOICE_DOUBT = 0.06  # The space that keeps most pairs does so partly by luck.
 
 
 @dataclass
@@ -33,6 +40,8 @@ class Candidate:
     evidence: float
     kept: int
     prior: float = 0
+    mixture: Mixture | None = None
+    """Where the groups are clumps. K-means would cut a large one sooner than keep a small one."""
 
     @property
     def score(self) -> float:
@@ -52,6 +61,24 @@ class GroupSearch:
         """The seeds count as pairs too."""
         return self.supervision.all_as_pairs()
 
+    @cached_property
+    def clumps(self) -> Ints:
+        return find_clumps(self.spaces.measurements, self.rng)
+
+    @property
+    def n_clumps(self) -> int:
+        return int(self.clumps.max()) + 1
+
+    def seeded_clumps(self) -> Ints | None:
+        """The clumps by the code of their seeds, if each holds all those of one class."""
+        seeds, k = self.supervision.seeds, self.supervision.n_classes
+        if self.n_clumps != k:
+            return None
+        codes = np.full(k + 1, -1)  # The last is for the outliers.
+        codes[self.clumps[seeds >= 0]] = seeds[seeds >= 0]
+        codes[-1] = -1
+        return codes[self.clumps] if (codes[self.clumps] == seeds)[seeds >= 0].all() else None
+
     def candidates(self, k: int, n_starts: int) -> list[Candidate]:
         """One for each space, the best first."""
         found = []
@@ -59,6 +86,12 @@ class GroupSearch:
             partition = kmeans(space.points, k, self.rng, n_starts=n_starts)
             prior = MAIN_ODDS * (space is self.spaces.main)
             found.append(self._judged(space, partition, partition_ratios(partition.labels, self.pairs), prior))
+        if k == self.n_clumps > 1:
+            space = self.spaces.main.sphered(within_clumps(self.spaces.main.points, self.clumps), "the main columns")
+            mixture = Mixture(space.points, self.clumps, np.full(len(self.clumps), -1), k, 1)
+            partition = Partition(mixture.labels, mixture.centers, 0)
+            found.append(self._judged(space, partition, partition_ratios(mixture.labels, self.pairs), CLUMP_ODDS))
+            found[-1].mixture = mixture
         for place, space in enumerate(self._learnt):
             ratios = np.empty(len(self.pairs))
             for held, spaces in self._folds:
@@ -72,18 +105,24 @@ class GroupSearch:
         n_starts = int(np.clip(MOST_STARTED // k, 1, N_STARTS))
         best, *_ = found = self.candidates(k, n_starts)
         space, partition = best.space, best.partition
-        if len(self.pairs):
+        if len(self.pairs) and not best.mixture:
             start = partition.centers[self._order(partition.labels, k)]
             runs = (kmeans(space.points, k, self.rng, rule, n, at) for n, at in ((1, start), (n_starts, None)))
             partition = min(runs, key=lambda run: run.cost)
         centers = partition.centers[order := self._order(partition.labels, k)]
         labels = order.argsort()[partition.labels]
-        on_points, intercept = _discriminant(space.points, centers, labels)
-        rivals = [candidate.partition.labels for candidate in found]
-        weights = softmax(np.array([candidate.score for candidate in found]) / RIVAL_TEMPERATURE)
-        votes = sum(weight * _matched(rival, labels, k) for weight, rival in zip(weights, rivals, strict=True))
-        votes = (votes + self._resampled(space, labels, k, n_starts)) / 2
-        factor, doubt = fit_confidence(space.points @ on_points + intercept, votes, self.pairs, best.kept, has_groups)
+        if best.mixture:
+            on_points, intercept = best.mixture.weights[:, order], best.mixture.intercept[order]
+            votes, prior = softmax(space.points @ on_points + intercept, axis=1), CLUMP_DOUBT
+        else:
+            on_points, intercept = _discriminant(space.points, centers, labels)
+            weights = softmax(np.array([candidate.score for candidate in found]) / RIVAL_TEMPERATURE)
+            votes = np.tensordot(weights, [_matched(rival.partition.labels, labels, k) for rival in found], 1)
+            votes = (votes + self._resampled(space, labels, k, n_starts)) / 2
+            prior = PRIOR_DOUBT if has_groups else CHANCE_DOUBT
+        factor, doubt = fit_confidence(space.points @ on_points + intercept, votes, self.pairs, best.kept, prior)
+        if len(self.pairs) and not best.mixture:
+            doubt += (1 - doubt) * CHOICE_DOUBT
         return space.scores(on_points, intercept, self.spaces.features).times(factor), doubt, space
 
     def _judged(self, space: Space, partition: Partition, ratios: Floats, prior: float) -> Candidate:

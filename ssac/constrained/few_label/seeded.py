@@ -1,70 +1,88 @@
-"""Where every group has a seed: a regression on the seeds, and k-means from them, as far as the seeds bear it out."""
+"""Where every group has a seed: a regression on the seeds, and mixtures, as far as the seeds bear them out."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
-from ssac.constrained.base import order_by_seeds
-from ssac.constrained.engine.assignment import AssignmentRule
-from ssac.constrained.few_label.partitions import kmeans
+from ssac.constrained.few_label.mixture import Mixture
 from ssac.constrained.few_label.spaces import Space, SpaceLearner
-from ssac.core.matrices import dense, squared_lengths
-from ssac.core.threads import single_threaded_blas
+from ssac.core.matrices import dense, reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
-from ssac.learning.few_label.calibration import HeldOut, calibrate
+from ssac.learning.few_label.calibration import calibrate
 from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.self_training import LinearScores, to_unit_deviation
 from ssac.learning.few_label.training import fit_scores
 
-# The log odds of k-means' share: a constant, the standard score by which it gets more left-out seeds right than the
-# regression, its error on them, and the seeds of a group, from which the regression gains more.
-KMEANS_ODDS = np.array([2.0, 0.4, -1.5, -0.08])
+# The first mixture starts from the seeds, and may go far from them. The others only tidy the regression's answers.
+FREE_ROUNDS, TIDYING_ROUNDS, RELEVANCE_ROUNDS = 12, 4, 2
+# A line for each mixture: the log odds of its share against the regression's. They were fitted to the tables that
+# `scripts.groups` is tuned on, and to four planted ones. The terms are a constant; the standard score by which the
+# first gets more left-out seeds right than the regression, and that again if below 0; its error on them; the logs of
+# the seeds of a group and of half the groups; and the seeds that it denies though the last mixture does not.
+MIXTURE_ODDS = np.array(
+    [
+        [1.7, 0.2, 1.5, -1.3, -0.2, -1.1, -1.0],
+        [-1.1, 0.4, 0.2, -0.2, -0.9, -0.7, -0.3],
+        [-0.2, -0.8, 0.5, -1.6, -0.5, 0.1, 0.9],
+    ]
+)
+CLUMP_ODDS = 3.0  # Added for the first, where it is fitted to clumps that agree with the seeds.
 
 
-def seeded_scores(
-    spaces: SpaceLearner, seeds: Ints, k: int, rule: AssignmentRule, rng: np.random.Generator
-) -> tuple[LinearScores, float, Space]:
-    """Log odds of each group, the chance that they say nothing, and the space of k-means."""
+@dataclass
+class SeededFit:
+    """`n_right` of `n_left_out` seeds get their own group from the better of two fits without them."""
+
+    scores: LinearScores
+    doubt: float
+    space: Space
+    n_right: int
+    n_left_out: int
+
+
+def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -> SeededFit:
+    """`clumps` are groups of the sample that agree with the seeds, if there are such."""
     table, features, y = spaces.table, spaces.features, without_repeats(seeds, spaces.table.copies)
     fit = fit_scores(table, y, k, None)
     held_out = fit.held_out(y)
-    with single_threaded_blas():
-        pool = held_out.pool(table.sample, fit.scores.of(table.sample_features))
-        calibration = calibrate(pool, held_out)
+    calibration = calibrate(held_out.pool(table.sample, fit.scores.of(table.sample_features)), held_out)
     regression = fit.scores.times(calibration.factors)
     regression.intercept += calibration.shifts
 
-    wholes = spaces.whole()
-    nearness, n_right = zip(*(_seeded_kmeans(space, spaces, held_out, k, rule, rng) for space in wholes), strict=True)
-    weights, n_seeds = softmax(n_right), max(len(held_out.y), 1)
-    lead = weights @ n_right - np.count_nonzero(calibration.apply(held_out.scores).argmax(axis=1) == held_out.y)
-    error = (len(held_out.y) - weights @ n_right) / (n_seeds * (1 - 1 / k))  # Guessing gives 1.
-    share = expit(KMEANS_ODDS @ [1, lead / np.sqrt(n_seeds / 2), error, n_seeds / k])
-    scores, deviation = regression.times(1 - share), 1 / (_to_unit(regression.of(features)) or np.inf)
-    for weight, own in zip(weights, nearness, strict=True):
-        scores = scores.plus(own.times(share * weight * deviation))
-    return scores, calibration.doubt, wholes[::-1][weights[::-1].argmax()]
-
-
-def _seeded_kmeans(
-    space: Space, spaces: SpaceLearner, held_out: HeldOut, k: int, rule: AssignmentRule, rng: np.random.Generator
-) -> tuple[LinearScores, int]:
-    """Scores of unit deviation, and how many seeds are nearest to their own centre once they are left out of it."""
-    partition = kmeans(space.points, k, rng, rule)
-    order = order_by_seeds(partition.labels, rule.supervision, k)
-    centers, sizes = partition.centers[order], np.bincount(partition.labels, minlength=k)[order]
-    scores = space.scores(2 * centers.T, -squared_lengths(centers), spaces.features)
-    sorter = spaces.rows.argsort()
-    seeds = space.points[sorter[spaces.rows.searchsorted(held_out.rows, sorter=sorter)]]
-    n_right = np.count_nonzero(_nearest_without(seeds, held_out.y, centers, sizes) == held_out.y)
-    return scores.times(_to_unit(scores.of(spaces.features))), int(n_right)
+    space, known, answers = spaces.whole, seeds[spaces.rows], regression.of(features)
+    free, _, relevant = mixtures = (
+        Mixture(space.points, known, known, k, FREE_ROUNDS)
+        if clumps is None
+        else Mixture(space.points, clumps, known, k, 1),
+        Mixture(space.points, answers.argmax(axis=1), known, k, TIDYING_ROUNDS),
+        Mixture(space.points, answers.argmax(axis=1), known, k, RELEVANCE_ROUNDS, by_relevance=True),
+    )
+    sorter, n_seeds = spaces.rows.argsort(), max(len(held_out.y), 1)
+    points = space.points[sorter[spaces.rows.searchsorted(held_out.rows, sorter=sorter)]]
+    by_mixture, by_regression = (
+        int(np.count_nonzero(labels == held_out.y))
+        for labels in (_nearest_without(points, held_out.y, free), calibration.apply(held_out.scores).argmax(axis=1))
+    )
+    lead = (by_mixture - by_regression) / np.sqrt(n_seeds / 2) * max(1 - 2 * k / n_seeds, 0.25)
+    error = (len(held_out.y) - by_mixture) / (n_seeds * (1 - 1 / k))  # Guessing gives 1.
+    denied = np.count_nonzero((free.labels != known) & (relevant.labels == known)) / np.sqrt(n_seeds)
+    terms = [1, lead, min(lead, 0), error, np.log(max(n_seeds / k, 1)), np.log(k / 2), denied]
+    shares = softmax(np.append(0, MIXTURE_ODDS @ terms + [CLUMP_ODDS * (clumps is not None), 0, 0]))
+    scores, deviation = regression.times(shares[0]), reciprocal(_to_unit(answers))
+    for share, mixture in zip(shares[1:], mixtures, strict=True):
+        own = space.scores(mixture.weights, mixture.intercept, features)
+        scores = scores.plus(own.times(share * deviation * _to_unit(own.of(features))))
+    return SeededFit(scores, calibration.doubt, space, max(by_mixture, by_regression), len(held_out.y))
 
 
 def _to_unit(scores: Floats) -> float:
     return to_unit_deviation(scores - scores.mean(axis=0))
 
 
-def _nearest_without(points: Matrix, own: Ints, centers: Floats, sizes: Ints) -> Ints:
+def _nearest_without(points: Matrix, own: Ints, mixture: Mixture) -> Ints:
     """Each row's nearest centre, had the row been left out of its own."""
+    centers, sizes = mixture.centers, mixture.sizes
     distances = squared_lengths(points)[:, None] - 2 * dense(points @ centers.T) + squared_lengths(centers)
     distances[np.arange(len(own)), own] *= (sizes / np.maximum(sizes - 1, 1))[own] ** 2
     return distances.argmin(axis=1)

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ssac.constrained.constraints.supervision import Pairs
-from ssac.core.matrices import TINY, column_moments, reciprocal, unit_rows
+from ssac.core.matrices import TINY, column_moments, dense, reciprocal, select_columns, unit_rows
 from ssac.core.types import Floats, Ints, Matrix
+from ssac.learning.few_label.blocks import MeasureScaler
 from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.self_training import LinearScores
 from ssac.learning.few_label.vector_view import PrincipalAxes
@@ -42,20 +44,28 @@ class Space:
         axes = main_axes(self.points, WHITENED_AXES)
         if not axes.size:
             return self
-        points, links = self.points @ axes, pairs[pairs.must]
-        offsets, n_prior = points[links.first] - points[links.second], PRIOR_PAIRS + axes.shape[1]
-        scatter = offsets.T @ offsets / 2 + n_prior * points.var(axis=0).mean() * np.eye(axes.shape[1])
-        values, vectors = np.linalg.eigh(scatter / (len(links) + n_prior))
-        turn = axes @ vectors / np.sqrt(values)
-        weights = {place: own @ turn for place, own in self.weights.items()}
-        return Space("directions in which must-links agree", self.points @ turn, weights)
+        links, space = pairs[pairs.must], self._turned(axes, self.name)
+        offsets = (space.points[links.first] - space.points[links.second]) / np.sqrt(2)
+        return space.sphered(offsets, "directions in which must-links agree")
+
+    def sphered(self, offsets: Floats, name: str) -> "Space":
+        """Such that these offsets within groups, with some round ones as a prior, are alike in every direction."""
+        width = offsets.shape[1]
+        n_prior = PRIOR_PAIRS + width
+        scatter = offsets.T @ offsets + n_prior * self.points.var(axis=0).mean() * np.eye(width)
+        values, vectors = np.linalg.eigh(scatter / (len(offsets) + n_prior))
+        return self._turned(vectors / np.sqrt(values), name)
+
+    def _turned(self, turn: Floats, name: str) -> "Space":
+        return Space(name, self.points @ turn, {place: own @ turn for place, own in self.weights.items()})
 
 
 @dataclass
 class SpaceLearner:
-    """`rows` are the table's sample, and those that are seeds or in a pair."""
+    """`rows` are the table's sample, and those that are seeds or in a pair. `matrix` holds its plain columns."""
 
     table: Representation
+    matrix: Matrix
     rows: Ints
     n_groups: int
 
@@ -69,11 +79,31 @@ class SpaceLearner:
         shares = np.array(self.table.shares)[self.table.readings]
         return shares / shares.max()
 
-    def whole(self) -> list[Space]:
+    @cached_property
+    def likely(self) -> list[int]:
+        """The views of the main space."""
+        return np.flatnonzero(self.shares**2 >= LEAST_SHARE).tolist()
+
+    @cached_property
+    def scalers(self) -> dict[int, MeasureScaler]:
+        """Of the likely views that read ordinary columns."""
+        views: list[Any] = self.table.views
+        return {v: views[v].scaling.measures for v in self.likely if self.is_measured(v)}
+
+    @cached_property
+    def measured_columns(self) -> Ints:
+        return np.unique([j for scaler in self.scalers.values() for j in scaler.columns]).astype(np.intp)
+
+    @cached_property
+    def measurements(self) -> Floats:
+        """Those columns, unscaled."""
+        return dense(select_columns(self.matrix[self.rows], self.measured_columns))
+
+    @cached_property
+    def whole(self) -> Space:
         """Every scaled column, on no axes. A rare word that a seed holds then still counts."""
         blocks = [sparse.eye_array(self.features[first].shape[1], format="csr") for first in self._firsts]
-        spaces = [self._space("all columns", blocks, self._even_shares)]
-        return [*spaces, self._space("the main columns", blocks, self.shares**2)] if self._has_rivals else spaces
+        return self._space("all columns", blocks, self._even_shares)
 
     @cached_property
     def main(self) -> Space:
@@ -122,7 +152,8 @@ class SpaceLearner:
 
     def is_measured(self, v: int) -> bool:
         """Whether the view reads ordinary columns, each in its own unit."""
-        return self.table.views[v].name == "measurements" and bool(self._axes[v].size)
+        rows = self.features[self._firsts[v]]
+        return self.table.views[v].name == "measurements" and column_moments(rows)[1].sum() >= TINY
 
     @property
     def _even_shares(self) -> Floats:
