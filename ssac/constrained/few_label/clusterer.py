@@ -57,7 +57,7 @@ class FewLabelClusterer(ClusterMixin, Estimator):
     unlabeled : object, default=-1
         Marks a row of `y` that is no seed, as None and NaN do.
     random_state : int, RandomState or None, default=0
-        Seeds the graphs, the starts and the tables of chance.
+        Seeds the graphs, the starts and the simulated tables.
 
     Attributes
     ----------

@@ -22,6 +22,7 @@ PAIR_WEIGHT, LUCK_ODDS = 0.8, -2.0
 CLUMP_POWER = 4  # By which fewer groups than there are clumps lose merit.
 # If no clump of this many rows or more has groups within it, every other number keeps only this share of its merit.
 LEAST_PARTED, WHOLE_CLUMP_SHARE = 30, 0.7
+LEAST_INNER_GAP = 0.1  # Stricter than for a table, since each clump has its chance.
 _N_STARTS = 2
 
 
@@ -57,7 +58,8 @@ def _merits(search: GroupSearch, gap: GapStatistic) -> Floats:
     merits = merits * reciprocal(merits.max())
     members = (np.flatnonzero(search.clumps == clump) for clump in np.argsort(-np.bincount(search.clumps + 1)[1:]))
     large = (rows for rows in members if len(rows) >= LEAST_PARTED)
-    if any(GapStatistic.of(search.spaces, (2, 3), search.rng, rows).is_beyond_chance for rows in large):
+    inner = (GapStatistic.of(search.spaces, (2, 3), search.rng, rows) for rows in large)
+    if merits.any() and any(own.is_beyond_chance and own.gaps.max() > LEAST_INNER_GAP for own in inner):
         return merits
     return np.where(counts == n_clumps, 1, WHOLE_CLUMP_SHARE * merits)
 

@@ -1,4 +1,4 @@
-"""The gap statistic: how much tighter a table's groups are than those found in like tables that have none."""
+"""The gap statistic: how much tighter a table's groups are than those found in simulated tables that have none."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""K-means in a space, and how well a partition foretells pairs that it has not seen."""
+"""K-means in a space, and how well a partition predicts pairs that it has not seen."""
 
 from dataclasses import dataclass
 

@@ -113,10 +113,10 @@ class SpaceLearner:
     @cached_property
     def fixed(self) -> list[Space]:
         """Those that owe nothing to the pairs, the main one first."""
-        # A view's second feature is its position in a graph of like rows, which follows groups of any shape.
+        # A view's second feature is its position in a graph of similar rows, which follows groups of any shape.
         steps = [min(1, len(view.variances) - 1) for view in self.table.views]
         blocks = [np.eye(self.features[first + step].shape[1]) for first, step in zip(self._firsts, steps, strict=True)]
-        spaces = [self.main, self._space("a graph of like rows", blocks, self.shares, steps)]
+        spaces = [self.main, self._space("a graph of similar rows", blocks, self.shares, steps)]
         if self._has_rivals:
             spaces.append(self._space("all columns", self._axes, self._even_shares))
         return spaces
