@@ -22,7 +22,7 @@ MOST_TIED = 0.25  # A column with one value in more of its rows is partly a flag
 def find_clumps(columns: Floats, rng: np.random.Generator) -> Ints:
     """Each row's clump, or -1 for an outlier. K-means cuts the rows into pieces, and those that touch are joined."""
     columns = columns[:, [j for j, column in enumerate(columns.T) if _is_continuous(column)]]
-    found = [np.zeros(len(columns), np.intp)]
+    found: list[Ints] = [np.zeros(len(columns), np.intp)]
     if columns.size:
         steps = [np.median(np.diff(np.unique(column[~np.isnan(column)]))) for column in columns.T]
         columns = columns + steps * rng.random(columns.shape)  # Rounding leaves gaps that part no groups.
