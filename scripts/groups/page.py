@@ -29,7 +29,7 @@ Over all numbers of seeds, it is at least as accurate as k-means on {n_ahead} of
 
 The number of groups is given. Accuracy is under the best match of groups to classes, and "k-means" is the best of ten
 runs of `COPKMeans`. Pairs are random; 200 pairs, and any in a table of under 100 rows, come from half of the rows.
-"seeds for half" is two seeds for each of half the classes. Each table has two draws, so read the means.
+"seeds for half" is two seeds for each of half the classes. Each table has one draw, so read the means.
 
 {pairs}
 ## The number of groups
