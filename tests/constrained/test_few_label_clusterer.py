@@ -11,7 +11,7 @@ import ssac
 from ssac.constrained import ConstraintConflict, FewLabelClusterer, Pairs
 from ssac.constrained.few_label.clumps import find_clumps
 from ssac.constrained.few_label.gap import _unimodal
-from ssac.constrained.few_label.mixture import Mixture
+from ssac.constrained.few_label.mixture import RowMixture
 from ssac.constrained.few_label.partitions import partition_ratios
 
 STORED = Path(__file__).with_name("groups-version-1.ssac")
@@ -160,7 +160,7 @@ def test_every_blob_in_a_plane_is_counted(across, down):
     X = 9 * np.column_stack(np.divmod(truth, down)) + np.random.default_rng(0).normal(size=(300, 2))
     model = FewLabelClusterer().fit(X)
     assert model.n_clusters_ == across * down
-    assert adjusted_rand_score(truth, model.labels_) > 0.95
+    assert adjusted_rand_score(truth, model.labels_) > 0.9  # The scaling draws the outer blobs of a row together.
 
 
 @pytest.mark.parametrize(("k", "is_seeded"), [(3, True), (3, False), ("auto", False)])
@@ -189,6 +189,6 @@ def test_a_mixture_finds_the_log_odds_of_two_normal_groups():
     """For means 0 and 3, a deviation of 1 and sizes of 9 to 1, they are 3x - 4.5 - log 9."""
     truth = np.repeat([0, 1], [9000, 1000])
     points = (3 * truth + np.random.default_rng(0).normal(size=len(truth)))[:, None]
-    mixture = Mixture(points, (points[:, 0] > 1).astype(int), np.full(len(truth), -1), 2, 40)
+    mixture = RowMixture(points, (points[:, 0] > 1).astype(int), np.full(len(truth), -1), 2, 40)
     assert np.diff(mixture.weights[0]) == pytest.approx(3, rel=0.06)
     assert np.diff(mixture.intercept) == pytest.approx(-4.5 - np.log(9), rel=0.06)

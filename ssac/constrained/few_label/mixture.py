@@ -10,7 +10,7 @@ from ssac.core.types import Floats, Ints, Matrix
 LEAST_SPREAD = 1e-3  # Within groups, of the variance of the scores. Copies of a few rows have none.
 
 
-class Mixture:
+class RowMixture:
     """Log odds are `points @ weights + intercept`. `start` and `seeds` hold a group, or -1, for each row.
 
     With `by_relevance`, a column counts as far as the groups explain its variance.

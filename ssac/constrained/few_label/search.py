@@ -12,7 +12,7 @@ from ssac.constrained.constraints.supervision import Pairs, Supervision
 from ssac.constrained.engine.assignment import AssignmentRule
 from ssac.constrained.few_label.clumps import find_clumps, within_clumps
 from ssac.constrained.few_label.confidence import fit_confidence
-from ssac.constrained.few_label.mixture import Mixture
+from ssac.constrained.few_label.mixture import RowMixture
 from ssac.constrained.few_label.partitions import Partition, kmeans, log_evidence, partition_ratios
 from ssac.constrained.few_label.spaces import Space, SpaceLearner, main_axes
 from ssac.core.indicators import one_hot
@@ -40,7 +40,7 @@ class Candidate:
     evidence: float
     kept: int
     prior: float = 0
-    mixture: Mixture | None = None
+    mixture: RowMixture | None = None
     """Where the groups are clumps. K-means would cut a large one sooner than keep a small one."""
 
     @property
@@ -88,7 +88,7 @@ class GroupSearch:
             found.append(self._judged(space, partition, partition_ratios(partition.labels, self.pairs), prior))
         if k == self.n_clumps > 1:
             space = self.spaces.main.sphered(within_clumps(self.spaces.main.points, self.clumps), "the main columns")
-            mixture = Mixture(space.points, self.clumps, np.full(len(self.clumps), -1), k, 1)
+            mixture = RowMixture(space.points, self.clumps, np.full(len(self.clumps), -1), k, 1)
             partition = Partition(mixture.labels, mixture.centers, 0)
             found.append(self._judged(space, partition, partition_ratios(mixture.labels, self.pairs), CLUMP_ODDS))
             found[-1].mixture = mixture

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from ssac.constrained.few_label.mixture import Mixture
+from ssac.constrained.few_label.mixture import RowMixture
 from ssac.constrained.few_label.spaces import Space, SpaceLearner
 from ssac.core.matrices import dense, reciprocal, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
@@ -52,11 +52,11 @@ def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -
 
     space, known, answers = spaces.whole, seeds[spaces.rows], regression.of(features)
     free, _, relevant = mixtures = (
-        Mixture(space.points, known, known, k, FREE_ROUNDS)
+        RowMixture(space.points, known, known, k, FREE_ROUNDS)
         if clumps is None
-        else Mixture(space.points, clumps, known, k, 1),
-        Mixture(space.points, answers.argmax(axis=1), known, k, TIDYING_ROUNDS),
-        Mixture(space.points, answers.argmax(axis=1), known, k, RELEVANCE_ROUNDS, by_relevance=True),
+        else RowMixture(space.points, clumps, known, k, 1),
+        RowMixture(space.points, answers.argmax(axis=1), known, k, TIDYING_ROUNDS),
+        RowMixture(space.points, answers.argmax(axis=1), known, k, RELEVANCE_ROUNDS, by_relevance=True),
     )
     sorter, n_seeds = spaces.rows.argsort(), max(len(held_out.y), 1)
     points = space.points[sorter[spaces.rows.searchsorted(held_out.rows, sorter=sorter)]]
@@ -80,7 +80,7 @@ def _to_unit(scores: Floats) -> float:
     return to_unit_deviation(scores - scores.mean(axis=0))
 
 
-def _nearest_without(points: Matrix, own: Ints, mixture: Mixture) -> Ints:
+def _nearest_without(points: Matrix, own: Ints, mixture: RowMixture) -> Ints:
     """Each row's nearest centre, had the row been left out of its own."""
     centers, sizes = mixture.centers, mixture.sizes
     distances = squared_lengths(points)[:, None] - 2 * dense(points @ centers.T) + squared_lengths(centers)
