@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from ssac.constrained.few_label.mixture import RowMixture
 from ssac.constrained.few_label.spaces import Space, SpaceLearner
-from ssac.core.matrices import dense, reciprocal, squared_lengths
+from ssac.core.matrices import dense, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.calibration import calibrate
 from ssac.learning.few_label.repeats import without_repeats
@@ -69,7 +69,7 @@ def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -
     denied = np.count_nonzero((free.labels != known) & (relevant.labels == known)) / np.sqrt(n_seeds)
     terms = [1, lead, min(lead, 0), error, np.log(max(n_seeds / k, 1)), np.log(k / 2), denied]
     shares = softmax(np.append(0, MIXTURE_ODDS @ terms + [CLUMP_ODDS * (clumps is not None), 0, 0]))
-    scores, deviation = regression.times(shares[0]), reciprocal(_to_unit(answers))
+    scores, deviation = regression.times(shares[0]), 1 / (_to_unit(answers) or np.inf)
     for share, mixture in zip(shares[1:], mixtures, strict=True):
         own = space.scores(mixture.weights, mixture.intercept, features)
         scores = scores.plus(own.times(share * deviation * _to_unit(own.of(features))))
