@@ -192,3 +192,8 @@ def test_a_mixture_finds_the_log_odds_of_two_normal_groups():
     mixture = RowMixture(points, (points[:, 0] > 1).astype(int), np.full(len(truth), -1), 2, 40)
     assert np.diff(mixture.weights[0]) == pytest.approx(3, rel=0.06)
     assert np.diff(mixture.intercept) == pytest.approx(-4.5 - np.log(9), rel=0.06)
+
+
+def test_clumps_alone_make_no_row_sure(two_ways):
+    """They may be batches."""
+    assert FewLabelClusterer(2).fit(two_ways[0][:, :6]).confidence_.max() < 0.9

@@ -27,7 +27,7 @@ CLUMP_ODDS = 3.0  # Likewise, of clumps that stand clear of each other.
 RIVAL_TEMPERATURE = 3  # Softens the evidence, so that other partitions count as rivals unless the pairs rule them out.
 # The chance that the groups are not those that the user has in mind, before any pair is seen: if they are clumps,
 # if they are tighter than chance, and if they are not.
-CLUMP_DOUBT, PRIOR_DOUBT, CHANCE_DOUBT = 0.1, 0.25, 0.7
+CLUMP_DOUBT, PRIOR_DOUBT, CHANCE_DOUBT = 0.22, 0.25, 0.7
 CHOICE_DOUBT = 0.06  # The space that keeps most pairs does so partly by luck.
 
 
