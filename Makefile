@@ -99,9 +99,8 @@ check-slices: .venv/.installed-bench
 
 # Installs ssac as users do, on $(PYTHON), with the highest or lowest-direct versions of its dependencies.
 RESOLUTION ?= highest
-WITH ?= dask,pyreadstat,anndata
 check-install: $(BIN)/uv
-	UV=$(abspath $(BIN)/uv) scripts/check_install.sh $(PYTHON) $(RESOLUTION) $(WITH)
+	UV=$(abspath $(BIN)/uv) scripts/check_install.sh $(PYTHON) $(RESOLUTION)
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m scripts.bench $(TOPICS) $(FLAGS)

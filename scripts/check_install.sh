@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Installs a built wheel, then the git URL, into a clean environment outside the checkout, and uses each there.
-# Usage: check_install.sh PYTHON [highest|lowest-direct] [EXTRAS]
+# Usage: check_install.sh PYTHON [highest|lowest-direct]
 set -euo pipefail
-python=$1 resolution=${2:-highest} extras=${3:-dask} uv=${UV:-uv}
+python=$1 resolution=${2:-highest} uv=${UV:-uv}
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+extras=dask,pyreadstat # anndata has no wheels for the newest Python, and breaks the oldest scikit-learn's own checks.
 scratch=$(mktemp -d)
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
 [ -z "${SSAC_DATA:-}" ] || export SSAC_DATA=$(realpath "$SSAC_DATA")

@@ -259,10 +259,10 @@ def _patched(setup: Setup, y_true: np.ndarray) -> Iterator[None]:
         return train(self, estimator, [view._replace(columns=np.sort(view.columns)) for view in views])
 
     @cache
-    def rank_by_every_label(self: TrainingSet, by_information_gain: bool = False) -> Any:
+    def rank_by_every_label(self: TrainingSet, by_information_gain: bool = False, most: int | None = None) -> Any:
         informed = TrainingSet(self.X, self.n_classes, self.n_levels)
         informed.add(np.arange(len(y_true)), y_true)
-        return rank(informed, by_information_gain)
+        return rank(informed, by_information_gain, most)
 
     with ExitStack() as stack:
         if setup.true_relevance:
@@ -285,7 +285,7 @@ def _choose_from_any_class(
 ) -> tuple[np.ndarray, np.ndarray]:
     chosen, teachers = np.full(len(pool), -1), np.full(len(pool), -1)
     for teacher, scores in enumerate(proposals):
-        guesses, odds = loop._best_classes(log_odds(scores.T).T)
+        guesses, odds = loop.best_classes(scores)
         is_open = (chosen < 0) & (odds >= least_odds)
         best = loop._most_confident(is_open.nonzero()[0], odds, quotas[teacher].sum(), pool, ties)
         chosen[best], teachers[best] = guesses[best], teacher
