@@ -30,9 +30,9 @@ from ssac.workflows import group_findings
 from ssac.workflows.findings import start_summary
 from ssac.workflows.group_profiles import GroupProfiles, scaled, with_counted_words
 from ssac.workflows.group_survey import fit_survey_method
-from ssac.workflows.label import noting_words_only
 from ssac.workflows.pairs import PairFile, read_pairs
 from ssac.workflows.results import with_groups
+from ssac.workflows.words_only import noting_words_only
 
 DEFAULT = "few-label"
 MAX_GROUPS = 1000

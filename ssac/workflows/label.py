@@ -1,16 +1,12 @@
 """`ssac label`: predicts the blank labels of a table, and says which rows to label next."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from ssac.core.errors import SsacError
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.encoding.first_table import Inputs
 from ssac.encoding.target import Labels
-from ssac.learning.few_label import FewLabelClassifier, WordsOnlyWarning
+from ssac.learning.few_label import FewLabelClassifier
 from ssac.learning.few_label.model_file import ModelFile
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
@@ -19,6 +15,7 @@ from ssac.workflows.job import JobOptions, Step, read_job
 from ssac.workflows.results import is_apart, result_columns, result_rows, with_results
 from ssac.workflows.screening.account import add_stop
 from ssac.workflows.trust import add_trust
+from ssac.workflows.words_only import noting_words_only
 
 
 @dataclass
@@ -72,23 +69,6 @@ def label(source: Source, options: JobOptions, step: Step = lambda name: None) -
     results = ledger.spread(result_columns(labels.classes, answers.probabilities, order) | marks) | ledger.columns()
     table = with_results(result_rows(ledger.whole.table, source, labels.name), labels.classes, results, summary)
     return Labelled(table, summary, labels, inputs, classifier, page_tables)
-
-
-@contextmanager
-def noting_words_only(summary: Summary) -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", WordsOnlyWarning)
-        try:
-            yield
-        except SsacError as error:  # There will be no summary, and the notice may be the cause.
-            raise SsacError(" ".join([str(error), *_words_only_notices(caught)])) from error
-    summary.notices += _words_only_notices(caught)
-    for other in (one for one in caught if one.category is not WordsOnlyWarning):
-        warnings.warn_explicit(other.message, other.category, other.filename, other.lineno)
-
-
-def _words_only_notices(caught: list[warnings.WarningMessage]) -> list[str]:
-    return list(dict.fromkeys(str(one.message) for one in caught if one.category is WordsOnlyWarning))
 
 
 def _describe(summary: Summary, classifier: FewLabelClassifier, inputs: Inputs, labels: Labels) -> None:

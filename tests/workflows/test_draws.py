@@ -69,8 +69,9 @@ def test_a_level_named_na_keeps_gaps_blank(ssac, survey):
     assert (ssac.cells("out.csv").stage == "").sum() == 10
 
 
-def test_a_typed_format_has_nulls(ssac, survey):
-    pd.read_csv("in.csv", na_values="?").to_parquet("in.parquet")
+@pytest.mark.parametrize("text", [object, "category"])
+def test_a_typed_format_has_nulls(ssac, survey, text):
+    pd.read_csv("in.csv", na_values="?", dtype={"stage": text}).to_parquet("in.parquet")
     ssac("impute in.parquet -o out.parquet --draws 2 --gap -99")
     out = pd.read_parquet("out.parquet")
     assert out[["age", "income", "stage"]].isna().groupby(out[".imp"]).sum().values.tolist() == [

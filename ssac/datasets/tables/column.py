@@ -127,7 +127,7 @@ class Column:
                 return self.cells.cast(cell_type), new.cells.cast(cell_type)
             except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
                 continue
-        return self.spelt(decimal), new.spelt(decimal)
+        return self.cells if self.is_text else self.spelt(decimal), new.spelt(decimal)  # A null stays one.
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:

@@ -12,7 +12,7 @@ from ssac.encoding.words import Words
 from ssac.learning.few_label.telling import TellingFeatures
 from ssac.reports.summary import Summary
 from ssac.workflows.job import Job, Round
-from ssac.workflows.label import noting_words_only
+from ssac.workflows.words_only import noting_words_only
 
 N_HINTED = 200  # More than a person decides during a fit.
 N_LIKELIEST, _N_CUES = 9, 8
