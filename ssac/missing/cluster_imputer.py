@@ -97,21 +97,16 @@ class ClusterImputer(Imputer):
         """Write a model file, which `ssac.load` and `ssac predict` read. It holds training rows, and no code."""
         from ssac.missing.imputer_file import ImputerFile  # That module makes imputers.
 
-        check_is_fitted(self, "_groups")
+        check_is_fitted(self)
         write_bytes(Path(path), ImputerFile(self).pack())
 
     def draw(self, X: Any, n: int, *, n_iter: int = N_ITER, random_state: Seed = None) -> list[Any]:
-        """Give `n` completed copies of `X` for multiple imputation.
+        """Fit `X`, and give `n` completed copies of it for multiple imputation.
 
-        Analyse each copy, and combine the results with `ssac.stats.pool`. Each takes `n_iter` rounds of chained
+        Analyse each copy, and combine the results with `ssac.stats.pool`. Each takes `n_iter` iterations of chained
         equations. Every drawn cell is a value that its column has. `draws_` records how they were made.
-        It learns no model for single fills, so `transform` and `save` need a `fit` afterwards.
         """
-        self._fills_skipped = self.fill_skipped != "auto" and bool(self.fill_skipped)
-        matrix, _ = self._learn_by(self._fit_skips, X, None)
-        for name in "_groups", "n_filled_", "n_skipped_", "expected_error_", "baseline_error_":
-            self.__dict__.pop(name, None)
-        self._warn_of_skips()
+        matrix, _ = self._learn(X, None)
         self.draws_ = draw_tables(matrix, self.columns_.n_levels, self._skips, n, n_iter, random_state)
         return [self._like(X, self.draws_.completed(matrix, draw)) for draw in range(n)]
 
@@ -119,19 +114,11 @@ class ClusterImputer(Imputer):
         self._fills_skipped = y is not None if self.fill_skipped == "auto" else bool(self.fill_skipped)
         learnt = super()._learn(X, None)
         self.n_filled_ -= self.n_skipped_
-        self._warn_of_skips()
-        return learnt
-
-    def _warn_of_skips(self) -> None:
         if self.fill_skipped == "auto" and self.skip_rules_:
             rules = some([f"{name!r} where {rule}" for name, rule in self.skip_rules_.items()], 3)
             remedy = "ClusterImputer(fill_skipped=True) fills them, and fill_skipped=False accepts this."
             warnings.warn(f"Gaps that another column explains stay: {rules}. {remedy}", SkipPatternWarning, 3)
-
-    def _transform(self, X: Any) -> Any:
-        if not hasattr(self, "_groups"):
-            check_is_fitted(self, "_groups")
-        return super()._transform(X)
+        return learnt
 
     @property
     def skip_rules_(self) -> dict[str, str]:
@@ -153,12 +140,9 @@ class ClusterImputer(Imputer):
             if columns is None or j in columns
         }
 
-    def _fit_skips(self, X: Matrix, y: Ints) -> Ints:
-        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, self.columns_.n_levels)
-        return X.shape[0] - _count_gaps(X)
-
     def _fit(self, X: Matrix, y: Ints) -> Ints:
-        n_known, n_levels = self._fit_skips(X, y), self.columns_.n_levels
+        n_known, n_levels = X.shape[0] - _count_gaps(X), self.columns_.n_levels
+        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, n_levels)
         sample = dense(X[sample_rows(X, n_known)])
         wanted = np.isnan(sample)
         columns = np.flatnonzero(~wanted.all(axis=0))

@@ -2,7 +2,6 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -76,15 +75,12 @@ class Imputer(OneToOneFeatureMixin, Transformer, ABC):
         return self._complete(X, *self._learn(X, y))
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
-        return self._learn_by(self._fit, X, y)
-
-    def _learn_by(self, fit: Callable[[Matrix, Ints], Ints], X: Any, y: Any) -> tuple[Matrix, Ints]:
         y = y if y is not None and self._uses_labels(y) else None
         self.passed_columns_, self._matched_names = unfillable_columns(X), None
         matrix = self._fit_matrix(blanked(X, self.passed_columns_), y)
         n_rows = matrix.shape[0]
         codes = np.full(n_rows, -1) if y is None else self._fit_labels(y, n_rows)
-        n_known = fit(matrix, codes)
+        n_known = self._fit(matrix, codes)
         self.empty_columns_ = np.flatnonzero(n_known == 0)
         if len(self.passed_columns_):
             self.empty_columns_ = np.setdiff1d(self.empty_columns_, self.passed_columns_)

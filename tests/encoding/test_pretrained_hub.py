@@ -137,7 +137,7 @@ def test_without_the_extra_nothing_is_downloaded(server, monkeypatch):
         raise metadata.PackageNotFoundError(package)
 
     monkeypatch.setattr(metadata, "version", missing)
-    with pytest.raises(TextModelUnavailable, match=r"ssac\[sentence-transformers\]"):
+    with pytest.raises(TextModelUnavailable, match=r"pip install sentence-transformers"):
         open_text_model("some/model")
     assert server.requests == []
 

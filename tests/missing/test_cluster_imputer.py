@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
-from sklearn.exceptions import NotFittedError
 from sklearn.impute import KNNImputer
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
@@ -204,8 +203,7 @@ def test_a_loaded_model_matches_columns_by_name(tmp_path):
         loaded.transform(frame[["id", "x"]])
 
 
-def test_draws_leave_no_model_for_single_fills():
+def test_a_draw_fits_the_table_as_fit_does():
     X = hide(body(40))
     (imputer := ClusterImputer().fit(X[:, :2])).draw(X, 2, random_state=0)
-    with pytest.raises(NotFittedError):
-        imputer.transform(X)
+    np.testing.assert_array_equal(imputer.transform(X), ClusterImputer().fit_transform(X))
