@@ -12,8 +12,9 @@ demo: .venv/.installed
 	$(BIN)/ssac run demo --offline --out out
 	$(BIN)/python -m scripts.demo
 
+# The workers fill the cores, and BLAS's own threads would only spin against them.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

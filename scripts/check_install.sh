@@ -29,7 +29,7 @@ else
 fi
 git -C "$checkout" archive HEAD | tar -x --one-top-level=suite --anchored --exclude=ssac
 # Other versions of our dependencies warn about each other, which is no fault of ours.
-(cd suite && env -u SSAC_DATA ../wheel/bin/pytest --quiet --numprocesses 2 --override-ini filterwarnings=ignore)
+(cd suite && env -u SSAC_DATA OPENBLAS_NUM_THREADS=1 ../wheel/bin/pytest --quiet --numprocesses 2 --override-ini filterwarnings=ignore)
 use wheel
 
 echo "== The git URL, installed read-only"
