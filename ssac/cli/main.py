@@ -44,6 +44,11 @@ class Commands(click.Group):
             raise click.ClickException(f"{place}{error.strerror or error}") from None
 
 
+# CPython keeps its frames in blocks of 16 KB, and frees one whenever it empties. An import that happens to recurse at
+# a block's edge then takes a third of a second longer. One oversized frame makes a block with room for all the rest.
+Commands.invoke.__code__ = Commands.invoke.__code__.replace(co_stacksize=2**14)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ssac")
 def main() -> None:
