@@ -40,8 +40,11 @@ class TrainingSet:
         return rank_tally(self._current_tally(), self.ties, by_information_gain, varying, most)
 
     def partial_correlations(self, columns: Ints, most: int) -> Floats:
-        """Among `columns`, over the labelled rows. A table of at most `most` columns keeps running sums of all."""
-        if self.X.shape[1] > most:
+        """Among `columns`, over the labelled rows. They are at most `most`.
+
+        Up to twice as many, running sums of all columns cost less than a new pass over those in each round.
+        """
+        if self.X.shape[1] > 2 * most:
             return similarity(self.X[:, columns], self.y, self.n_levels[columns])
         with single_threaded_blas():
             self._catch_up(self._products, self._unmultiplied)
