@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from scripts.bench.harness import Growth, Race, duration, peak_megabytes, seconds
+from scripts.bench._spelling import duration
+from scripts.bench.harness import Growth, Race, peak_megabytes, seconds
 from ssac.core.files import write_bytes
 
 Row = dict[str, str | float]

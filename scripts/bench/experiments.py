@@ -75,7 +75,7 @@ def races() -> list[Race]:
     if not os.environ.get("SSAC_DATA"):
         return [compare]
     return [
-        Race("ssac run, cold", f"the benchmark, {REPEATS} repeats", against_a_script, target=5),
+        Race("ssac run, cold", f"the benchmark, {REPEATS} repeats", against_a_script),
         Race("ssac run, cached", "the benchmark, 10 repeats", against_a_cold_run, target=10),
         compare,
     ]

@@ -62,10 +62,6 @@ def seconds(job: Job, budget: float = 0.5) -> float:
     return min(runs)
 
 
-def duration(time: float) -> str:
-    return f"{time:.3g} s" if time >= 1 else f"{time * 1000:.3g} ms"
-
-
 def peak_megabytes(job: Job) -> float:
     """What the job allocates at its peak, beyond its input; for a process, the resident peak of its last run."""
     if isinstance(job, Process):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from scripts.bench._spelling import duration
 from ssac.datasets import catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -193,3 +194,27 @@ def thesis_wins(protocol: str) -> str:
     claims = claims.query("claims == 'Ours beats its competitors' and source == 'the thesis' and n > 0")
     verdicts = claims.verdict[claims.setting == protocol]
     return f"{sum(verdicts == 'supported')} of {len(verdicts)}"
+
+
+def speeds(rows: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """Each of `rows` gives a title to a job and an input of results/speed/races.csv."""
+    found = stored("speed/races").set_index(["job", "input"]).loc[list(rows.values())]
+    cells = {
+        "ssac": found.seconds.map(duration),
+        "Peak MB": found.peak_mb.map("{:,.0f}".format),
+        "Peer": found.peer,
+        "Its time": found.peer_seconds.map(duration),
+        "Ratio": found.ratio.map(
+            lambda ratio: f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.{1 if ratio >= 0.95 else 2}f}"
+        ),
+    }
+    return pd.DataFrame(cells).set_axis(list(rows))
+
+
+def seconds_of(job: str, input: str) -> float:
+    return stored("speed/races", job=job, input=input).seconds.item()
+
+
+def steep_growths() -> pd.DataFrame:
+    """The jobs of which ten times the input costs over 15 times the time or memory."""
+    return stored("speed/growths").query("time_ratio > 15 or memory_ratio > 15")

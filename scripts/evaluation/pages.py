@@ -22,6 +22,7 @@ def pages() -> dict[Path, str]:
     readme, headlines = figures.ROOT / "README.md", templates.get_template("headlines.md").render()
     return {
         figures.ROOT / "docs/evaluation.md": templates.get_template("evaluation.md").render(),
+        figures.ROOT / "docs/performance.md": templates.get_template("performance.md").render(),
         figures.ROOT / "results/trust/README.md": templates.get_template("trust.md").render(),
         readme: README_BLOCK.sub(lambda _: headlines, readme.read_text(encoding="utf-8")),
     }
