@@ -13,7 +13,7 @@ from scripts.groups.tables import COUNTED, SET_ASIDE, TUNED_ON, load
 from ssac.core.files import write_bytes
 from ssac.reports.grid import csv_text
 
-DRAWS = {"seeds": 4, "pairs": 1, "counts": 1, "planted": 3}
+DRAWS = {"seeds": 12, "pairs": 1, "counts": 1, "planted": 3}
 PENGUIN_DRAWS = 30  # Of the seeds and pairs from which the number of groups is chosen.
 
 

@@ -26,6 +26,7 @@ from ssac.missing.imputer import Imputer
 from ssac.missing.skip_search import find_skips
 from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 
+ENOUGH_KNOWN = 20
 _ROWS_AT_ONCE, _GAPS_AT_ONCE = 12288, 1 << 15  # One thread's batch, which bounds its working arrays.
 
 
@@ -157,6 +158,8 @@ class ClusterImputer(Imputer):
         errors = np.full((X.shape[1], 2), np.nan)
         for members, model in self._groups:
             errors[members[: len(model.errors)]] = model.errors
+        # A few cells can all be predicted well by luck, so their figure moves towards that of the median or mode.
+        errors[:, 0] += np.maximum(1 - n_known / ENOUGH_KNOWN, 0) * (errors[:, 1] - errors[:, 0])
         self.expected_error_, self.baseline_error_ = errors.T
         self.n_skipped_ = self._count_skipped(X)
         return n_known

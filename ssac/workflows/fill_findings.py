@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ssac.core.wording import counted, some
-from ssac.missing.cluster_imputer import ClusterImputer
+from ssac.missing.cluster_imputer import ENOUGH_KNOWN, ClusterImputer
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
 from ssac.workflows.fillable import FillableTable, Fills
@@ -44,6 +44,16 @@ def describe_fills(
     if plain := [table.names[j] for j in sorted(fills) if is_plain[data.places[j]]]:
         summary.findings.append(
             f"Filled hardly better than by the median or mode, since little predicts them: {some(plain)}"
+        )
+    known = imputer._known_values({data.places[j] for j in fills})
+    if scant := [
+        table.names[j]
+        for j in sorted(fills)
+        if len(known.get(data.places[j], ())) < min(ENOUGH_KNOWN, len(fills[j][0]))
+    ]:
+        summary.findings.append(
+            f"Mostly blank, and known in under {ENOUGH_KNOWN} rows, so the fills and their error are rough: "
+            f"{some(scant)}. To predict a column of labels, use ssac label."
         )
     summary.findings += [
         "The error is that on known cells, hidden as the real gaps are, in the column's own unit.",

@@ -207,3 +207,11 @@ def test_a_draw_fits_the_table_as_fit_does():
     X = hide(body(40))
     (imputer := ClusterImputer().fit(X[:, :2])).draw(X, 2, random_state=0)
     np.testing.assert_array_equal(imputer.transform(X), ClusterImputer().fit_transform(X))
+
+
+def test_six_known_cells_that_a_column_happens_to_part_do_not_promise_no_error():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": np.append([-2, 2] * 3, rng.normal(size=200)), "z": rng.normal(size=206)})
+    table["label"] = pd.Categorical(["a", "b"] * 3 + [None] * 200)
+    imputer = ClusterImputer(fill_skipped=True).fit(table)
+    assert imputer.baseline_error_[2] >= imputer.expected_error_[2] >= 0.7 * imputer.baseline_error_[2] > 0.2

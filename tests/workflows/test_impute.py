@@ -191,3 +191,10 @@ def test_a_table_with_no_gap_to_fill_is_not_learnt(ssac, monkeypatch):
     assert "Filled 0 gaps" in said
     assert "no value to go by: c" in said
     assert Path("out.csv").read_text() == Path("in.csv").read_text()
+
+
+def test_a_column_of_a_few_labels_is_pointed_out(ssac):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 2)), columns=["x", "z"])
+    table.assign(soil=["clay", "loam"] * 3 + [""] * 194, z=table.z.mask(table.index < 9)).to_csv("in.csv", index=False)
+    assert "their error are rough: soil. To predict" in ssac("impute in.csv -o out.csv")
