@@ -11,7 +11,7 @@ TEMPLATE = """# Grouping rows
 How well [`ssac group`](../../docs/grouping.md) finds a table's classes. `make groups` writes this page, and the CSV
 files beside it, which have every table and setting. Tables are cut to 1,000 rows. The method's settings were chosen
 on the tables marked as tuned on, and on other draws of the planted ones. The rest were set aside. They
-have been scored twice: for an earlier design, whose figures were known while this one was made, and for this one.
+have been scored for two designs: an earlier one, whose figures were known while this one was made, and this one.
 
 Scores are of the rows that are no seed and in no pair. "sure" is the share of them with a confidence of 0.9 or more,
 and "sure and wrong" the share that are also in the wrong group.

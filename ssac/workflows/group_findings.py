@@ -57,7 +57,7 @@ def add_evidence(summary: Summary, model: FewLabelClusterer, is_guided: bool) ->
         _add_counts(summary, model)
     if model.n_clusters_ > 1:
         meaning = (
-            "the chance that a row is in the right group"
+            "an estimate of the chance that a row is in the right group"
             if is_guided
             else "how firmly a row is in its group; only seeds or pairs could show that these are the groups you want"
         )
