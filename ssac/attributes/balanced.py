@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,10 +11,12 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 from ssac.attributes.clusters import AttributeClusters
-from ssac.core.matrices import unit_rows
+from ssac.core.matrices import blocks, unit_rows
+from ssac.core.threads import map_in_threads
 from ssac.core.types import Floats, Ints
 
 MOST_COMPARED = 4096  # Columns are compared pair by pair only within pools of this size, which bounds the square.
+_PAIRS_AT_ONCE = 1 << 20
 _HALVING_ROUNDS = 5  # A rough split will do, since each pool is then clustered exactly.
 
 
@@ -33,20 +36,13 @@ def balanced_clusters(sketch: Floats, widths: Ints, size: int, most_neighbours: 
     clusters, neighbours = [], []
     for pool in _pools(sketch, np.arange(len(widths))):
         vectors = sketch[pool].astype(np.float32)
-        alike = vectors @ vectors.T
-        order = _order(vectors, np.abs(alike, out=alike))
+        order = _order(vectors)
         ends = widths[pool][order].cumsum()
-        n_runs = int(np.ceil(ends[-1] / size))
-        runs = (ends - 1) * n_runs // ends[-1]
-        for run in np.unique(runs):
-            inside = order[runs == run]
-            nearness = alike[inside].max(axis=0)
-            nearness[inside] = -1
-            count = min(most_neighbours, len(pool) - len(inside))
-            near = np.flatnonzero(nearness >= np.partition(nearness, -count)[-count])
-            nearest = pool[near[np.argsort(-nearness[near], kind="stable")[:count]]]
-            clusters.append(pool[inside])
-            neighbours.append(nearest[widths[nearest].cumsum() <= most_neighbours])
+        places = (ends - 1) * int(np.ceil(ends[-1] / size)) // ends[-1]
+        runs = np.split(order, np.flatnonzero(np.diff(places)) + 1)
+        clusters += [pool[run] for run in runs]
+        for nearest in map_in_threads(partial(_nearest_outside, vectors, most_neighbours), runs):
+            neighbours.append(pool[nearest[widths[pool[nearest]].cumsum() <= most_neighbours]])
     labels = np.arange(len(clusters)).repeat([len(cluster) for cluster in clusters])
     return BalancedClusters(np.concatenate(clusters), labels, neighbours)
 
@@ -56,12 +52,32 @@ def similarity_tree(similarity: np.ndarray) -> Floats:
     return linkage(1 - squareform(similarity, checks=False).clip(max=1), "complete")
 
 
-def _order(vectors: np.ndarray, alike: np.ndarray) -> Ints:
+def _similarities(vectors: np.ndarray, some: Ints) -> np.ndarray:
+    """Of some columns to all. To work them out twice is quicker than to store the square."""
+    alike = vectors[some] @ vectors.T
+    return np.asarray(np.abs(alike, out=alike))
+
+
+def _mates(vectors: np.ndarray, some: Ints) -> Ints:
+    alike = _similarities(vectors, some)
+    alike[np.arange(len(some)), some] = -1
+    return np.asarray(alike.argmax(axis=1))
+
+
+def _nearest_outside(vectors: np.ndarray, most: int, inside: Ints) -> Ints:
+    nearness = _similarities(vectors, inside).max(axis=0)
+    nearness[inside] = -1
+    count = min(most, len(vectors) - len(inside))
+    near = np.flatnonzero(nearness >= np.partition(nearness, -count)[-count])
+    return near[np.argsort(-nearness[near], kind="stable")[:count]]
+
+
+def _order(vectors: np.ndarray) -> Ints:
     """Joining each column to its nearest gives small components, so a tree need only order their centres."""
-    each = np.arange(len(alike))
-    alike[each, each] = -1
-    mates = alike.argmax(axis=1)
-    n_parts, parts = connected_components(sparse.csr_array((np.ones(len(each)), (each, mates)), alike.shape))
+    each = np.arange(len(vectors))
+    batches = [each[some] for some in blocks(len(each), len(each), _PAIRS_AT_ONCE)]
+    mates = np.concatenate(map_in_threads(partial(_mates, vectors), batches))
+    n_parts, parts = connected_components(sparse.csr_array((np.ones(len(each)), (each, mates)), (len(each),) * 2))
     firsts = np.unique(parts, return_index=True)[1]
     signs = np.copysign(np.float32(1), np.einsum("ij,ij->i", vectors, vectors[firsts[parts]]))
     centres = unit_rows(sparse.csr_array((signs, (parts, each))) @ vectors)

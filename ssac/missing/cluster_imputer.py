@@ -137,7 +137,9 @@ class ClusterImputer(Imputer):
         return {
             j: values[is_known]
             for members, model in self._groups
-            for j, values, is_known in zip(members.tolist(), model.values, model.is_known, strict=False)
+            for j, values, is_known in zip(
+                members[model.target_columns].tolist(), model.values, model.is_known, strict=True
+            )
             if columns is None or j in columns
         }
 
@@ -157,7 +159,7 @@ class ClusterImputer(Imputer):
             self._groups = fit_groups(sample, wanted, n_levels, columns) if len(columns) else []
         errors = np.full((X.shape[1], 2), np.nan)
         for members, model in self._groups:
-            errors[members[: len(model.errors)]] = model.errors
+            errors[members[model.target_columns]] = model.errors
         # A few cells can all be predicted well by luck, so their figure moves towards that of the median or mode.
         errors[:, 0] += np.maximum(1 - n_known / ENOUGH_KNOWN, 0) * (errors[:, 1] - errors[:, 0])
         self.expected_error_, self.baseline_error_ = errors.T
@@ -174,16 +176,16 @@ class ClusterImputer(Imputer):
     def _predict(self, block: Floats, wanted: Bools) -> Floats:
         filled, n_gaps, batches = np.where(wanted, self._fallbacks, block), wanted.sum(axis=0), []
         for members, model in self._groups:
-            if count := int(n_gaps[members[: len(model.blends)]].sum()):
+            if count := int(n_gaps[members[model.target_columns]].sum()):
                 n_batches = math.ceil(max(len(block) / _ROWS_AT_ONCE, count / _GAPS_AT_ONCE))
                 ends = [len(block) * k // n_batches for k in range(n_batches + 1)]
                 batches += [(members, model, slice(*rows)) for rows in pairwise(ends)]
 
         def work(part: slice) -> None:
             for members, model, rows in batches[part]:
-                marks = wanted[rows].take(members[: len(model.blends)], axis=1)
-                at, targets, values = model.fill(block[rows].take(members, axis=1), marks)
-                filled[rows.start + at, members[targets]] = values
+                targets = members[model.target_columns]
+                at, which, values = model.fill(block[rows].take(members, axis=1), wanted[rows].take(targets, axis=1))
+                filled[rows.start + at, targets[which]] = values
 
         with single_threaded_blas():
             in_parts(work, len(batches), block.size)

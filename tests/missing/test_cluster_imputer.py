@@ -11,7 +11,7 @@ from sklearn.preprocessing import scale
 
 from ssac import ClusterImputer, load
 from ssac.missing import PassedColumnWarning
-from ssac.missing.blending import ridge
+from ssac.missing.blending import groups, ridge
 
 nan = np.nan
 
@@ -27,14 +27,31 @@ def error(filled, X, gappy):
 @pytest.mark.parametrize("clusters", [[0, 0, 0, 0, 0, 0], [0, 1, 0, 1, 0, 1]])
 def test_predictions_are_those_of_a_ridge_regression_without_the_row(clusters):
     rng, clusters, penalties = np.random.default_rng(0), np.array(clusters), np.array([1.5, 0.2])[: max(clusters) + 1]
-    Z, weights, is_gap = rng.normal(size=(12, 6)), rng.uniform(0.5, 2, 12), np.zeros((12, 6), bool)
-    is_gap[0, [1, 3, 4]] = True
+    Z, weights, is_gap = rng.normal(size=(2, 12, 6)), rng.uniform(0.5, 2, (2, 12)), np.zeros((2, 12, 6), bool)
+    is_gap[0, 0, [1, 3, 4]] = is_gap[1, 0, [0, 2, 3]] = True
+    clusters, penalties = np.array([clusters, clusters[::-1]]), np.array([penalties, 3 * penalties])
     model = ridge.GaussianRidge.of(ridge.cross_products(Z, weights), clusters, penalties)
     predictions = model.leave_out(Z, weights, ridge.GapBatches(is_gap), with_known=True)[0]
-    for target, cluster in enumerate(clusters):
-        inputs = (clusters == cluster) & ~is_gap[0] & (np.arange(6) != target)
-        reference = ReferenceRidge(alpha=penalties[cluster]).fit(Z[1:] * inputs, Z[1:, target], weights[1:])
-        assert predictions[0, target] == pytest.approx(reference.predict(Z[:1] * inputs)[0], abs=1e-3)
+    for (group, target), cluster in np.ndenumerate(clusters):
+        own, inputs = Z[group], (clusters[group] == cluster) & ~is_gap[group, 0] & (np.arange(6) != target)
+        reference = ReferenceRidge(alpha=penalties[group, cluster])
+        reference.fit(own[1:] * inputs, own[1:, target], weights[group, 1:])
+        assert predictions[group, 0, target] == pytest.approx(reference.predict(own[:1] * inputs)[0], abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["numbers", "gaps in blocks", "levels"])
+def test_a_stack_gives_each_group_the_fills_that_it_gets_alone(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = hide(rng.normal(size=(60, 100)).repeat(6, axis=1) + rng.normal(0, 0.5, (60, 600)))
+    if kind == "gaps in blocks":
+        X[(rng.random((60, 100)) < np.linspace(0, 0.4, 100)).repeat(6, axis=1)] = nan
+    table = pd.DataFrame(X[:, :200].round().clip(-1, 1)).astype("category") if kind == "levels" else pd.DataFrame(X)
+    together, alone = ClusterImputer(), ClusterImputer()
+    filled = together.fit_transform(table)
+    monkeypatch.setattr(groups, "_STACK_CELLS", 1)
+    pd.testing.assert_frame_equal(filled, alone.fit_transform(table))
+    assert together.expected_error_ == pytest.approx(alone.expected_error_)
+    assert len(together._groups) < len(alone._groups)
 
 
 def test_it_beats_knn_and_knows_its_own_error():
@@ -160,7 +177,7 @@ def test_groups_that_follow_the_pilots_skip_sources_and_know_their_error(kind, t
     )
     gappy = hide(X)
     filled = imputer.fit_transform(gappy)
-    assert sum(model.neighbours is None for _, model in imputer._groups) > len(imputer._groups) / 2
+    assert sum(len(model.blends) for _, model in imputer._groups if model.neighbours is None) > 500
     assert error(filled, X, gappy) < 1.25 * 0.5 * (2 / np.pi) ** 0.5, (
         "the noise's own mean absolute value, and a quarter"
     )

@@ -62,19 +62,22 @@ def blends_of(sources: Bools) -> Floats:
 
 
 def _likelihoods(errors: Floats, n_cells: Floats) -> Floats:
-    """Columns by blends: the likelihood of their mean `errors` as if they were Laplace, up to a factor."""
-    errors = errors + errors[:, :1] / np.maximum(n_cells, 1)[:, None] ** 2 + 1e-300
-    return (errors.min(axis=1, keepdims=True) / errors) ** (_TEMPERING * n_cells[:, None])
+    """The likelihood of each blend's mean error as if the errors were Laplace, up to a factor."""
+    errors = errors + errors[..., :1] / np.maximum(n_cells, 1)[..., None] ** 2 + 1e-300
+    return (errors.min(axis=-1, keepdims=True) / errors) ** (_TEMPERING * n_cells[..., None])
 
 
 def choose(blends: Floats, errors: Floats, n_cells: Floats) -> Floats:
-    """Columns by sources: the posterior mean of the `blends`, under a prior learnt from all the columns."""
+    """Columns by sources: the posterior mean of the `blends`, under a prior learnt from the columns of the group.
+
+    `errors` is groups by columns by blends.
+    """
     by_column, prior = _likelihoods(errors, n_cells), np.ones(len(blends))
     for _ in range(_EM_STEPS):
         posterior = by_column * prior
-        posterior /= posterior.sum(axis=1, keepdims=True)
-        prior = posterior.sum(axis=0) + 1 / len(blends)
-    shares = posterior @ blends
+        posterior /= posterior.sum(axis=2, keepdims=True)
+        prior = posterior.sum(axis=1, keepdims=True) + 1 / len(blends)
+    shares = posterior.reshape(-1, len(blends)) @ blends
     shares[shares < _LEAST_SHARE] = 0
     return shares / shares.sum(axis=1, keepdims=True)
 
@@ -86,9 +89,9 @@ def gain_scores(gains: Floats, columns: Ints, n_columns: int) -> Floats:
 
 
 def beats_baseline(gains: Floats, is_related: Bools) -> Bools:
-    """The columns whose blend is used, and not just their typical value.
+    """Groups by columns: those whose blend is used, and not just their typical value.
 
     Related columns and blend were picked on the validation cells, so a small gain proves nothing by itself.
     """
     is_clear = (is_related & (gains > 0)) | (gains > _CLEAR_GAIN)
-    return is_clear | ((gains > _LIKELY_GAIN) & (is_clear.mean() >= _MANY_CLEAR))
+    return is_clear | ((gains > _LIKELY_GAIN) & (is_clear.mean(axis=1, keepdims=True) >= _MANY_CLEAR))

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 from ssac.core.indicators import commonest_levels, level_counts
+from ssac.core.matrices import blocks
+from ssac.core.threads import map_in_threads
 from ssac.core.types import Bools, Floats, Ints
 
 MOST_INDICATORS = 12  # The models' cost is cubic in the features, so rarer levels get none.
@@ -14,6 +16,7 @@ _N_QUANTILES = 128  # The logarithm is chosen on quantiles, so its cost does not
 _OFFSETS = (100, 3, 1, 0.3, 0.1)  # Of the logarithm, in standard deviations: the first changes nothing.
 _MOST_SKEW = 0.8  # Less skew than this is left in.
 _LEAST_VARIANCE = 0.04  # Of an indicator, so that the rare levels of a nearly constant column are not blown up.
+_CACHED_CELLS = 1 << 16
 _FENCE = 10  # A value is an outlier this many times the central nine tenths' width beyond them.
 
 
@@ -41,6 +44,15 @@ class FeatureTransform:
     @classmethod
     def of(cls, X: Floats, n_levels: Ints) -> Self:
         """Every column needs a known cell."""
+        most_levels = min(n_levels.max(), MOST_INDICATORS + 1)
+        parts = map_in_threads(
+            lambda some: cls._of_some(X[:, some], n_levels[some], most_levels),
+            blocks(X.shape[1], max(len(X), _N_QUANTILES), _CACHED_CELLS),
+        )
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    @classmethod
+    def _of_some(cls, X: Floats, n_levels: Ints, most_levels: int) -> Self:
         in_order, each = np.sort(np.ascontiguousarray(X.T)), np.arange(X.shape[1])
         last = (in_order == in_order).sum(axis=1) - 1
         typical = (in_order[each, last // 2] + in_order[each, (last + 1) // 2]) / 2
@@ -50,7 +62,7 @@ class FeatureTransform:
         lows = in_order[each, (in_order < (low - reach)[:, None]).sum(axis=1)]
         highs = in_order[each, (in_order <= (high + reach)[:, None]).sum(axis=1) - 1]
         origins, steps, offsets, centres, scales = _logarithms(quantiles.clip(lows, highs), lows, highs)
-        levels, shares = np.zeros((2, X.shape[1], min(n_levels.max(), MOST_INDICATORS + 1)))
+        levels, shares = np.zeros((2, X.shape[1], most_levels))
         for j in np.flatnonzero(n_levels).tolist():
             counts = level_counts(X[:, j])
             found = commonest_levels(X[:, j], MOST_INDICATORS + 1)[: np.count_nonzero(counts)]

@@ -1,7 +1,8 @@
-"""Predicts the gaps of a group of related columns, by a blend of sources."""
+"""Predicts the gaps of a stack of groups of related columns, by a blend of sources."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from ssac.missing.blending.blend import BLENDS, NEAREST, SourceScores
 from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.neighbours import NeighbourIndex, coordinates, weighted_medians
 from ssac.missing.blending.ridge import GapBatches, GaussianRidge
+from ssac.missing.blending.stacks import side_by_side, stacked
 
 
 @dataclass
 class RowPredictions:
-    """The linear models' features for some rows, and where the rows lie."""
+    """The targets' features in some rows, by each linear model, and where the rows lie."""
 
     cluster: Floats
     wide: Floats
@@ -23,7 +25,7 @@ class RowPredictions:
 
 @dataclass
 class GroupModel:
-    """Fills the first columns of `features`, its targets. The other columns only help to predict."""
+    """`features` has the groups side by side. The first columns of each are its targets; the others only predict."""
 
     features: FeatureTransform
     main: GaussianRidge
@@ -39,30 +41,47 @@ class GroupModel:
     errors: Floats
     """By target: the validated error of its blend, and of its typical value."""
 
+    @cached_property
+    def target_columns(self) -> Ints:
+        """Their positions in `features`."""
+        n_groups = self.main.n_groups
+        return np.arange(len(self.features.lows)).reshape(n_groups, -1)[:, : len(self.blends) // n_groups].ravel()
+
+    @cached_property
+    def targets(self) -> FeatureTransform:
+        return self.features.take(self.target_columns)
+
     def fill(self, X: Floats, wanted: Bools) -> tuple[Ints, Ints, Floats]:
-        """The rows, columns and values of the gaps that `wanted`, rows by targets, marks."""
+        """The rows, targets and values of the gaps that `wanted`, rows by targets, marks."""
         some = np.flatnonzero(wanted.any(axis=1))
         X, (columns, rows) = X[some], np.nonzero(wanted[some].T)
         Z = self.features.encode(X)
         points = coordinates(X, Z[:, self.features.starts], self.features.n_levels) if self.neighbours else None
+        Z = stacked(Z, self.main.n_groups)
         gaps = GapBatches(np.isnan(Z))
         Z[gaps.is_gap] = 0
         by_main = self.main.predict(Z, gaps)
-        predictions = RowPredictions(self.second.predict(Z, gaps) if self.second else by_main, by_main, points)
+        predictions = self.of_targets(self.second.predict(Z, gaps) if self.second else by_main, by_main, points)
         values = np.empty(len(rows))
         for cells, sources in self.sources(predictions, rows, columns, np.full(len(rows), -1)):
             values[cells] = sources.blend(self.blends[columns[cells]])
-        is_number = self.features.n_levels[columns] == 0
+        is_number = self.targets.n_levels[columns] == 0
         return some[rows], columns, np.where(is_number, values.clip(*self.bounds(columns)), values)
 
+    def of_targets(self, by_cluster: Floats, by_main: Floats, points: np.ndarray | None) -> RowPredictions:
+        """From the linear models' stacks of all features."""
+        width = len(self.targets.owners) // len(by_main)
+        wide = side_by_side(by_main[..., :width])
+        return RowPredictions(wide if by_cluster is by_main else side_by_side(by_cluster[..., :width]), wide, points)
+
     def bounds(self, columns: Ints) -> tuple[Floats, Floats]:
-        return self.features.lows[columns], self.features.highs[columns]
+        return self.targets.lows[columns], self.targets.highs[columns]
 
     def sources(
         self, predictions: RowPredictions, rows: Ints, columns: Ints, own: Ints
     ) -> Iterator[tuple[Ints, SourceScores]]:
         """The numeric cells with their scores, and then the nominal ones. `own` rows are no neighbours."""
-        features, linear = self.features, (predictions.cluster, predictions.wide)
+        features, linear = self.targets, (predictions.cluster, predictions.wide)
         for is_nominal in (False, True):
             if not len(cells := np.flatnonzero((features.n_levels[columns] > 0) == is_nominal)):
                 continue

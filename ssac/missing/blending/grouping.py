@@ -51,22 +51,21 @@ def cluster_labels(similarity: Floats, n_rows: int) -> Ints:
 
 
 def correlations(Z: Floats, starts: Ints) -> tuple[Floats, Bools]:
-    """The strength of correlation between columns, and whether each has one that chance would not give."""
+    """For each group of a stack: how strongly its columns correlate, and whether each does beyond chance."""
     is_known = Z == Z
     Z, known = np.where(is_known, Z, 0), is_known.astype(float)
-    Z -= known * (Z.sum(axis=0) / known.sum(axis=0))
-    squares, sizes = (Z * Z).T @ known, (known.T @ known).astype(np.intp)
-    spreads = np.sqrt(squares * squares.T)
-    similarity = (abs(Z.T @ Z) / np.where(spreads > 1e-9, spreads, np.inf)).round(9)
-    thresholds = np.ones(len(Z) + 1)
+    Z -= known * (Z.sum(axis=1) / known.sum(axis=1))[:, None]
+    squares, sizes = (Z * Z).mT @ known, (known.mT @ known).astype(np.intp)
+    spreads = np.sqrt(squares * squares.mT)
+    similarity = (abs(Z.mT @ Z) / np.where(spreads > 1e-9, spreads, np.inf)).round(9)
+    thresholds = np.ones(Z.shape[1] + 1)
     counts = np.flatnonzero(np.bincount(sizes.ravel()))
-    level = _FALSE_POSITIVE_RATE / len(similarity)
+    level = _FALSE_POSITIVE_RATE / Z.shape[2]
     thresholds[counts] = np.sqrt(1 - betaincinv(np.maximum(counts - 2, 1e-9) / 2, 0.5, level))
-    is_significant = similarity > thresholds[sizes]
-    if len(starts) < len(similarity):
+    is_significant = similarity > thresholds.take(sizes)
+    if len(starts) < Z.shape[2]:
         similarity, is_significant = (
-            np.maximum.reduceat(np.maximum.reduceat(pairs, starts), starts, axis=1)
+            np.maximum.reduceat(np.maximum.reduceat(pairs, starts, axis=1), starts, axis=2)
             for pairs in (similarity, is_significant)
         )
-    np.fill_diagonal(is_significant, False)
-    return similarity, np.asarray(is_significant.any(axis=1))
+    return similarity, np.asarray((is_significant & ~np.eye(len(starts), dtype=bool)).any(axis=2))

@@ -58,17 +58,19 @@ class NeighbourIndex:
 
     @classmethod
     def of(cls, points: np.ndarray, linear: Floats, is_known: Bools, similarity: Floats, n_levels: Ints) -> Self:
-        """`similarity` is targets by columns, and `linear` targets by rows."""
-        widths = _CODE_BITS.take(n_levels, mode="clip")
-        owners, targets = np.arange(len(widths)).repeat(widths), np.arange(len(similarity))[:, None]
-        strengths = (similarity / np.sqrt(_CEILING - similarity**2))[:, owners] * (owners != targets)
+        """`similarity` is groups by targets by columns, `linear` targets by rows, and `n_levels` that of one group."""
+        widths, (n_groups, n_targets, _) = _CODE_BITS.take(n_levels, mode="clip"), similarity.shape
+        owners, targets = np.arange(len(widths)).repeat(widths), np.arange(len(linear))[:, None]
+        similarity = similarity.reshape(len(linear), -1)
+        strengths = (similarity / np.sqrt(_CEILING - similarity**2))[:, owners] * (owners != targets % n_targets)
         size = min(round(_N_RELATED * widths.mean()), _MOST_COORDINATES, len(owners))
         related = np.argsort(-strengths, axis=1, kind="stable")[:, :size]
         weights = strengths[targets, related] / ((widths[owners[related]] + 1) // 2)  # Codes differ in so many bits.
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         weights = np.column_stack([weights, np.full(len(weights), _LINEAR_WEIGHT)]).astype(np.float32)
         reference = np.vstack([np.where(points == points, points, 0).T, linear], dtype=np.float32)
-        return cls(reference, is_known, np.hstack([related, len(owners) + targets]), weights)
+        related += targets // n_targets * len(owners)
+        return cls(reference, is_known, np.hstack([related, n_groups * len(owners) + targets]), weights)
 
     def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats, own: Ints) -> tuple[Ints, Floats]:
         """For cells in order of column: the nearest donors but the cell's `own` row, and votes, which sum to 1.

@@ -2,6 +2,7 @@
 
 It is a Gaussian with a ridge on its covariance. A training row is always predicted as if the model had never
 seen it, which the Sherman-Morrison identity gives without refitting. So its errors are validation errors.
+Tables are stacks, with a model for each group.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from ssac.core.types import Bools, Floats, Ints
+from ssac.missing.blending.stacks import own_rows
 
 MOST_DEVIATIONS = 12.0  # Bounds a fill, so that a nearly singular model cannot give a wild one.
 _CELLS_AT_ONCE = 1 << 18
@@ -19,11 +21,12 @@ _SIZES = np.array([1, 2, 4, 6, 9, 12, 16, 20, 26, *range(32, 512, 8)])
 
 
 class GapBatches:
-    """The gaps of some rows, as batches of rows with the positions of their gaps. The padding is one past the last."""
+    """Batches of a stack's rows, numbered throughout, with their gaps' positions. The padding is one past the last."""
 
     def __init__(self, is_gap: Bools) -> None:
-        self.is_gap, self.batches = is_gap, list[tuple[Ints, Ints]]()
-        counts, width = is_gap.sum(axis=1), is_gap.shape[1]
+        self.is_gap, self.batches, width = is_gap, list[tuple[Ints, Ints]](), is_gap.shape[2]
+        is_gap = is_gap.reshape(-1, width)
+        counts = is_gap.sum(axis=1)
         rows = counts.argsort(kind="stable")
         counts = counts[rows]
         sizes = _SIZES[: _SIZES.searchsorted(counts.max(initial=0)) + 1]
@@ -41,86 +44,96 @@ class GaussianRidge:
     """Features of different `clusters` are independent. Each cluster has a constant, which follows the features."""
 
     precision: Floats
+    """Each group's square, one below another."""
     clusters: Ints
+    """Of each group's features in turn."""
 
     @classmethod
     def of(cls, products: Floats, clusters: Ints, penalties: Floats) -> Self:
-        """`products` is from `cross_products`, and `penalties` is by cluster."""
-        width = len(clusters)
-        if len(penalties) > 1:
-            sources = np.minimum(np.arange(width + len(penalties)), width)
-            owners = np.append(clusters, np.arange(len(penalties)))
-            products = products[sources][:, sources] * (owners[:, None] == owners)
+        """`products` is from `cross_products`. `clusters` is groups by features, and `penalties` groups by clusters."""
+        width, n_clusters = clusters.shape[1], penalties.shape[1]
+        each = np.arange(width + n_clusters)
+        if n_clusters > 1:
+            sources = np.minimum(each, width)
+            owners = np.hstack([clusters, np.broadcast_to(each[:n_clusters], penalties.shape)])
+            products = products.take(sources, axis=1).take(sources, axis=2) * (owners[:, :, None] == owners[:, None])
+        else:
+            products = products.copy()
         # The constants stand for the means, which are not shrunk.
-        ridge = np.diag(np.append(penalties[clusters], np.full(len(penalties), 1e-3)))
-        return cls(np.linalg.inv(products + ridge), clusters)
+        products[:, each, each] += np.hstack([own_rows(penalties, clusters), np.full(penalties.shape, 1e-3)])
+        return cls(np.linalg.inv(products).reshape(-1, len(each)), clusters.ravel())
+
+    @property
+    def n_groups(self) -> int:
+        return len(self.precision) // self.precision.shape[1]
 
     def predict(self, Z: Floats, gaps: GapBatches) -> Floats:
         """New rows, with 0 in their gaps: each gap gets its mean given the row's known features."""
-        return self._condition(Z, gaps, None)[:, : Z.shape[1]].clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        return self._condition(Z, gaps, None)[..., : Z.shape[2]].clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
 
     def leave_out(self, filled: Floats, weights: Floats, gaps: GapBatches, with_known: bool) -> tuple[Floats, Floats]:
         """Training rows, each without its weight in the model: predictions of its gaps, and its squared distances.
 
         Each known feature is predicted from the others too if asked, and else stays.
         """
-        width = filled.shape[1]
-        diagonal = np.tile(self._padded.diagonal(), (len(filled), 1)) if with_known else None
+        (_, n_rows, width), weights = filled.shape, weights[..., None]
+        diagonal = self._padded.diagonal(0, 1, 2)[:, None].repeat(n_rows, axis=1) if with_known else None
         fitted = self._condition(filled, gaps, diagonal)
         gradients = fitted @ self._padded
         leverages = (gradients * fitted) @ self._members
-        factors = 1 / np.maximum(1 - weights[:, None] * leverages, 1e-9)
-        by_feature = factors if factors.shape[1] == 1 else factors[:, self.clusters]
-        shifts = filled - fitted[:, :width]
+        factors = 1 / np.maximum(1 - weights * leverages, 1e-9)
+        by_feature = factors if factors.shape[2] == 1 else factors @ self._members[:, :width].mT
+        shifts = filled - fitted[..., :width]
         if diagonal is not None:
-            gradients = gradients[:, :width]
-            precisions = np.maximum(diagonal[:, :width] + weights[:, None] * by_feature * gradients**2, 1e-12)
+            gradients = gradients[..., :width]
+            precisions = np.maximum(diagonal[..., :width] + weights * by_feature * gradients**2, 1e-12)
             shifts += gradients / precisions * ~gaps.is_gap
         predictions = filled - shifts * by_feature
         return predictions.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS), np.maximum(leverages * factors, 1e-12)
 
-    def regress(self, filled: Floats, hidden: Ints, target: int) -> Floats:
-        """The feature `target` of each row, predicted from all but the `hidden` ones, which include it."""
-        rows = self.precision[hidden]
+    def regress(self, filled: Floats, group: int, hidden: Ints, target: int) -> Floats:
+        """The group's feature `target` in each row, predicted from all but the `hidden` ones, which include it."""
+        filled, rows = filled[group], self.precision[group * self.precision.shape[1] + hidden]
         slopes = np.linalg.solve(rows[:, hidden], 1.0 * (hidden == target)) @ rows
         return filled[:, target] - filled @ slopes[: filled.shape[1]] - slopes[filled.shape[1] :].sum()
 
     @cached_property
     def _padded(self) -> Floats:
         """With a feature of no weight between the features and the constants, for the batches' padding."""
-        kept = np.arange(len(self.precision))
-        kept += kept >= len(self.clusters)
-        padded = np.zeros((len(kept) + 1, len(kept) + 1))
-        padded[kept[:, None], kept] = self.precision
+        size, width = self.precision.shape[1], len(self.clusters) // self.n_groups
+        sources = np.insert(np.arange(size), width, 0)
+        padded = self.precision.reshape(-1, size, size).take(sources, axis=1).take(sources, axis=2)
+        padded[:, width] = padded[:, :, width] = 0
         return padded
 
     @cached_property
     def _members(self) -> Floats:
-        each = np.arange(len(self.precision) - len(self.clusters))
-        return 1.0 * (np.concatenate([self.clusters, [-1], each])[:, None] == each)
+        clusters = self.clusters.reshape(self.n_groups, -1)
+        each = np.arange(-1, self.precision.shape[1] - clusters.shape[1])
+        return 1.0 * (np.hstack([clusters, np.tile(each, (len(clusters), 1))])[..., None] == each[1:])
 
     def _condition(self, Z: Floats, gaps: GapBatches, diagonal: Floats | None) -> Floats:
         """The padded rows with their gaps at their means. `diagonal` becomes that of the known features' precision."""
-        precision, width = self._padded, Z.shape[1]
-        fitted = np.ones((len(Z), len(precision)))
-        fitted[:, :width] = Z
-        gradients = fitted @ precision
+        (n_groups, n_rows, width), side = Z.shape, self._padded.shape[2]
+        fitted = np.ones((n_groups, n_rows, side))
+        fitted[..., :width] = Z
+        gradients, precision = fitted @ self._padded, self._padded.reshape(-1, side)
         for rows, positions in gaps.batches:
-            cells, size = rows * len(precision) + positions, positions.shape[1]
-            systems = precision.take((positions * len(precision))[:, :, None] + positions[:, None])
+            cells, lines, size = rows * side + positions, rows // n_rows * side + positions, positions.shape[1]
+            systems = precision.take((lines * side)[:, :, None] + positions[:, None])
             systems.reshape(len(rows), -1)[:, :: size + 1] += positions == width
             slopes = gradients.take(cells)[..., None]
             if diagonal is None:
                 shifts = slopes / systems if size == 1 else np.linalg.solve(systems, slopes)
             else:
-                inverses, links = 1 / systems if size == 1 else np.linalg.inv(systems), precision[positions]
+                inverses, links = 1 / systems if size == 1 else np.linalg.inv(systems), precision.take(lines, axis=0)
                 shifts = inverses @ slopes
-                diagonal[rows[:, 0]] -= np.einsum("rgf,rgf->rf", inverses @ links, links)
+                diagonal.reshape(-1, side)[rows[:, 0]] -= np.einsum("rgf,rgf->rf", inverses @ links, links)
             fitted.ravel()[cells] -= shifts[..., 0]
         return fitted
 
 
 def cross_products(filled: Floats, weights: Floats) -> Floats:
     """Of the features and a constant."""
-    scaled = np.column_stack([filled, np.ones(len(filled))]) * np.sqrt(weights)[:, None]
-    return scaled.T @ scaled
+    scaled = np.dstack([filled, np.ones(weights.shape)]) * np.sqrt(weights)[..., None]
+    return scaled.mT @ scaled

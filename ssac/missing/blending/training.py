@@ -1,4 +1,4 @@
-"""Fits a group's two linear models to a table with gaps, and chooses their penalties on its hidden cells."""
+"""Fits each group's two linear models to a table with gaps, and chooses their penalties on its hidden cells."""
 
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from ssac.missing.blending.blend import NEAREST, WIDE
 from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.grouping import FEW_ROWS, cluster_labels
 from ssac.missing.blending.ridge import GapBatches, GaussianRidge, cross_products
+from ssac.missing.blending.stacks import own_rows
 from ssac.missing.blending.trials import HiddenCells
 
 _PENALTIES = 10.0 ** np.arange(-2.5, 4.1, 0.5)  # In half decades, from almost no shrinkage to almost all.
@@ -20,45 +21,44 @@ _WEIGHT_OFFSET = 0.2  # Weights are those of a Student's t model. The smaller th
 
 
 class LinearFit:
-    """`filled` holds the features `Z` with their gaps filled, and `weights` the rows' weights. Both are refined.
+    """`filled` holds the stack `Z` with its gaps filled, and `weights` the rows' weights. Both are refined.
 
     Predictions are for the table's rows and then the `hidden` cells' copies, each made without its own row.
+    `layout` is the first group's, whose columns have as many features as those of any other.
     """
 
-    def __init__(self, Z: Floats, features: FeatureTransform, hidden: HiddenCells) -> None:
-        self._features, self._hidden = features, hidden
+    def __init__(self, Z: Floats, layout: FeatureTransform, hidden: HiddenCells) -> None:
+        self._layout, self._hidden = layout, hidden
         self._gaps = GapBatches(np.isnan(Z))
-        self.filled, self.weights = np.where(self._gaps.is_gap, 0, Z), np.ones(len(Z))
+        self.filled, self.weights = np.where(self._gaps.is_gap, 0, Z), np.ones(Z.shape[:2])
 
-    def wide(self, step: int | None, similarity: Floats) -> tuple[GaussianRidge, Floats, int]:
-        """The model of all the features, its predictions, and its penalty's place on the grid: `step`, if given."""
-        one, seeks = np.zeros(self.filled.shape[1], np.intp), step is None
+    def wide(self, step: int | None, similarity: Floats) -> tuple[GaussianRidge, Floats, Ints]:
+        """The models of all the features, their predictions, and their penalties' places on the grid, or `step`."""
         if step is None:
-            guess = (
-                _WIDE_FACTOR
-                * _rough_penalties(similarity, np.zeros(len(similarity), np.intp))[0]
-                * self._features.widths.mean()
-            )
-            step = int(_PENALTIES[:-1].searchsorted(guess))
-        n_rounds = _N_ROUNDS if seeks else _N_ROUNDS - 1  # With the right penalty from the start, one fewer does.
+            rough = _rough_penalties(similarity, np.zeros(similarity.shape[:2], np.intp))[:, 0]
+            steps = _PENALTIES[:-1].searchsorted(_WIDE_FACTOR * rough * self._layout.widths.mean())
+        else:
+            steps = np.full(len(similarity), step)
+        n_rounds = _N_ROUNDS - (step is not None)  # With the right penalty from the start, one fewer does.
         for done in range(n_rounds):
             products = cross_products(self.filled, self.weights)
-            if seeks and done == n_rounds - 2:
-                step = self._best_step(products, step)
-            model = GaussianRidge.of(products, one, _PENALTIES[step : step + 1])
+            if step is None and done == n_rounds - 2:
+                steps = self._best_steps(products, steps)
+            model = _wide_model(products, steps)
             if done < n_rounds - 1:
                 self._refill(model)
-        return model, self._predict(model), step
+        return model, self._predict(model), steps
 
     def clustered(self, similarity: Floats, uses: Bools) -> tuple[GaussianRidge, Floats]:
         """A small model for each cluster of columns: with few rows, it estimates the close relations better.
 
-        `uses` marks the group's sources. With no wide model before it, it refills the gaps and weighs the rows itself.
+        `uses` marks the groups' sources. With no wide model before it, it refills the gaps and weighs the rows itself.
         """
-        labels, is_first = cluster_labels(similarity, len(self.filled)), not uses[WIDE]
+        n_rows, is_first = self.filled.shape[1], not uses[WIDE]
+        labels = np.array([cluster_labels(own, n_rows) for own in similarity])
         factor = _CLUSTER_FACTOR if uses[NEAREST] else _LONE_FACTOR
-        clusters, penalties = labels[self._features.owners], factor * _rough_penalties(similarity, labels)
-        n_rounds = _N_ROUNDS - 1 if len(self.filled) <= FEW_ROWS else 1 + is_first
+        clusters, penalties = labels[:, self._layout.owners], factor * _rough_penalties(similarity, labels)
+        n_rounds = _N_ROUNDS - 1 if n_rows <= FEW_ROWS else 1 + is_first
         for done in range(n_rounds):
             model = GaussianRidge.of(cross_products(self.filled, self.weights), clusters, penalties)
             if done < n_rounds - 1:
@@ -68,63 +68,72 @@ class LinearFit:
     def _refill(self, model: GaussianRidge, reweigh: bool = True) -> None:
         self.filled, by_cluster = model.leave_out(self.filled, self.weights, self._gaps, False)
         if reweigh:
-            distances = by_cluster.sum(axis=1)
-            self.weights = 1 / (_WEIGHT_OFFSET + distances / np.sort(distances)[len(distances) // 2])
-            self.weights /= self.weights.mean()
+            distances = by_cluster.sum(axis=2)
+            self.weights = 1 / (_WEIGHT_OFFSET + distances / np.sort(distances)[:, distances.shape[1] // 2, None])
+            self.weights /= self.weights.mean(axis=1, keepdims=True)
 
     def _predict(self, model: GaussianRidge) -> Floats:
         predictions, rows = model.leave_out(self.filled, self.weights, self._gaps, True)[0], self._hidden.copied
-        copies = (
-            [model.leave_out(self.filled[rows], self.weights[rows], self._copy_gaps, False)[0]] if len(rows) else []
-        )
+        copies = [model.leave_out(*self._rows(rows), self._copy_gaps, False)[0]] if rows.size else []
         self.filled = np.where(self._gaps.is_gap, predictions, self.filled)
-        return np.vstack([predictions, *copies]) if copies else predictions
+        return np.concatenate([predictions, *copies], axis=1) if copies else predictions
+
+    def _rows(self, rows: Ints) -> tuple[Floats, Floats]:
+        return own_rows(self.filled, rows), own_rows(self.weights, rows)
 
     @cached_property
     def _copy_gaps(self) -> GapBatches:
-        return GapBatches(self._hidden.copy_gaps[:, self._features.owners])
+        return GapBatches(self._hidden.copy_gaps.take(self._layout.owners, axis=2))
 
     @cached_property
     def _samples(self) -> list[tuple[Ints, GapBatches, bool, Floats]]:
         """Some rows and some copies, each with its gaps, whether known cells are judged, and its cells' weights."""
-        hidden, owners, n_rows = self._hidden, self._features.owners, len(self.filled)
-        in_copy = hidden.places >= n_rows
-        alone = np.bincount(hidden.columns[in_copy], minlength=len(self._features.widths)) == 0
-        alone &= self._features.widths == 1
-        copies: Bools = np.zeros(hidden.copy_gaps.shape, bool)
-        copies[hidden.places[in_copy] - n_rows, hidden.columns[in_copy]] = True
+        hidden, owners, (n_groups, n_rows) = self._hidden, self._layout.owners, self.weights.shape
+        in_copy, copies = hidden.places >= n_rows, np.zeros(hidden.copy_gaps.shape, bool)
+        groups, columns = np.divmod(hidden.columns[in_copy], len(hidden.likeness) // n_groups)
+        copies[groups, hidden.places[in_copy] - n_rows, columns] = True
+        has_copy = np.any(copies, axis=1, keepdims=True)
+        alone, every = ~has_copy & (self._layout.widths == 1), np.tile(np.arange(n_rows), (n_groups, 1))
         samples = []
-        for rows, is_gap, judged, n_columns, with_known in [
-            (np.arange(n_rows), self._gaps.is_gap, ~self._gaps.is_gap & alone[owners], alone.sum(), True),
-            (hidden.copied, self._copy_gaps.is_gap, copies[:, owners], copies[:, owners].any(axis=0).sum(), False),
+        for rows, is_gap, judged, counted, with_known in [
+            (every, self._gaps.is_gap, ~self._gaps.is_gap & alone[..., owners], alone, True),
+            (hidden.copied, self._copy_gaps.is_gap, copies[..., owners], has_copy[..., owners], False),
         ]:
-            some = slice(None, None, -(-len(rows) // (_TRIAL_ROWS * (1 if with_known else 3))) or 1)
+            some = np.s_[:, :: -(-rows.shape[1] // (_TRIAL_ROWS * (1 if with_known else 3))) or 1]
             if judged[some].any():
-                weights = judged[some] * (n_columns / judged[some].sum())
-                samples.append((rows[some], GapBatches(is_gap[some]), with_known, weights))
+                shares = counted.sum(axis=(1, 2)) / np.maximum(judged[some].sum(axis=(1, 2)), 1)
+                samples.append((rows[some], GapBatches(is_gap[some]), with_known, judged[some] * shares[:, None, None]))
         return samples
 
-    def _best_step(self, products: Floats, step: int) -> int:
-        """Walk along `_PENALTIES` for as long as the error falls."""
-        one, errors = np.zeros(self.filled.shape[1], np.intp), dict[int, float]()
+    def _best_steps(self, products: Floats, first: Ints) -> Ints:
+        """Each group walks along `_PENALTIES` for as long as its error falls."""
 
-        def error(step: int) -> float:
-            if step not in errors:
-                model, errors[step] = GaussianRidge.of(products, one, _PENALTIES[step : step + 1]), 0.0
-                for rows, gaps, with_known, weights in self._samples:
-                    predictions = model.leave_out(self.filled[rows], self.weights[rows], gaps, with_known)[0]
-                    errors[step] += np.vdot(abs(predictions - self.filled[rows]), weights)
-            return errors[step]
+        def errors_at(steps: Ints) -> Floats:
+            model, errors = _wide_model(products, steps), np.zeros(len(steps))
+            for rows, gaps, with_known, cell_weights in self._samples:
+                filled, weights = self._rows(rows)
+                predictions = model.leave_out(filled, weights, gaps, with_known)[0]
+                errors += np.einsum("grf,grf->g", abs(predictions - filled), cell_weights)
+            return errors
 
+        steps, errors = first, errors_at(first)
         for direction in (-1, 1):
-            while 0 <= step + direction < len(_PENALTIES) and error(step + direction) < error(step) * (1 - 1e-4):
-                step += direction
-        return step
+            is_walking = steps == first
+            while is_walking.any():
+                tried = (steps + direction * is_walking).clip(0, len(_PENALTIES) - 1)
+                is_walking = (found := errors_at(tried)) < errors * (1 - 1e-4)
+                steps, errors = np.where(is_walking, tried, steps), np.where(is_walking, found, errors)
+        return steps
+
+
+def _wide_model(products: Floats, steps: Ints) -> GaussianRidge:
+    return GaussianRidge.of(products, np.zeros((len(steps), products.shape[1] - 1), np.intp), _PENALTIES[steps, None])
 
 
 def _rough_penalties(similarity: Floats, labels: Ints) -> Floats:
-    """By cluster: noise over signal for each slope, if a column's nearest mate shows how much can be explained."""
-    mates = (similarity * (labels[:, None] == labels) * (1 - np.eye(len(labels)))).max(axis=1)
-    sizes = np.bincount(labels)
-    explained = (np.bincount(labels, mates**2) / sizes).clip(0.01, 0.999)
+    """Groups by clusters: noise over signal for each slope, if a column's nearest mate shows what can be explained."""
+    is_mate = (labels[:, :, None] == labels[:, None]) & ~np.eye(labels.shape[1], dtype=bool)
+    members = labels[:, None] == np.arange(labels.max() + 1)[:, None]
+    sizes = members.sum(axis=2)
+    explained = (np.einsum("gkc,gc->gk", members, (similarity * is_mate).max(axis=2) ** 2) / sizes).clip(0.01, 0.999)
     return sizes * (1 - explained) / explained

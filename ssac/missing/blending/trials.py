@@ -8,6 +8,7 @@ import numpy as np
 
 from ssac.core.matrices import reciprocal
 from ssac.core.types import Bools, Floats, Ints
+from ssac.missing.blending.stacks import by_column
 
 # In standard errors: a column that goes missing with another, and one whose values differ where another is missing.
 _COMPANION_SCORE, _DRIVER_SCORE = 4.0, 3.5
@@ -23,7 +24,7 @@ class HiddenCells:
     """Cells in order of column, with weights that sum to 1 in each column.
 
     Most are hidden alone. The others are hidden in copies of their rows, together with the columns that go missing
-    alongside. `places` numbers the table's rows and then those copies.
+    alongside. `places` numbers the table's rows and then those copies. `columns` numbers the targets of all groups.
     """
 
     rows: Ints
@@ -33,23 +34,23 @@ class HiddenCells:
     """More even weights, for choosing a blend."""
     places: Ints
     copied: Ints
-    """The row of each copy."""
+    """Groups by copies: the row of each. Groups that need fewer are padded."""
     copy_gaps: Bools
-    """Copies by columns: the row's own gaps, and the hidden cells."""
+    """Groups by copies by columns: the row's own gaps, and the hidden cells."""
     together: Floats
-    """Targets by columns: the share of the target's gaps in which the column is missing too, if beyond chance."""
+    """Targets by their group's columns: the share of the target's gaps in which it is missing too, beyond chance."""
     likeness: Floats
     """Targets by rows: the share of the target's gaps that each known cell stands for."""
 
     @classmethod
     def of(cls, Z: Floats, missing: Bools, wanted: Bools, needs_copy: Bools, size: int) -> Self:
-        """`Z` holds the rows' features. `wanted` is rows by targets: the gaps to imitate with `size` cells each.
+        """`Z` is a stack of features. The stack `wanted` marks the gaps to imitate with `size` cells a target.
 
-        The targets are the first columns of `missing`.
+        The targets are the first columns of each group in `missing`.
         """
-        n_rows, n_targets = wanted.shape
-        known, n_gaps = ~missing.T[:n_targets], wanted.sum(axis=0)
-        likeness = _likeness(Z, wanted, known)
+        n_groups, n_rows, n_targets = wanted.shape
+        known, wanted = ~by_column(missing[..., :n_targets]), by_column(wanted)
+        likeness, n_gaps = _likeness(Z, wanted, known), wanted.sum(axis=1)
         n_known = known.sum(axis=1, keepdims=True)
         mixed = likeness + _EVEN_SHARE * (known / n_known - likeness)
         chances = np.minimum(mixed * (size * (n_known > 1)), 1)
@@ -59,20 +60,21 @@ class HiddenCells:
 
         with_gap, with_known, is_companion = _companions(missing, wanted, likeness)
         cells_of = partial(cls, rows, columns, weights, tempered, together=with_gap * is_companion, likeness=likeness)
-        places, cells = rows.copy(), np.flatnonzero((needs_copy[:n_targets] | is_companion.any(axis=1))[columns])
+        is_copied = np.tile(needs_copy[:n_targets], n_groups) | is_companion.any(axis=1)
+        places, cells = rows.copy(), np.flatnonzero(is_copied[columns])
         if not len(cells):
-            return cells_of(places, cells, missing[:0])
+            return cells_of(places, cells.reshape(n_groups, 0), missing[:, :0])
         own, ranks = columns[cells], cells - columns.searchsorted(columns[cells])
-        gap_rows = np.append(np.nonzero(wanted.T)[1], 0)
+        gap_rows = np.append(np.nonzero(wanted)[1], 0)
         models = gap_rows[(n_gaps.cumsum() - n_gaps)[own] + ranks * n_gaps[own] // np.bincount(own)[own]]
         # A row lacks some companions already, so not all of the real gap's are added.
         added = is_companion * (with_gap - with_known) / np.maximum(with_gap * (1 - with_known), 1e-9)
-        copy_gaps = missing[rows[cells]] | (missing[models] & ((ranks * _GOLDEN_RATIO % 1)[:, None] < added[own]))
-        copy_gaps[np.arange(len(cells)), own] = True
-        keys = np.column_stack([np.packbits(copy_gaps, axis=1), rows[cells, None].view(np.uint8)])
-        _, firsts, copies = np.unique(np.ascontiguousarray(keys).view(f"V{keys.shape[1]}")[:, 0], True, True)
-        places[cells] = n_rows + copies
-        return cells_of(places, rows[cells[firsts]], copy_gaps[firsts])
+        groups, rows, is_added = own // n_targets, rows[cells], (ranks * _GOLDEN_RATIO % 1)[:, None] < added[own]
+        gaps = missing[groups, rows] | (missing[groups, models] & is_added)
+        gaps[np.arange(len(cells)), own % n_targets] = True
+        slots, copied, copy_gaps = _distinct_copies(groups, rows, gaps, n_groups)
+        places[cells] = n_rows + slots
+        return cells_of(places, copied, copy_gaps)
 
     def mean_error(self, errors: Floats, control: Floats) -> Floats:
         """Each target's mean of the cells' `errors`. `control`, targets by rows, is a control variate for them."""
@@ -87,12 +89,29 @@ class HiddenCells:
         return np.maximum(mean(errors) + shifts, mean(errors) / 2)
 
 
+def _distinct_copies(groups: Ints, rows: Ints, gaps: Bools, n_groups: int) -> tuple[Ints, Ints, Bools]:
+    """Cells that need the same copy share it. Returns each cell's place among its group's copies, and those copies."""
+    parts = groups[:, None].astype(">u4"), np.packbits(gaps, axis=1), rows[:, None]
+    keys = np.ascontiguousarray(np.hstack([part.view(np.uint8) for part in parts]))
+    _, firsts, copies = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], True, True)
+    slots = copies - groups[firsts].searchsorted(groups)
+    copied = np.zeros((n_groups, slots.max() + 1), np.intp)
+    copy_gaps = np.zeros((*copied.shape, gaps.shape[1]), bool)
+    copied[groups, slots], copy_gaps[groups, slots] = rows, gaps
+    return slots, copied, copy_gaps
+
+
+def _sums(weights: np.ndarray, stack: Floats) -> Floats:
+    """Targets by their group's columns: the sums over the rows, under the `weights` of each target."""
+    return (weights.reshape(len(stack), -1, stack.shape[1]).astype(float, copy=False) @ stack).reshape(len(weights), -1)
+
+
 def _companions(missing: Bools, wanted: Bools, likeness: Floats) -> tuple[Floats, Floats, Bools]:
     """Targets by columns: the share missing in the target's gaps, in its known cells, and whether they truly differ."""
-    gaps, n_gaps = missing.astype(float), np.maximum(wanted.sum(axis=0), 1)
-    with_gap, with_known = wanted.T.astype(float) @ gaps / n_gaps[:, None], likeness @ gaps
+    gaps, n_gaps, targets = missing.astype(float), np.maximum(wanted.sum(axis=1), 1), np.arange(len(wanted))
+    with_gap, with_known = _sums(wanted, gaps) / n_gaps[:, None], _sums(likeness, gaps)
     is_companion = with_gap - with_known > _LEAST_EXCESS
-    np.fill_diagonal(is_companion, False)
+    is_companion[targets, targets % (len(wanted) // len(missing))] = False
     # A G-test, since with a dozen gaps a normal approximation finds a false companion in every group.
     pairs = np.nonzero(is_companion)
     sizes = np.array([n_gaps, 1 / np.einsum("ij,ij->i", likeness, likeness)])[:, pairs[0]]
@@ -111,16 +130,17 @@ def _likeness(Z: Floats, wanted: Bools, known: Bools) -> Floats:
     likeness = known / known.sum(axis=1, keepdims=True)
     is_known = Z == Z
     values, present = np.where(is_known, Z, 0).clip(-2.5, 2.5), is_known.astype(float)
-    values -= present * (values.sum(axis=0) / present.sum(axis=0))
-    values /= np.sqrt(np.maximum(np.einsum("ij,ij->j", values, values) / present.sum(axis=0), 1e-9))
-    sides = np.vstack([wanted.T, known]).astype(float)
-    counts = (sides @ present).reshape(2, len(known), -1)
-    means = (sides @ values).reshape(counts.shape) / np.maximum(counts, 1)
+    n_present = present.sum(axis=1, keepdims=True)
+    values -= present * (values.sum(axis=1, keepdims=True) / n_present)
+    values /= np.sqrt(np.maximum(np.einsum("grf,grf->gf", values, values)[:, None] / n_present, 1e-9))
+    sides = wanted.astype(float), known.astype(float)
+    counts = [_sums(side, present) for side in sides]
+    means = [_sums(side, values) / np.maximum(count, 1) for side, count in zip(sides, counts, strict=True)]
     scores = abs(means[0] - means[1]) * np.sqrt(counts[0] * counts[1] / np.maximum(counts[0] + counts[1], 1))
     for j in np.flatnonzero(scores.max(axis=1) > _DRIVER_SCORE).tolist():
         drivers = np.argsort(-scores[j], kind="stable")[: min(_MOST_DRIVERS, (scores[j] > _DRIVER_SCORE).sum())]
-        rows = np.flatnonzero(wanted[:, j] | known[j])
-        centred, is_gap = values[:, drivers][rows], wanted[rows, j]
+        rows = np.flatnonzero(wanted[j] | known[j])
+        centred, is_gap = values[j * len(Z) // len(known)][:, drivers][rows], wanted[j, rows]
         centred -= centred.mean(axis=0)
         propensity = centred @ np.linalg.solve(centred.T @ centred + 5 * np.eye(len(drivers)), centred.T @ is_gap)
         propensity = propensity.round(9)
