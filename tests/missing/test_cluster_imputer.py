@@ -31,12 +31,28 @@ def test_predictions_are_those_of_a_ridge_regression_without_the_row(clusters):
     is_gap[0, 0, [1, 3, 4]] = is_gap[1, 0, [0, 2, 3]] = True
     clusters, penalties = np.array([clusters, clusters[::-1]]), np.array([penalties, 3 * penalties])
     model = ridge.GaussianRidge.of(ridge.cross_products(Z, weights), clusters, penalties)
-    predictions = model.leave_out(Z, weights, ridge.GapBatches(is_gap), with_known=True)[0]
+    found = model.leave_out(Z, weights, ridge.GapBatches(is_gap), with_known=True)
     for (group, target), cluster in np.ndenumerate(clusters):
         own, inputs = Z[group], (clusters[group] == cluster) & ~is_gap[group, 0] & (np.arange(6) != target)
         reference = ReferenceRidge(alpha=penalties[group, cluster])
         reference.fit(own[1:] * inputs, own[1:, target], weights[group, 1:])
-        assert predictions[group, 0, target] == pytest.approx(reference.predict(own[:1] * inputs)[0], abs=1e-3)
+        assert found.predictions[group, 0, target] == pytest.approx(reference.predict(own[:1] * inputs)[0], abs=1e-3)
+        if not is_gap[group, 0, target]:
+            reference.fit(own * inputs, own[:, target], weights[group])
+            assert found.in_sample[group, 0, target] == pytest.approx(reference.predict(own[:1] * inputs)[0], abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["flag", "rating", "real"])
+def test_the_expected_error_is_honest_where_many_rows_are_alike(kind):
+    real, expected = [], []
+    for rng in map(np.random.default_rng, range(1, 9)):
+        X = 1.0 * rng.integers([1, 3, 5], size=(300, 3))
+        score = X[:, 1] + 0.3 * X[:, 2] + rng.normal(size=300)
+        X[:, 0] = {"flag": score > 1.6, "rating": score.round(), "real": score}[kind]
+        gappy, imputer = np.column_stack([hide(X[:, 0], 0.25), X[:, 1:]]), ClusterImputer()
+        real.append(error(imputer.fit_transform(gappy), X, gappy))
+        expected.append(imputer.expected_error_[0])
+    assert np.mean(expected) == pytest.approx(np.mean(real), rel=0.15)
 
 
 @pytest.mark.parametrize("kind", ["numbers", "gaps in blocks", "levels"])

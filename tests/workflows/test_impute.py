@@ -42,7 +42,8 @@ def test_gaps_are_filled_and_nothing_else_changes(ssac, survey):
     error = (out.income.astype(float) - whole.income.astype(float))[10:20].abs().mean()
     expected = float(re.search(r"income +numeric +10 +([\d.]+)", said)[1])
     assert error < 2
-    assert expected == pytest.approx(0.8, abs=0.4)  # The mean absolute value of unit noise.
+    # The mean absolute value of unit noise, and a quarter of a stage's incomes where age is a gap too.
+    assert expected == pytest.approx(0.95 * 0.8 + 0.05 * 45 / 4, rel=0.2)
     assert re.search(r"stage +nominal +10 +\d+% wrong", said)
 
 

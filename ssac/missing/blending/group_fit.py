@@ -8,6 +8,7 @@ from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.group_model import GroupModel
 from ssac.missing.blending.grouping import correlations
 from ssac.missing.blending.neighbours import NeighbourIndex, coordinates
+from ssac.missing.blending.ridge import MOST_DEVIATIONS
 from ssac.missing.blending.settings import GroupSettings, PilotFindings
 from ssac.missing.blending.stacks import by_column, own_rows, side_by_side, stacked
 from ssac.missing.blending.training import LinearFit
@@ -41,8 +42,9 @@ def fit_stack(
     values = by_column(cells[..., :n_targets])
     known, neighbours, points = values == values, None, None
     if uses[NEAREST]:
+        # A left-out prediction shifts with the row's own value. Among like rows, a hidden cell would find its value so.
+        linear = by_column(by_main.in_sample[..., layout.starts[:n_targets]].clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
         # A donor must be judged as a gap will be: without the columns that go missing alongside.
-        linear = by_column(by_main[:, :n_rows, layout.starts[:n_targets]])
         together = hidden.together.reshape(n_groups, n_targets, -1)
         absent = (together > 0.5) | np.eye(*together.shape[1:], dtype=bool)
         for group, j in np.argwhere(absent @ layout.widths > 1).tolist():
@@ -60,5 +62,6 @@ def fit_stack(
     values = np.where(known, values, features.typical.reshape(n_groups, -1)[:, :n_targets].reshape(-1, 1))
     blends, errors = np.tile(1.0 * uses, (len(values), 1)), np.full((len(values), 2), np.nan)
     model = GroupModel(features, main, second, neighbours, known, values, blends, errors)
-    by_blend = validate(model, model.of_targets(by_cluster, by_main, points), hidden, is_related[:, :n_targets], uses)
+    predictions = model.of_targets(by_cluster.predictions, by_main.predictions, points)
+    by_blend = validate(model, predictions, hidden, is_related[:, :n_targets], uses)
     return model, PilotFindings(steps, by_blend)

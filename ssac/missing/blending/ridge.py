@@ -40,6 +40,15 @@ class GapBatches:
 
 
 @dataclass
+class LeftOut:
+    predictions: Floats
+    distances: Floats
+    """Each row's, squared, by cluster."""
+    in_sample: Floats
+    """The predictions of the known features by the model that has the row."""
+
+
+@dataclass
 class GaussianRidge:
     """Features of different `clusters` are independent. Each cluster has a constant, which follows the features."""
 
@@ -71,12 +80,12 @@ class GaussianRidge:
         """New rows, with 0 in their gaps: each gap gets its mean given the row's known features."""
         return self._condition(Z, gaps, None)[..., : Z.shape[2]].clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
 
-    def leave_out(self, filled: Floats, weights: Floats, gaps: GapBatches, with_known: bool) -> tuple[Floats, Floats]:
-        """Training rows, each without its weight in the model: predictions of its gaps, and its squared distances.
+    def leave_out(self, filled: Floats, weights: Floats, gaps: GapBatches, with_known: bool) -> LeftOut:
+        """Predict the gaps of training rows, each without its weight in the model.
 
         Each known feature is predicted from the others too if asked, and else stays.
         """
-        (_, n_rows, width), weights = filled.shape, weights[..., None]
+        (_, n_rows, width), weights, in_sample = filled.shape, weights[..., None], filled
         diagonal = self._padded.diagonal(0, 1, 2)[:, None].repeat(n_rows, axis=1) if with_known else None
         fitted = self._condition(filled, gaps, diagonal)
         gradients = fitted @ self._padded
@@ -85,11 +94,11 @@ class GaussianRidge:
         by_feature = factors if factors.shape[2] == 1 else factors @ self._members[:, :width].mT
         shifts = filled - fitted[..., :width]
         if diagonal is not None:
-            gradients = gradients[..., :width]
-            precisions = np.maximum(diagonal[..., :width] + weights * by_feature * gradients**2, 1e-12)
-            shifts += gradients / precisions * ~gaps.is_gap
-        predictions = filled - shifts * by_feature
-        return predictions.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS), np.maximum(leverages * factors, 1e-12)
+            gradients, precisions = gradients[..., :width] * ~gaps.is_gap, np.maximum(diagonal[..., :width], 1e-12)
+            in_sample = filled - gradients / precisions
+            shifts += gradients / (precisions + weights * by_feature * gradients**2)
+        predictions = (filled - shifts * by_feature).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        return LeftOut(predictions, np.maximum(leverages * factors, 1e-12), in_sample)
 
     def regress(self, filled: Floats, group: int, hidden: Ints, target: int) -> Floats:
         """The group's feature `target` in each row, predicted from all but the `hidden` ones, which include it."""

@@ -8,7 +8,7 @@ from ssac.core.types import Bools, Floats, Ints
 from ssac.missing.blending.blend import NEAREST, WIDE
 from ssac.missing.blending.features import FeatureTransform
 from ssac.missing.blending.grouping import FEW_ROWS, cluster_labels
-from ssac.missing.blending.ridge import GapBatches, GaussianRidge, cross_products
+from ssac.missing.blending.ridge import GapBatches, GaussianRidge, LeftOut, cross_products
 from ssac.missing.blending.stacks import own_rows
 from ssac.missing.blending.trials import HiddenCells
 
@@ -32,7 +32,7 @@ class LinearFit:
         self._gaps = GapBatches(np.isnan(Z))
         self.filled, self.weights = np.where(self._gaps.is_gap, 0, Z), np.ones(Z.shape[:2])
 
-    def wide(self, step: int | None, similarity: Floats) -> tuple[GaussianRidge, Floats, Ints]:
+    def wide(self, step: int | None, similarity: Floats) -> tuple[GaussianRidge, LeftOut, Ints]:
         """The models of all the features, their predictions, and their penalties' places on the grid, or `step`."""
         if step is None:
             rough = _rough_penalties(similarity, np.zeros(similarity.shape[:2], np.intp))[:, 0]
@@ -49,7 +49,7 @@ class LinearFit:
                 self._refill(model)
         return model, self._predict(model), steps
 
-    def clustered(self, similarity: Floats, uses: Bools) -> tuple[GaussianRidge, Floats]:
+    def clustered(self, similarity: Floats, uses: Bools) -> tuple[GaussianRidge, LeftOut]:
         """A small model for each cluster of columns: with few rows, it estimates the close relations better.
 
         `uses` marks the groups' sources. With no wide model before it, it refills the gaps and weighs the rows itself.
@@ -66,17 +66,20 @@ class LinearFit:
         return model, self._predict(model)
 
     def _refill(self, model: GaussianRidge, reweigh: bool = True) -> None:
-        self.filled, by_cluster = model.leave_out(self.filled, self.weights, self._gaps, False)
+        left_out = model.leave_out(self.filled, self.weights, self._gaps, False)
+        self.filled = left_out.predictions
         if reweigh:
-            distances = by_cluster.sum(axis=2)
+            distances = left_out.distances.sum(axis=2)
             self.weights = 1 / (_WEIGHT_OFFSET + distances / np.sort(distances)[:, distances.shape[1] // 2, None])
             self.weights /= self.weights.mean(axis=1, keepdims=True)
 
-    def _predict(self, model: GaussianRidge) -> Floats:
-        predictions, rows = model.leave_out(self.filled, self.weights, self._gaps, True)[0], self._hidden.copied
-        copies = [model.leave_out(*self._rows(rows), self._copy_gaps, False)[0]] if rows.size else []
-        self.filled = np.where(self._gaps.is_gap, predictions, self.filled)
-        return np.concatenate([predictions, *copies], axis=1) if copies else predictions
+    def _predict(self, model: GaussianRidge) -> LeftOut:
+        found, rows = model.leave_out(self.filled, self.weights, self._gaps, True), self._hidden.copied
+        copies = model.leave_out(*self._rows(rows), self._copy_gaps, False) if rows.size else None
+        self.filled = np.where(self._gaps.is_gap, found.predictions, self.filled)
+        if copies:
+            found.predictions = np.concatenate([found.predictions, copies.predictions], axis=1)
+        return found
 
     def _rows(self, rows: Ints) -> tuple[Floats, Floats]:
         return own_rows(self.filled, rows), own_rows(self.weights, rows)
@@ -88,7 +91,7 @@ class LinearFit:
     @cached_property
     def _samples(self) -> list[tuple[Ints, GapBatches, bool, Floats]]:
         """Some rows and some copies, each with its gaps, whether known cells are judged, and its cells' weights."""
-        hidden, owners, (n_groups, n_rows) = self._hidden, self._layout.owners, self.weights.shape
+        hidden, owners, n_groups, n_rows = self._hidden, self._layout.owners, len(self.filled), self.filled.shape[1]
         in_copy, copies = hidden.places >= n_rows, np.zeros(hidden.copy_gaps.shape, bool)
         groups, columns = np.divmod(hidden.columns[in_copy], len(hidden.likeness) // n_groups)
         copies[groups, hidden.places[in_copy] - n_rows, columns] = True
@@ -112,7 +115,7 @@ class LinearFit:
             model, errors = _wide_model(products, steps), np.zeros(len(steps))
             for rows, gaps, with_known, cell_weights in self._samples:
                 filled, weights = self._rows(rows)
-                predictions = model.leave_out(filled, weights, gaps, with_known)[0]
+                predictions = model.leave_out(filled, weights, gaps, with_known).predictions
                 errors += np.einsum("grf,grf->g", abs(predictions - filled), cell_weights)
             return errors
 
