@@ -34,6 +34,8 @@ class DeclaredSkips:
             is_open = {f: np.isnan(X[:, f]) & ~has_code[:, f] & ~skipped[:, f] for f in (r.filter for r in rules)}
             for rule in rules:
                 f, others = rule.filter, [rows for g, rows in is_open.items() if g != rule.filter]
+                if not is_open[f].any():
+                    continue
                 rows, is_known = is_open[f] & has_code[:, j] & ~skipped[:, j], ~np.isnan(X[:, f])
                 expected = is_open[f].sum() * (is_known & ~has_code[:, j]).sum() / max(is_known.sum(), 1)
                 if expected >= _FEWEST_EXPECTED and (is_open[f] & ~has_code[:, j]).sum() < expected / 4:
@@ -42,9 +44,15 @@ class DeclaredSkips:
                 passes = rule.passes(X[:, f])
                 if (rows := rows & ~np.any(others, axis=0)).any() and passes.any():
                     self._answer(X, f, rows, _typical(X[passes, f], n_levels[f] > 0))
-                # Where the code is the custom, a plain gap or a refusal shows that the question was put.
+                # Where the code is the custom, a plain gap or a refusal shows that the question was put. The custom
+                # must hold for rows with no routing answer too, or their cells may be blank just for want of one.
                 rest = np.unique(X[is_known & ~passes, f])
-                if len(rest) == 1 and has_code[passes, j].sum() > _CUSTOMARY * passes.sum():
+                is_customary = has_code[passes, j].sum() > _CUSTOMARY * passes.sum()
+                if (
+                    len(rest) == 1
+                    and is_customary
+                    and has_code[is_open[f], j].mean() > has_code[is_known, j].mean() / 2
+                ):
                     self._answer(X, f, is_open[f] & ~has_code[:, j] & ~skipped[:, j], float(rest[0]))
         return self
 

@@ -80,7 +80,7 @@ def _counts(data: FillableTable, drawn: Mapping[int, _DrawnGaps], n_draws: int) 
             f"the draws whose drawn answers lead to that question: {per_draw:,.0f} in a draw, on average."
         )
     n_rows = len(np.unique(np.concatenate([[], *(gaps.rows for gaps in drawn.values())])))
-    return [" ".join([*found, f"They lie in {n_rows:,} of {counted(data.table.n_rows, 'row')}."])]
+    return [" ".join([*found, f"The drawn gaps lie in {n_rows:,} of {counted(data.table.n_rows, 'row')}."])]
 
 
 def _convergence(data: FillableTable, record: TableDraws, drawn: Mapping[int, _DrawnGaps]) -> str:

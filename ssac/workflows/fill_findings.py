@@ -80,7 +80,10 @@ def describe_skips(
             "explains them, as with a question that was not put. ssac impute --fill-skipped fills them too."
         )
     # The table also counts the cells that keep a code such as "not applicable".
-    left |= {j: left.get(j, 0) + len(rows) for j, rows in data.coded.items() if data.places[j] in rules}
+    coded = {j: len(rows) for j, rows in data.coded.items() if data.places[j] in rules}
+    if n_coded := sum(coded.values()):
+        summary.findings.append(f"A code such as not applicable stays in {counted(n_coded, 'skipped cell')}.")
+    left |= {j: left.get(j, 0) + count for j, count in coded.items()}
     if not (left := {j: left[j] for j in sorted(left) if left[j]}):
         return
     grid = Grid("Left blank", ["column", "where", "blank"], labels=2)

@@ -1,5 +1,6 @@
 """A user's table as an imputer's input, and the way back from a completed table to the file's cells."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -118,9 +119,13 @@ class FillableTable:
         columns, matrix = read_matrix(self.X)
         skips, coded = skips or find_skips(matrix, columns.n_levels), {self.places[j]: kept[j] for j in kept}
         declared = DeclaredSkips.of(matrix, columns.n_levels, skips, coded)
+        told, column_at = Counter[str](), {place: j for j, place in self.places.items()}
         for place, rows, value in declared.answers:
+            told[self.table.names[column_at[place]]] += len(rows) * (column_at[place] in self.to_fill)
             cells = self.X.iloc if isinstance(self.X, pd.DataFrame) else self.X
             cells[rows, place] = columns.levels[place][int(value)] if place in columns.levels else value
+        if listed := [f"{name} ({count:,})" for name, count in told.items() if count]:
+            self.notes.append(f"Filled by whether a later question has a code for not applicable: {some(listed)}")
         return {j: np.setdiff1d(rows, declared.unasked.get(self.places[j], [])) for j, rows in kept.items()}
 
     def follow(self, j: int, style: NumberStyle, examples: list[str]) -> None:

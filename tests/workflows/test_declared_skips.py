@@ -31,7 +31,7 @@ def test_the_code_tells_a_missing_routing_answer(ssac):
     out, said = filled(ssac, table)
     assert (out.age < 18).equals(truth.age < 18) and out.smoker.equals(truth.smoker)
     assert (out.cigs > 0).equals(truth.cigs > 0)
-    assert "age is at most 17" in said
+    assert "age is at most 17" in said and "smoker (40)" in " ".join(said.split())
 
 
 def test_a_code_that_follows_a_refusal_gives_way_to_a_fill(ssac):
@@ -40,3 +40,11 @@ def test_a_code_that_follows_a_refusal_gives_way_to_a_fill(ssac):
     out, _ = filled(ssac, table)
     assert out.smoker[:40].sum() > 10
     assert (out.cigs > 0).equals(out.smoker == 1) and (out.cigs == UNASKED).equals(out.smoker == 0)
+
+
+def test_a_blank_that_follows_a_refusal_makes_nobody_a_smoker(ssac):
+    truth, table = survey(), survey()
+    table.loc[:79, ["smoker", "cigs"]] = REFUSED, np.nan
+    out, said = filled(ssac, table)
+    assert (out.smoker == truth.smoker)[:80].mean() > 0.85, "the cough tells"
+    assert "Filled by whether" not in said
