@@ -53,7 +53,8 @@ class LaterTable:
         self._codes = {name: self._read_codes(name, levels) for name, levels in schema.nominal.items()}
         self.numbers = self._read_numbers()
         self._refuse_if_few_known(encoder, weights, reads_meaning)
-        self._in_other_units = self._compare_scales()
+        is_trusted = np.array([not self._trusted.isdisjoint(self.matches[name]) for name in self.names], bool)
+        self._in_other_units = compare_scales(self.table, scale, self.numbers, is_trusted, self.guesses)
         self.X = schema.frame(self._texts, self._vectors, self.numbers, self._codes)
 
     def refuse_other_units(self, changes_answers: Callable[[Any], bool]) -> None:
@@ -62,12 +63,7 @@ class LaterTable:
             return
         without = np.where(self._in_other_units, np.nan, self.numbers)
         if changes_answers(self.schema.frame(self._texts, self._vectors, without, self._codes)):
-            odd = self.names[self._in_other_units].tolist()
-            raise SsacError(
-                f"{self.table.path}: most values of {some(odd)} lie far outside the model's range, and decide the "
-                f"answers. If they are in other units, convert them or add {option('--ignore', odd)}; "
-                f"if they are right, add {option('--numeric', odd)}."
-            )
+            raise other_units(self.table, self.names[self._in_other_units].tolist(), "decide the answers")
 
     def _read_codes(self, name: str, levels: list[str]) -> Ints:
         """Each row's index among `levels`, and -1 for a gap or another level."""
@@ -106,20 +102,28 @@ class LaterTable:
                 "Prepare both tables alike."
             )
 
-    def _compare_scales(self) -> Bools:
-        """The columns that seem to be in other units. If the whole table is, that is an error."""
-        trusted = np.array([not self._trusted.isdisjoint(self.matches[name]) for name in self.names], bool)
-        numbers = np.where(trusted, np.nan, dense(self.numbers)) if trusted.any() else self.numbers
-        problem, columns = self.scale.compare(numbers)
-        if problem:
-            raise SsacError(
-                f"{self.table.path}: it is on another scale than the model: {problem}. Prepare both alike: the same "
-                "units, and logs or raw counts for both. If the values are right, name their columns with --numeric."
-            )
-        if ratio := self.scale.mild_change(numbers):
-            taken = f"the units are the model's, though most columns are about {ratio:.2g} times as large"
-            self.guesses.append(Guess(taken, "prepare both tables alike"))
-        return columns
+
+def compare_scales(table: Table, scale: Scale, numbers: Matrix, is_trusted: Bools, guesses: list[Guess]) -> Bools:
+    """The columns that seem to be in other units. If the whole table is, that is an error. Adds to `guesses`."""
+    numbers = np.where(is_trusted, np.nan, dense(numbers)) if is_trusted.any() else numbers
+    problem, columns = scale.compare(numbers)
+    if problem:
+        raise SsacError(
+            f"{table.path}: it is on another scale than the model: {problem}. Prepare both alike: the same "
+            "units, and logs or raw counts for both. If the values are right, name their columns with --numeric."
+        )
+    if ratio := scale.mild_change(numbers):
+        taken = f"the units are the model's, though most columns are about {ratio:.2g} times as large"
+        guesses.append(Guess(taken, "prepare both tables alike"))
+    return columns
+
+
+def other_units(table: Table, names: list[str], effect: str) -> SsacError:
+    return SsacError(
+        f"{table.path}: most values of {some(names)} lie far outside the model's range, and {effect}. "
+        f"If they are in other units, convert them or add {option('--ignore', names)}; "
+        f"if they are right, add {option('--numeric', names)}."
+    )
 
 
 def later_codes(

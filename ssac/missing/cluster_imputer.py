@@ -132,6 +132,12 @@ class ClusterImputer(Imputer):
     def n_stored_rows_(self) -> int:
         return self._groups[0][1].values.shape[1] if self._groups else 0
 
+    def _stored_rows(self) -> Floats:
+        rows = np.full((self.n_stored_rows_, self.n_features_in_), np.nan)
+        for members, model in self._groups:
+            rows[:, members[model.target_columns]] = np.where(model.is_known, model.values, np.nan).T
+        return rows
+
     def _known_values(self, columns: Container[int] | None = None) -> dict[int, Floats]:
         """The known cells in the stored rows, for these columns or all."""
         return {
@@ -162,6 +168,9 @@ class ClusterImputer(Imputer):
             errors[members[model.target_columns]] = model.errors
         # A few cells can all be predicted well by luck, so their figure moves towards that of the median or mode.
         errors[:, 0] += np.maximum(1 - n_known / ENOUGH_KNOWN, 0) * (errors[:, 1] - errors[:, 0])
+        for f in {rule.filter for rule in self._skips.rules if wanted[:, rule.filter].any()}:
+            implied = self._skips.implied(sample, f)
+            errors[f, 0] = _with_rules(errors[f], abs(implied - sample[:, f]), implied[wanted[:, f]], n_levels[f] > 0)
         self.expected_error_, self.baseline_error_ = errors.T
         self.n_skipped_ = self._count_skipped(X)
         return n_known
@@ -205,6 +214,18 @@ class ClusterImputer(Imputer):
             self._skips.reconcile(block, filled)
             counts += self._skips.cells(block, filled).sum(axis=0)
         return counts
+
+
+def _with_rules(errors: Floats, apart: Floats, implied: Floats, is_nominal: bool) -> float:
+    """The expected error of a filter, given its blend's and its typical value's. Skip rules decide some of its gaps.
+
+    `implied` holds their fills, and `apart` their errors on known cells. Both have NaN where they decide nothing.
+    """
+    if not len(apart := apart[~np.isnan(apart)]):
+        return float(errors[0])
+    # All of the blend's errors may lie in the open gaps, but it does no worse there than the typical value.
+    share = np.mean(~np.isnan(implied))
+    return float(share * np.mean(apart > 0 if is_nominal else apart) + min(errors[0], (1 - share) * errors[1]))
 
 
 def _count_gaps(X: Matrix) -> Ints:

@@ -1,7 +1,7 @@
 """Skip patterns: gaps that another column fully explains, as sex explains a man's blank number of pregnancies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from ssac.core.wording import some
 Test = Literal["among", "at most", "at least", "skipped"]
 
 _LONGEST_CHAIN = 20
+_MOST_IMPLIED = 12  # Of a filter with more values, a rule leaves several open.
 
 
 class SkipPatternWarning(UserWarning):
@@ -91,6 +92,20 @@ class SkipPatterns:
         for rule in rules:
             rows = np.isnan(X[:, rule.filter]) & ~np.isnan(X[:, rule.column]) & rule.passes(filled[:, rule.filter])
             filled[rows, rule.filter] = rule.outside
+
+    def implied(self, X: Floats, f: int) -> Floats:
+        """For each row, the fill that a gap in the filter `f` would get whatever was predicted, or else NaN."""
+        values = np.unique(X[~np.isnan(X[:, f]), f])
+        if not 0 < len(values) <= _MOST_IMPLIED:
+            return np.full(len(X), np.nan)
+        asked = {rule.column for rule in self.rules if rule.filter == f}
+        rules = [rule for rule in self.rules if rule.column in asked]
+        place = {j: k for k, j in enumerate(dict.fromkeys([f, *asked, *(rule.filter for rule in rules)]))}
+        own = SkipPatterns([replace(rule, column=place[rule.column], filter=place[rule.filter]) for rule in rules])
+        X = X[:, list(place)]
+        X[:, 0] = np.nan
+        fills = np.array([own.apply(X, np.column_stack([np.full(len(X), value), X[:, 1:]]))[:, 0] for value in values])
+        return np.where((fills == fills[0]).all(axis=0), fills[0], np.nan)
 
     def apply(self, X: Floats, filled: Floats) -> Floats:
         """Make `filled`, a completed copy of `X`, obey the rules, in place: skipped cells become NaN again."""

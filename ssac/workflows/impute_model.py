@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,9 +16,10 @@ from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.guesses.gaps import hide_codes
-from ssac.encoding.later_table import later_codes
+from ssac.encoding.later_table import compare_scales, later_codes, other_units
 from ssac.encoding.matching import describe_overlap, match_columns
 from ssac.encoding.roles import Roles
+from ssac.encoding.scale import Scale
 from ssac.encoding.schema import Schema
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.imputer_file import FORMAT, ImputerFile
@@ -86,9 +88,11 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     numbers = np.array(dense(table.numbers([js[name] for name in numeric])))
     gaps = {js[name]: np.flatnonzero(np.isnan(column)) for name, column in zip(numeric, numbers.T, strict=True)}
     trusted = {js[name] for name in first.trusted if name in js} | set(source.kinds(table))
-    known = {first.names[j]: [values.min(), values.max()] for j, values in imputer._known_values().items()}
-    ranges = np.array([known.get(name, [np.nan, np.nan]) for name in numeric]).reshape(-1, 2).T
-    guesses += hide_codes(table, [js[name] for name in numeric], numbers, trusted, ranges)
+    scale = Scale.of(imputer._stored_rows()[:, pd.Index(first.names).get_indexer(numeric)])
+    guesses += hide_codes(table, [js[name] for name in numeric], numbers, trusted, np.array([scale.lows, scale.highs]))
+    is_confirmed = np.isin([js[name] for name in numeric], list(source.kinds(table)))
+    if odd := list(compress(numeric, compare_scales(table, scale, numbers, is_confirmed, guesses))):
+        raise other_units(table, odd, "would spoil the fills")
     X, nominal = pd.DataFrame(numbers, columns=numeric).reindex(columns=first.names), {}
     for name, spelt in schema.nominal.items():
         codes = np.full(table.n_rows, -1)

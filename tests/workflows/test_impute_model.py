@@ -116,3 +116,20 @@ def test_columns_that_never_had_gaps_come_first_and_plain_fills_are_named(ssac, 
     said = ssac("predict m later.csv -o out.csv")
     assert "new, and stay as they are: west" in said and "little predicts them: region" in said
     assert said.index("\nregion ") < said.index("\nage ")
+
+
+def test_a_later_column_in_other_units_is_refused_until_it_is_confirmed_or_ignored(ssac):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.integers(20, 70, 100), "bmi": rng.normal(26, 4, 100).round(1)})
+    table["pressure"] = (100 + 0.5 * table.age + rng.normal(0, 5, 100)).round().mask(table.index < 5)
+    table.to_csv("first.csv", index=False)
+    ssac("impute first.csv -o filled.csv --save-model m")
+    table.assign(pressure=(table.pressure / 7.5).round(1)).to_csv("kilopascals.csv", index=False)
+    assert "most values of pressure lie far outside" in " ".join(
+        ssac.refuses("predict m kilopascals.csv -o a.csv").split()
+    )
+    ssac("predict m kilopascals.csv -o a.csv --ignore pressure")
+    ssac("predict m kilopascals.csv -o b.csv --numeric pressure")
+    assert [pd.read_csv(name).pressure.isna().sum() for name in ("a.csv", "b.csv")] == [5, 0]
+    (table * 100).to_csv("all.csv", index=False)
+    assert "on another scale" in " ".join(ssac.refuses("predict m all.csv -o c.csv").split())
