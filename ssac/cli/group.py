@@ -25,6 +25,7 @@ def _count(context: click.Context, option: click.Parameter, value: str | None) -
 @click.command("group")
 @click.option("-k", metavar="K", callback=_count, help="How many groups, or auto. [default: as many as the seeds name]")
 @click.option("--seeds", metavar="COLUMN", help="A column with the group of some rows, and blanks elsewhere.")
+@click.option("--labels", "labels_file", type=FILE, metavar="FILE", help="A second table with the seeds, joined by id.")
 @click.option("--pairs", type=FILE, metavar="TABLE", help="Lines such as a17,b4,must and a17,c2,cannot.")
 @click.option(
     "--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True, help="The others are the survey's."
@@ -41,6 +42,7 @@ def command(
     source: "Source",
     k: Any,
     seeds: str | None,
+    labels_file: Path | None,
     pairs: Path | None,
     method: str,
     text_model: str,
@@ -60,14 +62,16 @@ def command(
     """
     if method != METHODS[0] and (save_model or text_model != "auto"):
         raise click.UsageError(f"--save-model and --text-model need the default method, not {method}.")
+    if labels_file and not seeds:
+        raise click.UsageError("--labels needs --seeds, which names its column of groups.")
     with progress() as step:
         from ssac.workflows.group import group
         from ssac.workflows.outputs import Outputs
 
-        outputs = Outputs(out, [report, save_model], force, [*source.paths, pairs])
-        if pairs:
-            outputs.spare(pairs)
-        result = group(source, k, seeds, pairs, method, text_model, step)
+        outputs = Outputs(out, [report, save_model], force, [*source.paths, pairs, labels_file])
+        for path in filter(None, [pairs, labels_file]):
+            outputs.spare(path)
+        result = group(source, k, seeds, pairs, method, text_model, step, labels_file)
         if source.turned_columns:
             outputs.spare(source.path)
         step(f"Writing {out}")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 CLUSTERS_A_CLASS = 5
 _LEAST_WEIGHT = 0.02  # Of the class's strongest driver. Chance gives as much to the best of many noisy columns.
 _N_NEXT = 10
+_VIEWS = {"profile": "each row's profile across the columns", "level": "each row's overall size"}
 
 
 def start_summary(roles: Roles, remark: str = "") -> Summary:
@@ -78,10 +79,16 @@ def weight_of_kinds(classifier: FewLabelClassifier, *kinds: str) -> float:
     return float(column_weights(classifier.predictor_, classifier.encoder_)[np.isin(classifier.kinds_, kinds)].sum())
 
 
+def describe_shares(classifier: FewLabelClassifier) -> str:
+    """How much each view counts, if there are several."""
+    shares = classifier.importances_
+    parts = [f"{_VIEWS.get(name, name)} ({share:.0%})" for name, share in shares.items() if share >= 0.005]
+    return ", ".join(parts) if len(shares) > 1 else ""
+
+
 def add_explanations(summary: Summary, classifier: FewLabelClassifier, schema: Schema, X: Any) -> None:
-    shares = {name: share for name, share in classifier.importances_.items() if share >= 0.005}
-    if len(classifier.importances_) > 1 and shares:
-        summary.findings.append(f"The answers rest on: {', '.join(f'{name} {p:.0%}' for name, p in shares.items())}.")
+    if shares := describe_shares(classifier):
+        summary.findings.append(f"The answers rest on {shares}.")
     numbered, kinds = list(_ranked_drivers(classifier)), classifier.kinds_
     has_modules = any(driver.module >= 0 for _, driver in numbered)
     header = ["class", "weight", *["module"] * has_modules, "attributes (+ high, - low)"]

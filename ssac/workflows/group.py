@@ -65,10 +65,11 @@ def group(
     method: str = DEFAULT,
     text_model: str = "auto",
     step: Callable[[str], None] = lambda name: None,
+    labels_file: Path | None = None,
 ) -> Grouped:
     """The table with each row's group added. By default no seed or pair is gone against, unless pairs have weights."""
     step(f"Reading {source.path}")
-    labels = read_labels(source, seeds, may_add=False) if seeds else _no_labels(source.read())
+    labels = read_labels(source, seeds, labels_file, may_add=False) if seeds else _no_labels(source.read())
     table, seeded = labels.table, labels.codes >= 0
     if seeds and (not seeded.any() or labels.name == GROUP):
         raise SsacError(f"{table.path}: column {labels.name!r} holds no seeds. Name a column with some rows' groups.")
@@ -76,7 +77,7 @@ def group(
     inputs = read_inputs(table, source, reserved, seeded, labels.classes, as_frame=method == DEFAULT)
     file = read_pairs(pairs, source, inputs.roles) if pairs else PairFile(Pairs.read([], [], 0), False, None, [])
     summary = start_summary(inputs.roles)
-    summary.findings += file.notes
+    summary.findings += [*labels.notes, *file.notes]
     if earlier_groups(table):
         summary.notices.append(group_findings.EARLIER_GROUPS)
     name = _namer(table, file) if pairs else lambda row: inputs.roles.row_names([row])[0]

@@ -11,6 +11,7 @@ from ssac.core.wording import counted, some
 from ssac.datasets.tables.guesses.results import GROUP, GROUP_CONFIDENCE
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Summary
+from ssac.workflows.findings import describe_shares
 
 LARGEST_TRIED = "The best number of groups is the largest that was tried, so try more with -k."
 WHAT_A_MODEL_HOLDS = (
@@ -50,9 +51,12 @@ def add_evidence(summary: Summary, model: FewLabelClusterer, is_guided: bool) ->
             if model.n_clusters_ == 1
             else "These groups rest on your seeds or pairs."
             if is_guided
-            else "These groups are slices of one cloud, and other slices would do as well."
+            else "These groups may be mere slices of one cloud."
         )
-        summary.notices.append(f"The rows form no groups beyond chance. {outcome}")
+        advice = (
+            "" if is_guided else " Groups that differ in few of many columns can escape this test; seeds find them."
+        )
+        summary.notices.append(f"No groups stand out beyond chance. {outcome}{advice}")
     if model.counts_ is not None:
         _add_counts(summary, model)
     if model.n_clusters_ > 1:
@@ -62,16 +66,10 @@ def add_evidence(summary: Summary, model: FewLabelClusterer, is_guided: bool) ->
             else "how firmly a row is in its group; only seeds or pairs could show that these are the groups you want"
         )
         summary.findings.append(f"{GROUP_CONFIDENCE} is {meaning}.")
-        _add_weights(summary, model)
+        if shares := describe_shares(model.classifier_):
+            summary.findings.append(f"The groups rest on {shares}. To leave a column out, name it with --ignore.")
         if model.n_clusters_ > len(model.classes_):
             summary.findings.append(f"Distances between rows are measured on {model.space_}.")
-
-
-def _add_weights(summary: Summary, model: FewLabelClusterer) -> None:
-    shares = model.classifier_.importances_
-    if len(shares) > 1:
-        parts = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
-        summary.findings.append(f"The groups rest on: {parts}. To leave a column out, name it with --ignore.")
 
 
 def _add_counts(summary: Summary, model: FewLabelClusterer) -> None:

@@ -165,7 +165,7 @@ def test_auto_needs_nothing_and_shows_its_evidence():
 def test_noise_is_said_to_have_no_groups(k, outcome):
     pd.DataFrame(np.random.default_rng(0).normal(size=(150, 4))).add_prefix("x").to_csv("noise.csv", index=False)
     output = run("-k", k, file="noise.csv").output
-    assert "The rows form no groups beyond chance" in output
+    assert "No groups stand out beyond chance" in output
     assert outcome in output
 
 
@@ -232,7 +232,7 @@ def test_a_remark_of_stock_phrases_neither_makes_the_groups_nor_marks_them(plant
     plants.assign(note=notes).drop(columns="kind").to_csv("plants.csv", index=False)
     output = run("-k", "auto", "--text", "note", "--text-model", "words").output
     assert adjusted_rand_score(TRUTH, pd.read_csv("out.csv")["ssac_group"]) == 1
-    assert "The groups rest on: measurements" in output
+    assert "The groups rest on measurements" in output
     assert not any(word in output for word in ("invoice", "delivery", "high price", "low price"))
 
 
@@ -241,3 +241,14 @@ def test_new_rows_are_summed_up_as_groups():
     output = CliRunner().invoke(main, ["predict", "m.ssac", "plants.csv", "-o", "new.csv"]).output
     assert "\nGroups\n" in output
     assert "Classes" not in output
+
+
+def test_seeds_may_come_from_a_second_file_that_names_the_samples_in_columns(plants):
+    plants.set_index("id")[["height", "width"]].T.to_csv("wide.csv", index_label="trait")
+    Path("seeds.csv").write_text("sample,kind\np0,rose\np1,fern\np2,iris\np99,rose\n")
+    arguments = ["group", "wide.csv", "--labels", "seeds.csv", "--seeds", "kind", "--force", "-o"]
+    assert "1 id there matched no row: p99" in CliRunner().invoke(main, [*arguments, "out.csv"]).output
+    groups = pd.read_csv("out.csv").ssac_group
+    assert np.mean(groups == np.array(["rose", "fern", "iris"])[TRUTH]) > 0.95
+    assert CliRunner().invoke(main, [*arguments, "seeds.csv"]).exit_code
+    assert Path("seeds.csv").read_text().startswith("sample,kind")

@@ -117,7 +117,8 @@ def annotation_columns(table: Table, ignored: Collection[int]) -> tuple[list[int
     named = [j for j in named if j not in js and j not in ignored]
     guesses = [
         Guess(
-            f"the {held} in {some([table.names[j] for j in found])} describe the rows, and are no case", "--use COLUMNS"
+            f"the {held} in {some([table.names[j] for j in found])} describe the rows, and are not samples",
+            "--use COLUMNS",
         )
         for held, found in (("words", js), ("annotations", named))
         if found
