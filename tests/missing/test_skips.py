@@ -120,6 +120,7 @@ def test_a_rule_for_anything_above_zero_must_explain_most_gaps(elsewhere, is_rul
 @pytest.mark.parametrize("youngest", [5, 20])
 def test_a_filters_expected_error_allows_for_the_gaps_that_its_rule_decides(youngest):
     whole = survey(3000).query("age >= @youngest")[["sex", "age", "births"]]
+    whole = whole.join(pd.DataFrame(np.random.default_rng(2).normal(size=(3000, 6))).add_prefix("noise"))
     gappy, imputer = hide(whole, ["sex"], 0.3), ClusterImputer(fill_skipped=False)
     is_wrong = (imputer.fit_transform(gappy).sex != whole.sex)[gappy.sex.isna()]
     assert imputer.expected_error_[0] == pytest.approx(is_wrong.mean(), abs=0.025), "only children's sex is open"
