@@ -3,7 +3,7 @@
 import math
 import os
 import warnings
-from collections.abc import Container, Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -52,6 +52,8 @@ class ClusterImputer(Imputer):
     ----------
     skip_rules_ : dict
         By name, the rule for each column with gaps that stay, such as {"pregnancies": "sex is male"}.
+    skips_ : object
+        The same rules, by the columns' positions.
     n_skipped_ : ndarray of shape (n_features_in_,)
         The gaps of the training table that stay by those rules.
     n_stored_rows_ : int
@@ -108,7 +110,7 @@ class ClusterImputer(Imputer):
         equations. Every drawn cell is a value that its column has. `draws_` records how they were made.
         """
         matrix, _ = self._learn(X, None)
-        self.draws_ = draw_tables(matrix, self.columns_.n_levels, self._skips, n, n_iter, random_state)
+        self.draws_ = draw_tables(matrix, self.columns_.n_levels, self.skips_, n, n_iter, random_state)
         return [self._like(X, self.draws_.completed(matrix, draw)) for draw in range(n)]
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
@@ -123,35 +125,28 @@ class ClusterImputer(Imputer):
 
     @property
     def skip_rules_(self) -> dict[str, str]:
-        if not self._skips.rules:
+        if not self.skips_.rules:
             return {}
         names = self.get_feature_names_out()
-        return {names[j]: rule for j, rule in self._skips.describe(names, self.columns_.levels).items()}
+        return {names[j]: rule for j, rule in self.skips_.describe(names, self.columns_.levels).items()}
 
     @property
     def n_stored_rows_(self) -> int:
         return self._groups[0][1].values.shape[1] if self._groups else 0
 
-    def _stored_rows(self) -> Floats:
-        rows = np.full((self.n_stored_rows_, self.n_features_in_), np.nan)
+    def stored_columns(self, columns: Sequence[int]) -> Floats:
+        """The training rows that it keeps, in the columns at these positions. Levels are codes, and gaps are NaN."""
+        cells = np.full((self.n_stored_rows_, len(columns)), np.nan)
+        places = np.full(self.n_features_in_, -1)
+        places[list(columns)] = np.arange(len(columns))
         for members, model in self._groups:
-            rows[:, members[model.target_columns]] = np.where(model.is_known, model.values, np.nan).T
-        return rows
-
-    def _known_values(self, columns: Container[int] | None = None) -> dict[int, Floats]:
-        """The known cells in the stored rows, for these columns or all."""
-        return {
-            j: values[is_known]
-            for members, model in self._groups
-            for j, values, is_known in zip(
-                members[model.target_columns].tolist(), model.values, model.is_known, strict=True
-            )
-            if columns is None or j in columns
-        }
+            own = places[members[model.target_columns]]
+            cells[:, own[own >= 0]] = np.where(model.is_known[own >= 0], model.values[own >= 0], np.nan).T
+        return cells
 
     def _fit(self, X: Matrix, y: Ints) -> Ints:
         n_known, n_levels = X.shape[0] - _count_gaps(X), self.columns_.n_levels
-        self._skips = SkipPatterns() if self._fills_skipped else find_skips(X, n_levels)
+        self.skips_ = SkipPatterns() if self._fills_skipped else find_skips(X, n_levels)
         sample = dense(X[sample_rows(X, n_known)])
         wanted = np.isnan(sample)
         columns = np.flatnonzero(~wanted.all(axis=0))
@@ -159,8 +154,8 @@ class ClusterImputer(Imputer):
         self._fallbacks = np.full(X.shape[1], np.nan)
         for j in np.flatnonzero(wanted.all(axis=0) & (n_known > 0)):
             self._fallbacks[j] = np.nanmin(dense(X[:, [j]]))
-        if self._skips.rules:
-            wanted &= ~self._skips.cells(sample)
+        if self.skips_.rules:
+            wanted &= ~self.skips_.cells(sample)
         with single_threaded_blas():
             self._groups = fit_groups(sample, wanted, n_levels, columns) if len(columns) else []
         errors = np.full((X.shape[1], 2), np.nan)
@@ -168,8 +163,8 @@ class ClusterImputer(Imputer):
             errors[members[model.target_columns]] = model.errors
         # A few cells can all be predicted well by luck, so their figure moves towards that of the median or mode.
         errors[:, 0] += np.maximum(1 - n_known / ENOUGH_KNOWN, 0) * (errors[:, 1] - errors[:, 0])
-        for f in {rule.filter for rule in self._skips.rules if wanted[:, rule.filter].any()}:
-            implied = self._skips.implied(sample, f)
+        for f in {rule.filter for rule in self.skips_.rules if wanted[:, rule.filter].any()}:
+            implied = self.skips_.implied(sample, f)
             errors[f, 0] = _with_rules(errors[f], abs(implied - sample[:, f]), implied[wanted[:, f]], n_levels[f] > 0)
         self.expected_error_, self.baseline_error_ = errors.T
         self.n_skipped_ = self._count_skipped(X)
@@ -177,10 +172,10 @@ class ClusterImputer(Imputer):
 
     def _fill(self, block: Floats, y: Ints) -> Floats:
         wanted = np.isnan(block)
-        if self._skips.rules:
-            wanted &= ~self._skips.cells(block)
+        if self.skips_.rules:
+            wanted &= ~self.skips_.cells(block)
         filled = self._predict(block, wanted)
-        return self._skips.apply(block, filled)
+        return self.skips_.apply(block, filled)
 
     def _predict(self, block: Floats, wanted: Bools) -> Floats:
         filled, n_gaps, batches = np.where(wanted, self._fallbacks, block), wanted.sum(axis=0), []
@@ -199,20 +194,21 @@ class ClusterImputer(Imputer):
         with single_threaded_blas():
             in_parts(work, len(batches), block.size)
         # A filter gets a value that occurs, since its rule says nothing of those between.
-        if filters := {rule.filter for rule in self._skips.rules if n_gaps[rule.filter]}:
-            for j, known in self._known_values(filters).items():
-                filled[wanted[:, j], j] = nearest_of(np.unique(known), filled[wanted[:, j], j])
+        if filters := list({rule.filter for rule in self.skips_.rules if n_gaps[rule.filter]}):
+            for j, cells in zip(filters, self.stored_columns(filters).T, strict=True):
+                if len(known := np.unique(cells[~np.isnan(cells)])):
+                    filled[wanted[:, j], j] = nearest_of(known, filled[wanted[:, j], j])
         return filled
 
     def _count_skipped(self, X: Matrix) -> Ints:
         """A filter that is a gap decides by its fill, so those gaps alone are predicted."""
         counts, is_filter = np.zeros(X.shape[1], np.intp), np.zeros(X.shape[1], bool)
-        is_filter[[rule.filter for rule in self._skips.rules]] = True
-        for rows in gen_batches(X.shape[0], max(16, MOST_CELLS // X.shape[1])) if self._skips.rules else ():
+        is_filter[[rule.filter for rule in self.skips_.rules]] = True
+        for rows in gen_batches(X.shape[0], max(16, MOST_CELLS // X.shape[1])) if self.skips_.rules else ():
             block = dense(X[rows])
-            filled = self._predict(block, np.isnan(block) & is_filter & ~self._skips.cells(block))
-            self._skips.reconcile(block, filled)
-            counts += self._skips.cells(block, filled).sum(axis=0)
+            filled = self._predict(block, np.isnan(block) & is_filter & ~self.skips_.cells(block))
+            self.skips_.reconcile(block, filled)
+            counts += self.skips_.cells(block, filled).sum(axis=0)
         return counts
 
 

@@ -31,7 +31,7 @@ class ImputerFile:
             "fill_skipped": imputer.fill_skipped if imputer.fill_skipped == "auto" else bool(imputer.fill_skipped),
             "names": None if columns.names is None else _plain(columns.names.tolist(), "name"),
             "levels": [[j, _plain(levels, "level")] for j, levels in columns.levels.items()],
-            "rules": [asdict(rule) for rule in imputer._skips.rules],
+            "rules": [asdict(rule) for rule in imputer.skips_.rules],
             "passed": imputer.passed_columns_.tolist(),
             "n_groups": len(imputer._groups),
             "reading": self.reading,
@@ -54,7 +54,7 @@ class ImputerFile:
         imputer.columns_, imputer.n_features_in_ = Columns(width, dict(header["levels"]), names), width
         if names is not None and all(isinstance(name, str) for name in names):
             imputer.feature_names_in_ = names.to_numpy(object).reshape(width)
-        imputer._skips = SkipPatterns(
+        imputer.skips_ = SkipPatterns(
             [SkipRule(**rule | {"values": tuple(rule["values"])}) for rule in header["rules"]]
         )
         by_group: list[Arrays] = [{} for _ in range(min(header["n_groups"], len(arrays)))]
@@ -71,8 +71,8 @@ class ImputerFile:
         if "names" in header["reading"] and names is None:
             names = pd.Index(header["reading"]["names"])
         imputer._matched_names = names
-        imputer._skips.apply(blank, typical)
-        imputer._skips.describe(range(width), imputer.columns_.levels)
+        imputer.skips_.apply(blank, typical)
+        imputer.skips_.describe(range(width), imputer.columns_.levels)
         return cls(imputer, dict(header["reading"]))
 
 

@@ -45,12 +45,9 @@ def describe_fills(
         summary.findings.append(
             f"Filled hardly better than by the median or mode, since little predicts them: {some(plain)}"
         )
-    known = imputer._known_values({data.places[j] for j in fills})
-    if scant := [
-        table.names[j]
-        for j in sorted(fills)
-        if len(known.get(data.places[j], ())) < min(ENOUGH_KNOWN, len(fills[j][0]))
-    ]:
+    js = sorted(fills)
+    n_known = np.count_nonzero(~np.isnan(imputer.stored_columns([data.places[j] for j in js])), axis=0)
+    if scant := [table.names[j] for j, n in zip(js, n_known, strict=True) if n < min(ENOUGH_KNOWN, len(fills[j][0]))]:
         summary.findings.append(
             f"Mostly blank, and known in under {ENOUGH_KNOWN} rows, so the fills and their error are rough: "
             f"{some(scant)}. To predict a column of labels, use ssac label."
@@ -72,7 +69,7 @@ def describe_skips(
     summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str] = ()
 ) -> None:
     """The gaps that a rule left blank: those of `data` that got no fill."""
-    rules = imputer._skips.describe(names or [data.table.names[j] for j in data.js], imputer.columns_.levels)
+    rules = imputer.skips_.describe(names or [data.table.names[j] for j in data.js], imputer.columns_.levels)
     left = {j: len(rows) - len(fills[j][0] if j in fills else ()) for j, rows in sorted(data.gaps.items())}
     if left := {j: count for j, count in left.items() if count and data.places[j] in rules}:
         summary.findings.append(
@@ -100,7 +97,7 @@ def describe_skips(
 
 def _strays(imputer: ClusterImputer, names: Mapping[int, str]) -> str:
     counts = {
-        name: sum(rule.n_strays for rule in imputer._skips.rules if rule.column == k) for k, name in names.items()
+        name: sum(rule.n_strays for rule in imputer.skips_.rules if rule.column == k) for k, name in names.items()
     }
     return some([f"{count:,} in {name}" for name, count in counts.items() if count]) if any(counts.values()) else ""
 

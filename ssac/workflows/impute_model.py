@@ -88,7 +88,7 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     numbers = np.array(dense(table.numbers([js[name] for name in numeric])))
     gaps = {js[name]: np.flatnonzero(np.isnan(column)) for name, column in zip(numeric, numbers.T, strict=True)}
     trusted = {js[name] for name in first.trusted if name in js} | set(source.kinds(table))
-    scale = Scale.of(imputer._stored_rows()[:, pd.Index(first.names).get_indexer(numeric)])
+    scale = Scale.of(imputer.stored_columns(pd.Index(first.names).get_indexer(numeric)))
     guesses += hide_codes(table, [js[name] for name in numeric], numbers, trusted, np.array([scale.lows, scale.highs]))
     is_confirmed = np.isin([js[name] for name in numeric], list(source.kinds(table)))
     if odd := list(compress(numeric, compare_scales(table, scale, numbers, is_confirmed, guesses))):
@@ -106,7 +106,7 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
     roles = Roles(table, [kinds.get(j, "") for j in range(len(table.columns))], {}, {}, [])
     data = FillableTable(source, saved, roles, {js[name]: k for k, name in enumerate(first.names) if name in js}, X)
     data.to_fill -= {js[name] for name in first.unfilled if name in js}
-    data.set_gaps(gaps, imputer._skips)
+    data.set_gaps(gaps, imputer.skips_)
     data.empty = [j for j in data.gaps if data.places[j] in imputer.empty_columns_]
     for name in styles.keys() & js.keys():
         data.follow(js[name], styles[name], first.examples.get(name, []) if first.decimal == table.decimal else [])
@@ -131,8 +131,10 @@ def _read(model_file: Path) -> tuple[ClusterImputer, FirstReading, dict[str, Num
             raise ValueError(first.names)
         styles = {name: NumberStyle(**style) for name, style in dict(first.styles).items()}
         if not model.reading:  # From Python, the stored rows show how each column is rounded.
-            known = model.imputer._known_values().items()
-            styles = {first.names[j]: NumberStyle.of(v) for j, v in known if j not in model.imputer.columns_.levels}
+            numeric = [j for j in range(len(first.names)) if j not in model.imputer.columns_.levels]
+            for j, cells in zip(numeric, model.imputer.stored_columns(numeric).T, strict=True):
+                if len(known := cells[~np.isnan(cells)]):
+                    styles[first.names[j]] = NumberStyle.of(known)
         return model.imputer, first, styles
 
     imputer, first, styles = FORMAT.read(model_file, build)
