@@ -9,7 +9,7 @@ import numpy as np
 from ssac.core.types import Bools, Floats, Ints
 from ssac.missing.blending.blend import BLENDS, NEAREST, SourceScores
 from ssac.missing.blending.features import FeatureTransform
-from ssac.missing.blending.neighbours import NeighbourIndex, coordinates, weighted_medians
+from ssac.missing.blending.neighbours import N_NEIGHBOURS, Donors, NeighbourIndex, coordinates, weighted_medians
 from ssac.missing.blending.ridge import GapBatches, GaussianRidge
 from ssac.missing.blending.stacks import side_by_side, stacked
 
@@ -63,7 +63,7 @@ class GroupModel:
         by_main = self.main.predict(Z, gaps)
         predictions = self.of_targets(self.second.predict(Z, gaps) if self.second else by_main, by_main, points)
         values = np.empty(len(rows))
-        for cells, sources in self.sources(predictions, rows, columns, np.full(len(rows), -1)):
+        for cells, sources in self.sources(predictions, rows, columns, self.donors(predictions, rows, columns)):
             values[cells] = sources.blend(self.blends[columns[cells]])
         is_number = self.targets.n_levels[columns] == 0
         return some[rows], columns, np.where(is_number, values.clip(*self.bounds(columns)), values)
@@ -77,10 +77,23 @@ class GroupModel:
     def bounds(self, columns: Ints) -> tuple[Floats, Floats]:
         return self.targets.lows[columns], self.targets.highs[columns]
 
+    def donors(self, predictions: RowPredictions, rows: Ints, columns: Ints) -> Donors:
+        """They are sought only for the cells whose blend has them."""
+        near = np.flatnonzero(self.blends[columns, NEAREST])
+        shape = len(rows), min(N_NEIGHBOURS, self.values.shape[1]) if len(near) else 1
+        donors = Donors(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
+        if self.neighbours and predictions.points is not None and len(near):
+            rows, columns = rows[near], columns[near]
+            found = self.neighbours.find(
+                predictions.points, rows, columns, predictions.wide[rows, self.targets.starts[columns]]
+            )
+            donors.rows[near], donors.distances[near] = found.rows, found.distances
+        return donors
+
     def sources(
-        self, predictions: RowPredictions, rows: Ints, columns: Ints, own: Ints
+        self, predictions: RowPredictions, rows: Ints, columns: Ints, donors: Donors
     ) -> Iterator[tuple[Ints, SourceScores]]:
-        """The numeric cells with their scores, and then the nominal ones. `own` rows are no neighbours."""
+        """The numeric cells with their scores, and then the nominal ones."""
         features, linear = self.targets, (predictions.cluster, predictions.wide)
         for is_nominal in (False, True):
             if not len(cells := np.flatnonzero((features.n_levels[columns] > 0) == is_nominal)):
@@ -88,12 +101,8 @@ class GroupModel:
             at, js = rows[cells], columns[cells]
             firsts = [Z[at, features.starts[js]] for Z in linear]
             near = np.flatnonzero(self.blends[js, NEAREST])
-            donors: Ints
-            donors, votes = np.empty((0, 1), np.intp), np.empty((0, 1))
-            if self.neighbours and predictions.points is not None and len(near):
-                queries = at[near], js[near], firsts[1][near], own[cells[near]]
-                donors, votes = self.neighbours.find(predictions.points, *queries)
-            values = self.values.take((js[near] * self.values.shape[1])[:, None] + donors)
+            votes = donors.votes(cells[near])
+            values = self.values.take((js[near] * self.values.shape[1])[:, None] + donors.rows[cells[near]])
             if not is_nominal:
                 scores = np.column_stack(
                     [features.typical[js], *features.numbers(np.array(firsts), js), np.zeros(len(js))]

@@ -46,6 +46,19 @@ def coordinates(X: Floats, numbers: Floats, n_levels: Ints) -> np.ndarray:
 
 
 @dataclass
+class Donors:
+    """Cells by their nearest training rows. One that may not vote is infinitely far."""
+
+    rows: Ints
+    distances: np.ndarray
+
+    def votes(self, cells: Ints) -> Floats:
+        """Each cell's sum to 1."""
+        votes = 1 / (self.distances[cells] + 1e-4) ** _VOTE_POWER
+        return votes / (np.einsum("ij->i", votes)[:, None] + 1e-30)
+
+
+@dataclass
 class NeighbourIndex:
     """`reference` is coordinates by rows. Its last are the linear model's predictions of each target."""
 
@@ -72,8 +85,8 @@ class NeighbourIndex:
         related += targets // n_targets * len(owners)
         return cls(reference, is_known, np.hstack([related, n_groups * len(owners) + targets]), weights)
 
-    def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats, own: Ints) -> tuple[Ints, Floats]:
-        """For cells in order of column: the nearest donors but the cell's `own` row, and votes, which sum to 1.
+    def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats) -> Donors:
+        """The nearest donors of these cells.
 
         `points` is rows by coordinates, with NaN for one to pass over. `linear` is each cell's prediction.
         """
@@ -101,9 +114,8 @@ class NeighbourIndex:
                 donors[cells] = self._sorted[0].take(firsts[:, None, None] + found) if n_rows > _WINDOW else found
 
         in_parts(work, len(tiles), len(rows) * min(n_rows, _WINDOW) // 32)
-        is_donor = self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors) & (donors != own[:, None])
-        votes = is_donor / (distances + 1e-4) ** _VOTE_POWER
-        return donors, votes / (np.einsum("ij->i", votes)[:, None] + 1e-30)
+        distances[~self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors)] = np.inf
+        return Donors(donors, distances)
 
     @cached_property
     def _sorted(self) -> tuple[np.ndarray, Ints, Ints]:

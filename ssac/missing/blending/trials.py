@@ -41,6 +41,8 @@ class HiddenCells:
     """Targets by their group's columns: the share of the target's gaps in which it is missing too, beyond chance."""
     likeness: Floats
     """Targets by rows: the share of the target's gaps that each known cell stands for."""
+    wanted: Bools
+    """Targets by rows: the real gaps."""
 
     @classmethod
     def of(cls, Z: Floats, missing: Bools, wanted: Bools, needs_copy: Bools, size: int) -> Self:
@@ -59,7 +61,9 @@ class HiddenCells:
         weights, tempered = (part / np.bincount(columns, part)[columns] for part in (weights, tempered))
 
         with_gap, with_known, is_companion = _companions(missing, wanted, likeness)
-        cells_of = partial(cls, rows, columns, weights, tempered, together=with_gap * is_companion, likeness=likeness)
+        cells_of = partial(
+            cls, rows, columns, weights, tempered, together=with_gap * is_companion, likeness=likeness, wanted=wanted
+        )
         is_copied = np.tile(needs_copy[:n_targets], n_groups) | is_companion.any(axis=1)
         places, cells = rows.copy(), np.flatnonzero(is_copied[columns])
         if not len(cells):

@@ -7,6 +7,7 @@ from ssac.core.types import Bools, Floats
 from ssac.missing.blending import blend
 from ssac.missing.blending.blend import BLENDS, CLUSTER, TYPICAL, WIDE
 from ssac.missing.blending.group_model import GroupModel, RowPredictions
+from ssac.missing.blending.hidden_donors import hidden_donors
 from ssac.missing.blending.trials import HiddenCells
 
 _FITTED_SHARES = 2  # The error is raised for so many degrees of freedom, since the blend was chosen on the same cells.
@@ -20,7 +21,7 @@ def validate(
     truth = model.values[columns, hidden.rows]
     # A wild value is as far from every blend, and would drown their differences.
     tame = np.where(model.targets.n_levels[columns], truth, truth.clip(*model.bounds(columns)))
-    parts = list(model.sources(predictions, hidden.places, columns, hidden.rows))
+    parts = list(model.sources(predictions, hidden.places, columns, hidden_donors(model, predictions, hidden)))
     blends = blend.blends_of(uses)
     by_blend = np.zeros((n_targets, len(blends)))
     for cells, sources in parts:
