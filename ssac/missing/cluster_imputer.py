@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -19,10 +20,13 @@ from ssac.core.parameters import Allowed, one_of
 from ssac.core.threads import in_parts, single_threaded_blas
 from ssac.core.types import Bools, Floats, Ints, Matrix, Seed
 from ssac.core.wording import some
+from ssac.encoding.frames import new_matrix
 from ssac.missing.blending.groups import fit_groups
 from ssac.missing.blending.sample import MOST_CELLS, sample_rows
 from ssac.missing.draws import N_ITER, draw_tables
+from ssac.missing.frame_columns import blanked
 from ssac.missing.imputer import Imputer
+from ssac.missing.later_errors import later_errors
 from ssac.missing.skip_search import find_skips
 from ssac.missing.skips import SkipPatterns, SkipPatternWarning
 
@@ -112,6 +116,19 @@ class ClusterImputer(Imputer):
         matrix, _ = self._learn(X, None)
         self.draws_ = draw_tables(matrix, self.columns_.n_levels, self.skips_, n, n_iter, random_state)
         return [self._like(X, self.draws_.completed(matrix, draw)) for draw in range(n)]
+
+    def measure_errors(self, X: Any) -> tuple[Floats, Floats]:
+        """`expected_error_` and `baseline_error_` for another table, from its known cells, hidden as its gaps are.
+
+        They are NaN for a column with fewer than 20 such cells. Rows that the imputer keeps do not count.
+        """
+        check_is_fitted(self)
+        matrix, typical = new_matrix(self, blanked(X, self.passed_columns_)), np.full(self.n_features_in_, np.nan)
+        for members, model in self._groups:
+            typical[members] = model.features.typical
+        stored, fill = self.stored_columns(range(len(typical))), partial(self._fill, y=np.empty(0, np.intp))
+        errors, baseline = later_errors(matrix, stored, fill, typical, self.columns_.n_levels > 0)
+        return errors, baseline
 
     def _learn(self, X: Any, y: Any) -> tuple[Matrix, Ints]:
         self._fills_skipped = y is not None if self.fill_skipped == "auto" else bool(self.fill_skipped)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ssac.core.types import Floats
 from ssac.core.wording import counted, some
 from ssac.missing.cluster_imputer import ENOUGH_KNOWN, ClusterImputer
 from ssac.reports.grid import Grid
@@ -32,15 +33,22 @@ def describe_empty(summary: Summary, data: FillableTable) -> None:
 
 
 def describe_fills(
-    summary: Summary, data: FillableTable, imputer: ClusterImputer, fills: Fills, names: Sequence[str]
+    summary: Summary,
+    data: FillableTable,
+    imputer: ClusterImputer,
+    fills: Fills,
+    names: Sequence[str],
+    later: tuple[Floats, Floats] | None = None,
 ) -> None:
-    """`names` are those of the imputer's columns."""
+    """`names` are those of the imputer's columns. `later` has the errors that were measured on a later file."""
     table, kinds = data.table, data.roles.kinds
     describe_counts(summary, data, fills)
     describe_skips(summary, data, imputer, fills, names)
     if not fills:
         return
-    is_plain = imputer.expected_error_ >= _PLAIN_SHARE * imputer.baseline_error_
+    errors = np.array([imputer.expected_error_, imputer.baseline_error_])
+    errors = errors if later is None else np.where(np.isnan(later), errors, later)
+    is_plain = errors[0] >= _PLAIN_SHARE * errors[1]
     if plain := [table.names[j] for j in sorted(fills) if is_plain[data.places[j]]]:
         summary.findings.append(
             f"Filled hardly better than by the median or mode, since little predicts them: {some(plain)}"
@@ -52,16 +60,21 @@ def describe_fills(
             f"Mostly blank, and known in under {ENOUGH_KNOWN} rows, so the fills and their error are rough: "
             f"{some(scant)}. To predict a column of labels, use ssac label."
         )
-    summary.findings += [
-        "The error is that on known cells, hidden as the real gaps are, in the column's own unit.",
+    summary.findings.append("The error is that on known cells, hidden as the real gaps are, in the column's own unit.")
+    if later is not None and (earlier := [table.names[j] for j in js if np.isnan(later[0][data.places[j]])]):
+        summary.findings.append(
+            f"This file has too few new known cells to measure the error of {some(earlier)}. The first file's is "
+            "shown, which is too low if more of the related columns are missing here."
+        )
+    summary.findings.append(
         "Each fill is a best guess, which suits prediction. For inference (standard errors, intervals, tests, "
-        "or a skewed column's mean), use ssac impute --draws 20.",
-    ]
+        "or a skewed column's mean), use ssac impute --draws 20."
+    )
     grid = Grid("Filled", ["column", "kind", "filled", "expected error", "with the median or mode"], labels=2)
     # A terminal shows only the first rows. In a later file, columns that had no gaps before are the news.
     for j in sorted(fills, key=lambda j: (imputer.n_filled_[data.places[j]] > 0, j)):
-        errors = (_error(e[data.places[j]], kinds[j]) for e in (imputer.expected_error_, imputer.baseline_error_))
-        grid.rows.append([table.names[j], kinds[j], f"{len(fills[j][0]):,}", *errors])
+        figures = (_error(error, kinds[j]) for error in errors[:, data.places[j]])
+        grid.rows.append([table.names[j], kinds[j], f"{len(fills[j][0]):,}", *figures])
     summary.tables.append(grid)
 
 

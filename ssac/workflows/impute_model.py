@@ -1,5 +1,6 @@
 """`ssac predict` with a saved imputer: fills a later file as `ssac impute` filled the first."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
@@ -112,13 +113,24 @@ def predict(model_file: Path, source: Source, step: Callable[[str], None] = lamb
         data.follow(js[name], styles[name], first.examples.get(name, []) if first.decimal == table.decimal else [])
     given = X.to_numpy() if imputer.columns_.names is None else X.set_axis(imputer.columns_.names, axis=1)
     fills = data.fills(imputer.transform(given))
+    for name in (name for name in nominal if js.get(name) in fills):
+        rows, cells = fills[js[name]]
+        fills[js[name]] = rows, _respelt(cells, table, js[name], nominal[name])
     if first.gap:
         guesses.append(
             Guess(f"the model's codes for a gap hold here too: {' '.join(first.gap)}", "save a model without them")
         )
     summary = Summary(f"{table.title}: {counted(table.n_rows, 'row')}", notes, [*table.guesses, *guesses])
-    describe_fills(summary, data, imputer, fills, first.names)
+    describe_fills(summary, data, imputer, fills, first.names, imputer.measure_errors(given))
     return saved.filled(data.as_saved(fills)), summary
+
+
+def _respelt(fills: Any, table: Table, j: int, as_read: pd.Categorical) -> Any:
+    """Fills in the model's levels, as column `j` most often spells them. `as_read` has its cells in those levels."""
+    codes, found = table.with_spelling([j], "exact").codes(j)
+    pairs = Counter(zip(as_read.tolist(), codes.tolist(), strict=True)).most_common()
+    spellings = {level: found[code] for (level, code), _ in reversed(pairs) if code >= 0}
+    return np.array([spellings.get(level, level) for level in fills], object)
 
 
 def _read(model_file: Path) -> tuple[ClusterImputer, FirstReading, dict[str, NumberStyle]]:

@@ -248,3 +248,26 @@ def test_six_known_cells_that_a_column_happens_to_part_do_not_promise_no_error()
     table["label"] = pd.Categorical(["a", "b"] * 3 + [None] * 200)
     imputer = ClusterImputer(fill_skipped=True).fit(table)
     assert imputer.baseline_error_[2] >= imputer.expected_error_[2] >= 0.7 * imputer.baseline_error_[2] > 0.2
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_the_expected_error_is_honest_where_twin_rows_lack_a_value_together(noise):
+    rng = np.random.default_rng(1)
+    people = rng.normal(size=(400, 1)) + rng.normal(size=(400, 5))
+    X = people.repeat(3, axis=0) + rng.normal(0, noise, (1200, 5))
+    gappy, imputer = X.copy(), ClusterImputer()
+    gappy[:360, 0] = nan
+    found = error(imputer.fit_transform(gappy), X, gappy)
+    assert imputer.expected_error_[0] == pytest.approx(found, rel=0.15)
+
+
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_errors_are_measured_on_another_table_with_its_own_gaps(in_blocks):
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(3000, 3)).repeat(4, axis=1) + rng.normal(0, 0.4, (3000, 12))
+    is_gap = (rng.random((2000, 3)) < 0.1).repeat(4, axis=1) if in_blocks else rng.random((2000, 12)) < 0.15
+    imputer, later = ClusterImputer().fit(hide(X[:1000], 0.02)), np.where(is_gap, nan, X[1000:])
+    errors, baseline = imputer.measure_errors(later)
+    assert errors.mean() == pytest.approx(error(imputer.transform(later), X[1000:], later), rel=0.1)
+    assert baseline.mean() == pytest.approx((1.16 * 2 / np.pi) ** 0.5, rel=0.1)
+    assert np.isnan(imputer.measure_errors(hide(X[:1000], 0.02))).all()

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def test_a_later_file_keeps_rules_spelling_codes_and_new_levels(ssac, first):
     assert Path("out.csv").read_text().splitlines()[1:] == [
         "a,,old,30%,60,m,",
         "b,3,Ancient,32%,64,F,",
-        "c,1,Young,12%,24,f,x",
+        "c,1,Young,12%,24,F,x",
     ]
     assert "Ancient" in said
 
@@ -133,3 +134,19 @@ def test_a_later_column_in_other_units_is_refused_until_it_is_confirmed_or_ignor
     assert [pd.read_csv(name).pressure.isna().sum() for name in ("a.csv", "b.csv")] == [5, 0]
     (table * 100).to_csv("all.csv", index=False)
     assert "on another scale" in " ".join(ssac.refuses("predict m all.csv -o c.csv").split())
+
+
+def test_a_later_file_gets_the_error_of_its_own_gaps(ssac):
+    rng = np.random.default_rng(0)
+    height, bmi = rng.normal(170, 9, 1000), rng.normal(26, 4, 1000)
+    whole = pd.DataFrame({"age": rng.integers(20, 80, 1000), "pulse": rng.integers(50, 90, 1000)})
+    whole = whole.assign(height=height, weight=bmi * height**2 / 1e4, bmi=bmi).round(1)
+    first, later = whole[:400].mask(rng.random((400, 5)) < 0.05), whole[400:].copy()
+    later.iloc[:200, 2:] = np.nan
+    first.to_csv("first.csv", index=False)
+    later.to_csv("later.csv", index=False)
+    ssac("impute first.csv -o filled.csv --save-model m")
+    said = ssac("predict m later.csv -o out.csv")
+    real = abs(pd.read_csv("out.csv").weight - whole.weight[400:].to_numpy())[:200].mean()
+    assert float(re.search(r"weight +numeric +200 +([\d.]+)", said)[1]) == pytest.approx(real, rel=0.2)
+    assert "first file's" not in said and "first file's" in " ".join(ssac("predict m first.csv -o same.csv").split())
