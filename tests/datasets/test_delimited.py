@@ -1,7 +1,10 @@
 import bz2
+import csv
 import gzip
+import io
 import lzma
 import zipfile
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,7 @@ import pytest
 
 from ssac.core.errors import SsacError
 from ssac.datasets.tables import read_table, write_table
+from ssac.datasets.tables.csv_text import Text
 
 CLEAN = "zip,region,price,label\n01003,NA,3.50,yes\n20500,Süd,1200.25,\n01003,NA,,no\n20500,Süd,-0.125,?\n"
 MEANING = {
@@ -196,3 +200,28 @@ def test_a_dropped_column_leaves_no_empty_one_in_its_own_file(side, saved):
     path = saved(f"a,b,c{side}\n1,2,3{side}\n4,5,6{side}\n")
     write_table(read_table(path).without([2]), path)
     assert path.read_text() == f"a,b{side}\n1,2{side}\n4,5{side}\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"id" "note" "x"\n"a" "" 1\n"b" "hi" 2\n"c" "yo" 3\n', '"note"\n"hi"\n""\n"yo"\n'],
+    ids=["spaces", "alone"],
+)
+def test_a_blank_among_quoted_text_does_not_vanish(content, saved, tmp_path):
+    write_table(read_table(saved(content, "a.txt")), out := tmp_path / "out.txt")
+    assert out.read_text() == content
+
+
+@pytest.mark.parametrize("shape", [(3, 7000), (60_000, 12)])
+def test_large_tables_are_written_as_pythons_csv_writes_them(shape, saved, tmp_path):
+    cells = np.random.default_rng(0).choice(["1.5", "22", "word", "é"], shape).astype(object)
+    cells[:, 5], cells[-1, -1], cells[1, 2] = "a,b", 'a "b"', ""
+    csv.writer(text := io.StringIO()).writerows([[f"c{j}" for j in range(shape[1])], *cells])
+    write_table(read_table(path := saved(text.getvalue()), skip_rows="none"), out := tmp_path / "out.csv")
+    assert out.read_bytes() == path.read_bytes()
+
+
+def test_lines_start_after_any_line_end():
+    for data in map(bytes, product(b"a\r\n", repeat=6)):
+        starts = np.cumsum([0, *map(len, data.splitlines(keepends=True)), 0]).tolist()
+        assert [Text(data, ",").offset(line + 1) for line in range(len(starts))] == starts

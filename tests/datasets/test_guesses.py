@@ -499,3 +499,12 @@ def test_counts_of_the_words_title_and_abstract_are_no_citations(saved):
     attributes = "".join(f"@attribute {word} numeric\n" for word in ("title", "abstract", "doi"))
     table = read_table(saved(f"@relation r\n{attributes}@data\n{{0 1}}\n{{1 2,2 1}}\n", "a.arff"))
     assert subject_columns(table) == [] and details_among(table, [0, 1, 2]) == ({}, [])
+
+
+def test_codes_and_slips_are_found_far_down_among_many_counts(saved):
+    counts = np.random.default_rng(0).integers(1, 6, (500, 600)).astype(str).astype(object)
+    names = [f"q{j}" for j in range(600)]
+    counts[-1, 3], counts[:, 590], names[300] = "often", ["0" + cell for cell in counts[:, 590]], "region_id"
+    table = read_table(saved("\n".join(map(",".join, [names, *counts]))))
+    others = {j: kind for j, kind in enumerate(column_kinds(table)) if kind != "numeric"}
+    assert others == dict.fromkeys([3, 300, 590], "nominal")

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.core.garbage import collection_paused
 from ssac.datasets.tables.arff_syntax import (
     TOKEN,
     level_tokens,
@@ -48,7 +47,6 @@ class ArffOrigin:
     """The columns as the file spells them, with quotes, and without the cells that sparse rows omit."""
 
 
-@collection_paused()
 def read(data: bytes, dialect: Dialect) -> Table:
     origin = ArffOrigin(data, is_sparse=bool(_SPARSE_ROW.search(data, 0, data.rfind(b"{") + 1)))
     lines = _content_lines(data)

@@ -1,5 +1,6 @@
 """One column of a table, as its file held it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +12,9 @@ import pyarrow.compute as pc
 from ssac.core.types import Bools, Ints
 from ssac.datasets.tables.guesses.levels import Spelling
 from ssac.datasets.tables.vectors import is_number_list, spell_lists
+
+_SHORT_CHUNK = 1000
+_CHUNKS_MERGED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,12 @@ class Column:
         column = cls(header, cells.cast(pa.string()) if is_text else cells)
         return replace(column, cells=column.cells.fill_null("")) if column.is_text else column
 
+    @classmethod
+    def of_texts(cls, headers: Iterable[str], texts: Iterable[pa.ChunkedArray]) -> list[Self]:
+        """Copies of one column, since `__init__` would cost more than reading a short column does."""
+        model = cls("", pa.chunked_array([], pa.string())).marked(is_text=True, is_number=False)
+        return [model.marked(header=header, cells=cells) for header, cells in zip(headers, texts, strict=True)]
+
     @cached_property
     def is_text(self) -> bool:
         return self.cells.type == pa.string()
@@ -79,7 +89,8 @@ class Column:
 
     def spelt(self, decimal: str = ".", start: int = 0, length: int | None = None) -> pa.ChunkedArray:
         """The cells, or a stretch of them, as text. A blank is empty text."""
-        cells = self.cells if length is None else self.cells.slice(start, length)
+        is_whole = length is None or (not start and length >= len(self.cells))
+        cells = self.cells if is_whole else self.cells.slice(start, length)
         if self.is_text:
             return cells.fill_null("") if cells.null_count else cells
         try:
@@ -95,7 +106,9 @@ class Column:
     def take(self, rows: Ints) -> Self:
         """These rows of a dense column."""
         originals = None if self.originals is None else self.originals[rows]
-        return replace(self, cells=self.cells.take(rows), originals=originals)
+        is_stretch = len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all()
+        cells = self.cells.slice(rows[0], len(rows)) if is_stretch else self.cells.take(rows)
+        return replace(self, cells=cells, originals=originals)
 
     def with_skipped(self, places: Ints, decimal: str) -> Self:
         """A dense column's cells and then its skipped ones, in the order of `places`."""
@@ -153,8 +166,23 @@ def is_blank(cells: pa.ChunkedArray) -> Bools:
 
 
 def joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Text columns end to end, so that one call to Arrow serves them all."""
-    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
+    """Columns of one type end to end, so that one call to Arrow serves them all.
+
+    Short ones are copied together, since Arrow has a cost for each chunk too.
+    """
+    if len(parts) == 1:
+        return parts[0]
+    chunks = [chunk for part in parts for chunk in part.chunks]
+    cells = pa.chunked_array(chunks, parts[0].type if parts else pa.string())
+    if len(cells) >= _SHORT_CHUNK * len(chunks):
+        return cells
+    starts = range(0, len(chunks), _CHUNKS_MERGED)
+    return pa.chunked_array([pa.concat_arrays(chunks[start : start + _CHUNKS_MERGED]) for start in starts])
+
+
+def text_of(chunks: list[pa.Array]) -> bytes:
+    """The bytes of all these cells, in which a search is far faster than one cell by cell."""
+    return pa.concat_arrays(chunks).buffers()[2].to_pybytes()
 
 
 def split(cells: pa.ChunkedArray, n_rows: int, n_columns: int) -> list[pa.ChunkedArray]:

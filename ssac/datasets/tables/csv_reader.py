@@ -20,6 +20,7 @@ from ssac.datasets.tables.guesses.dialect import guess_quotes, guess_separator, 
 from ssac.datasets.tables.guesses.header import Head, Row, extent, split_head, title_guess
 from ssac.datasets.tables.guesses.layout import find_table
 from ssac.datasets.tables.limits import TableError, check_shape
+from ssac.datasets.tables.streams import count_of
 from ssac.datasets.tables.table import Dialect, Table
 
 _FIRST_ROWS = 10
@@ -48,7 +49,8 @@ class _Body:
 
 
 def read(data: bytes, dialect: Dialect) -> Table:
-    check_shape(data.count(b"\n") or data.count(b"\r"), 1)
+    n_ends = {end: count_of(end, data) for end in (b"\n", b"\r")}
+    check_shape(n_ends[b"\n"] or n_ends[b"\r"], 1)
     text, guesses = _delimited(data, dialect)
     records = {record.number: record for record in text.head()}
     head = [(number, record.cells) for number, record in records.items()]
@@ -56,7 +58,7 @@ def read(data: bytes, dialect: Dialect) -> Table:
     short = dialect.header and _lacks_first_name(header, below)
     names = ["", *header] if short else header
     header_lines = records[header_number].lines if dialect.header else range(1, 1)
-    body = _read_body(text, names, header_number + 1, header_lines.stop)
+    body = _read_body(text, names, header_number + 1, header_lines.stop, n_ends)
     if body.lines and dialect.quotes is None:
         refuse_swallowed_rows(text, *body.lines, len(names))
     dialect = replace(
@@ -140,14 +142,17 @@ def _quoted_places(text: Text, records: list[Record]) -> frozenset[int]:
 
 
 def _end(text: Text) -> str:
-    tail = text.data[-(2**24) :]
-    return tail[len(tail.rstrip(f"{text.separator} \r\n".encode())) :].decode().lstrip(f"{text.separator} ")
+    for size in (2**12, 2**24):
+        tail = text.data[-size:]
+        if filled := tail.rstrip(f"{text.separator} \r\n".encode()):
+            break
+    return tail[len(filled) :].decode().lstrip(f"{text.separator} ")
 
 
-def _read_body(text: Text, header: Row, first_number: int, first_line: int) -> _Body:
-    """The rows under the header. Arrow reads those that are standard and of one width."""
+def _read_body(text: Text, header: Row, first_number: int, first_line: int, n_ends: dict[bytes, int]) -> _Body:
+    """The rows under the header. Arrow reads those that are standard and of one width. `n_ends` are of all the text."""
     start = text.offset(first_line)
-    n_lines = max(text.data.count(b"\n", start), text.data.count(b"\r", start))
+    n_lines = max(n - text.data.count(end, 0, start) for end, n in n_ends.items())
     if text.data[-1] not in b"\r\n":
         n_lines += 1
     check_shape(n_lines, len(header), min(n_lines * len(header), len(text.data)))
@@ -218,4 +223,4 @@ def _parse(body: pa.Buffer, separator: str, header: Row, quoted: bool, block_siz
             false_values=[],
         ),
     )
-    return list(map(Column, header, content.columns))
+    return Column.of_texts(header, content.columns)

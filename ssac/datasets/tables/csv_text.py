@@ -88,10 +88,14 @@ class Text:
 
     def offset(self, line: int) -> int:
         """Where one of the first lines starts, or the end of the data if it has fewer."""
-        if line == 1:
-            return 0
-        line_end = next(islice(re.finditer(rb"\r\n?|\n", self.data), line - 2, None), None)
-        return line_end.end() if line_end else len(self.data)
+        start, feed, size = 0, -1, len(self.data)
+        for _ in range(line - 1):
+            if feed < start and (feed := self.data.find(b"\n", start)) < 0:
+                feed = size
+            lone_return = self.data.find(b"\r", start, max(feed - 1, 0))
+            if (start := (feed if lone_return < 0 else lone_return) + 1) >= size:
+                return size
+        return start
 
     @cached_property
     def line_starts(self) -> Ints:

@@ -2,17 +2,22 @@
 
 import io
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.datasets.tables.column import Column
+from ssac.core.types import Ints
+from ssac.datasets.tables.column import Column, joined, text_of
 from ssac.datasets.tables.csv_reader import Margins
 from ssac.datasets.tables.table import Table
+from ssac.datasets.tables.threads import in_order
 
-_BATCH_BYTES = 2**23
+_BATCH_BYTES = 2**22
+_QUOTED_AT_ONCE = 2**14
 
 
 def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> None:
@@ -33,12 +38,23 @@ def write(table: Table, stream: IO[bytes], extension: str, in_place: bool) -> No
             out.write(_header(table, columns, separator))
         else:
             n_ends[0] -= 1
-        for start in range(0, table.n_rows, step):
-            cells = [_quoted(table, c.spelt(table.decimal, start, step), c.place, separator) for c in columns]
-            ends = pc.binary_repeat(dialect.newline, n_ends[start : start + step])
-            lines = pc.binary_join_element_wise(ends, pc.binary_join_element_wise(*cells, separator), "")
-            out.write("".join(lines.to_pylist()))
+        for text in in_order(partial(_lines, table, columns, separator, n_ends, step), range(0, table.n_rows, step)):
+            out.write(text)
         out.write(margins.end if margins else dialect.newline)
+
+
+def _lines(table: Table, columns: list[Column], separator: str, n_ends: Ints, step: int, start: int) -> str:
+    """Short columns are quoted together, since a call to Arrow costs more than such a column does."""
+    ends, cells = pc.binary_repeat(table.dialect.newline, n_ends[start : start + step]), []
+    n_rows, decimal, quoted_places = len(ends), table.decimal, table.dialect.quoted_places
+    width = _QUOTED_AT_ONCE // n_rows + 1
+    for first in range(0, len(columns), width):
+        for quotes_numbers, alike in groupby(columns[first : first + width], lambda c: c.place in quoted_places):
+            parts = [column.spelt(decimal, start, step) for column in alike]
+            quoted = _quoted(table, plain := joined(parts), quotes_numbers, separator)
+            cells += parts if quoted is plain else [quoted.slice(j * n_rows, n_rows) for j in range(len(parts))]
+    cells[0] = pc.binary_join_element_wise(ends, cells[0], "")
+    return text_of(pc.binary_join_element_wise(*cells, separator).chunks).decode()
 
 
 def _with_empty_sides(table: Table, margins: Margins) -> list[Column]:
@@ -65,17 +81,16 @@ def separator_for(table: Table, extension: str) -> str:
     return "\t"
 
 
-def _quoted(table: Table, cells: pa.ChunkedArray, place: int | None, separator: str) -> pa.ChunkedArray:
-    if table.dialect.quotes_text:
-        bare_gap = "|NA" if "NA" in table.gaps else ""
-        number = "" if place in table.dialect.quoted_places else rf"-?\d+(?:[{table.decimal}]\d+)?(?:e[+-]?\d+)?"
-        is_bare = pc.match_substring_regex(cells, f"^(?:|{number}{bare_gap})$")
-        if not pc.all(is_bare).as_py():
-            is_bare = pc.and_not(is_bare, pc.match_substring(cells, separator))
-            return pc.if_else(is_bare, cells, _quote(cells))
-    if separator == " " or len(table.columns) == 1:  # A blank would vanish.
-        return pc.if_else(pc.equal(cells, ""), '""', _quote_special(cells, separator, table.dialect.quotes))
-    return _quote_special(cells, separator, table.dialect.quotes)
+def _quoted(table: Table, cells: pa.ChunkedArray, quotes_numbers: bool, separator: str) -> pa.ChunkedArray:
+    bare_gap = "|NA" if "NA" in table.gaps else ""
+    number = "" if quotes_numbers else rf"-?\d+(?:[{table.decimal}]\d+)?(?:e[+-]?\d+)?"
+    is_bare = pc.match_substring_regex(cells, f"^(?:|{number}{bare_gap})$") if table.dialect.quotes_text else None
+    if is_bare is None or pc.all(is_bare).as_py():
+        cells = _quote_special(cells, separator, table.dialect.quotes)
+    else:
+        cells = pc.if_else(pc.and_not(is_bare, pc.match_substring(cells, separator)), cells, _quote(cells))
+    would_vanish = separator == " " or len(table.columns) == 1
+    return pc.if_else(pc.equal(cells, ""), '""', cells) if would_vanish else cells
 
 
 def _quote_special(cells: pa.ChunkedArray, separator: str, quotes: bool | None) -> pa.ChunkedArray:
@@ -93,6 +108,6 @@ def _quote(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _found(cells: pa.ChunkedArray, characters: str) -> list[int]:
-    """Those of the characters that any cell holds. The raw bytes tell that far faster than the cells do."""
-    content = pa.concat_arrays(cells.chunks).buffers()[2].to_pybytes()
+    """Those of the characters that any cell holds."""
+    content = text_of(cells.chunks)
     return [byte for byte in characters.encode() if byte in content]

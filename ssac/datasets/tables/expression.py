@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ssac.core.garbage import collection_paused
 from ssac.core.types import Ints, Matrix
 from ssac.datasets.tables.column import Column
 
@@ -19,7 +18,6 @@ class ExpressionMatrix:
         self.values = values
         self.is_sparse = not isinstance(values, np.ndarray)
 
-    @collection_paused()
     def columns(self, genes: Sequence[str]) -> list[Column]:
         """Made without `Column.__init__`, which would cost more than reading the matrix does."""
         shared = {"kind": "numeric", "is_gene": True, "is_number": True, "is_text": False, "matrix": self}

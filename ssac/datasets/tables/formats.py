@@ -10,6 +10,7 @@ from typing import Any
 
 from ssac.core.errors import SsacError
 from ssac.core.files import atomic_path
+from ssac.core.garbage import collection_paused
 from ssac.datasets.tables import folder
 from ssac.datasets.tables.citations.decisions import with_agreeing_notes
 from ssac.datasets.tables.extras import import_extra
@@ -103,6 +104,7 @@ def _ranges(rows: str | None) -> tuple[range, ...] | None:
     return tuple(range(min(pair), max(pair) + 1) for pair in ends)
 
 
+@collection_paused()
 def _read(path: Path, dialect: Dialect) -> Table:
     extension = inner_name(path).suffix.lower()
     if path.is_dir():

@@ -60,16 +60,18 @@ def _parse_text(cells: pa.ChunkedArray, decimal: str, gaps: Collection[str]) -> 
         text = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
         gaps = [gap.translate(_SWAP_MARKS) for gap in (*NO_NUMBER, *gaps)]
     bounds = np.frombuffer(offsets, np.int32, len(cells) + 1)
-    last = np.frombuffer(text or b" ", np.uint8)[bounds[1:] - 1]
-    is_plain = (last >= ord("0")) & (last <= ord("9")) & (bounds[1:] > bounds[:-1])
-    plain = pa.Array.from_buffers(pa.string(), len(cells), [pa.array(is_plain).buffers()[1], offsets, text])
-    values, unread, signs = np.empty(len(cells)), np.zeros(len(cells), bool), np.zeros(len(cells), np.int8)
+    last = np.frombuffer(text or b" ", np.uint8).take(bounds[1:] - 1)
+    is_filled = bounds[1:] > bounds[:-1]
+    is_plain = (last >= ord("0")) & (last <= ord("9")) & is_filled
+    validity = pa.py_buffer(np.packbits(is_plain, bitorder="little"))
+    plain = pa.Array.from_buffers(pa.string(), len(cells), [validity, offsets, text])
+    unread, signs = np.zeros(len(cells), bool), np.zeros(len(cells), np.int8)
     try:
         plain[:100].cast(pa.float64())  # Arrow is slow to fail on many cells.
         values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     except pa.ArrowInvalid:
-        is_plain[:] = False
-    if len(others := np.flatnonzero(~is_plain)):
+        values, is_plain[:] = np.full(len(cells), np.nan), False
+    if len(others := np.flatnonzero(is_filled & ~is_plain)):
         spellings = pa.Array.from_buffers(pa.string(), len(cells), [None, offsets, text]).take(others)
         coded = spellings.dictionary_encode()
         parts = _parse_untidy(coded.dictionary, gaps)

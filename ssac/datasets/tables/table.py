@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +22,7 @@ from ssac.datasets.tables.guesses.levels import Spelling, group_spellings, singl
 from ssac.datasets.tables.limits import check_shape
 from ssac.datasets.tables.misfits import no_number, refuse_mixed_signs
 from ssac.datasets.tables.numbers import Signs, parse_with_signs
+from ssac.datasets.tables.threads import in_order
 from ssac.datasets.tables.vectors import is_number_list, to_matrix
 
 _BATCH_CELLS = 2**18
@@ -122,6 +122,8 @@ class Table:
     def names(self) -> list[str]:
         """A different name for each column: the second `TP53` is `TP53 (2)`."""
         names, taken, seen = [], set(self.given_names), Counter[str]()
+        if len(taken) == len(self.columns):
+            return list(self.given_names)
         for name in self.given_names:
             seen[name] += 1
             while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
@@ -225,34 +227,36 @@ class Table:
 
     def parsed(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools]]:
         """For each column, the values of the cells that it stores, and which of them are no numbers."""
-        return (parts[:3] for parts in self._parsed_with_signs(js))
+        batches = self.batches(js)
+        for batch, (values, unread, _) in zip(batches, in_order(self.parse, batches), strict=True):
+            yield from ((j, values[own], unread[own]) for j, own in self.stretches(batch))
 
-    def _parsed_with_signs(self, js: Iterable[int]) -> Iterator[tuple[int, Floats, Bools, Signs]]:
-        for batch in self._batches(js):
-            columns = [self.columns[j] for j in batch]
-            cells = columns[0].cells if columns[0].is_number else joined([c.spelt(self.decimal) for c in columns])
-            values, unread, signs = parse_with_signs(cells, self.decimal, self.gaps_of(batch[0]))
-            start = 0
-            for j, column in zip(batch, columns, strict=True):
-                stop = start + len(column.cells)
-                yield j, values[start:stop], unread[start:stop], signs[start:stop]
-                start = stop
-
-    def _batches(self, js: Iterable[int]) -> Iterator[list[int]]:
-        """Runs of short text columns, since a call to Arrow costs more than such a column does."""
-        batch: list[int] = []
-        size = 0
+    def batches(self, js: Iterable[int]) -> list[list[int]]:
+        """Runs of short columns that are parsed alike, since a call to Arrow costs more than such a column does."""
+        batches: list[list[int]] = []
+        size, last = 0, None
         for j in js:
-            if batch and (size > _BATCH_CELLS or self._is_parsed_alone(j) or self._is_parsed_alone(batch[0])):
-                yield batch
-                batch, size = [], 0
-            batch.append(j)
-            size += len(self.columns[j].cells)
-        if batch:
-            yield batch
+            column = self.columns[j]
+            manner = column.cells.type if column.is_number else None, column.gaps, self._own_gaps.get(j)
+            if manner != last or size > _BATCH_CELLS:
+                batches.append([])
+                size, last = 0, manner
+            batches[-1].append(j)
+            size += len(column.cells)
+        return batches
 
-    def _is_parsed_alone(self, j: int) -> bool:
-        return self.columns[j].is_number or j in self._own_gaps or bool(self.columns[j].gaps)
+    def parse(self, batch: list[int]) -> tuple[Floats, Bools, Signs]:
+        """The stored cells of one of `batches`, end to end."""
+        columns = [self.columns[j] for j in batch]
+        decimal = self.decimal
+        cells = joined([column.cells if column.is_number else column.spelt(decimal) for column in columns])
+        return parse_with_signs(cells, decimal, self.gaps_of(batch[0]))
+
+    def stretches(self, batch: list[int]) -> Iterator[tuple[int, slice]]:
+        """Where each column lies in what `parse` gives."""
+        start = 0
+        for j in batch:
+            yield j, slice(start, start := start + len(self.columns[j].cells))
 
     def numbers(self, js: Sequence[int]) -> Matrix:
         """These columns as floats with NaN for gaps: a CSR array if the file is sparse."""
@@ -268,8 +272,7 @@ class Table:
             some_js = js[start : start + step]
             matrix[:, start : start + step] = self._end_to_end(some_js).reshape(len(some_js), self.n_rows).T
 
-        with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-            list(pool.map(fill, range(0, len(js), step)))
+        list(in_order(fill, range(0, len(js), step)))
         return matrix
 
     def _sparse_numbers(self, js: Sequence[int]) -> Matrix:
@@ -293,11 +296,13 @@ class Table:
         return pa.concat_arrays([chunk for c in columns for chunk in c.cells.chunks]).to_numpy(zero_copy_only=False)
 
     def _checked_numbers(self, js: Sequence[int]) -> Iterator[Floats]:
-        for j, values, unread, signs in self._parsed_with_signs(js):
-            if unread.any():
-                raise no_number(self, j, int(unread.argmax()))
-            if signs.any():
-                refuse_mixed_signs(self, j, values, signs)
+        for batch in self.batches(js):
+            values, unread, signs = self.parse(batch)
+            for j, own in self.stretches(batch) if unread.any() or signs.any() else ():
+                if unread[own].any():
+                    raise no_number(self, j, int(unread[own].argmax()))
+                if signs[own].any():
+                    refuse_mixed_signs(self, j, values[own], signs[own])
             yield values
 
     def vectors(self, j: int) -> Floats:

@@ -8,6 +8,7 @@ from ssac.datasets.tables.limits import TableError
 
 _SECONDS, _BYTES_A_SECOND = 30, 2**23
 _FAILED = 1  # Python's status after an exception, which the reader will meet too and can explain.
+_QUICK_EXIT = "\nimport os; os._exit(0)"  # Unloading the libraries would add a sixth to the time.
 
 READSTAT = """
 import sys, pyreadstat
@@ -34,7 +35,7 @@ def try_apart(script: str, path: Path, *arguments: str) -> None:
     watchdog = (
         f"import faulthandler; faulthandler.dump_traceback_later({2 * seconds}, exit=True)\n"  # If we are killed.
     )
-    command = [sys.executable, "-P", "-c", watchdog + script, str(path), *arguments]
+    command = [sys.executable, "-P", "-c", watchdog + script + _QUICK_EXIT, str(path), *arguments]
     try:
         status = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds).returncode
     except subprocess.TimeoutExpired:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -37,12 +38,17 @@ _PATTERNS = {
 
 def citation_columns(table: Table) -> dict[str, list[int]]:
     """For each of `FIELDS` that the table has, the columns that may hold it, the best first."""
-    keys = ((j, name_key(name)) for j, name in enumerate(table.given_names) if not table.columns[j].is_gene)
-    found = sorted((*_PLACES[key], j) for j, key in keys if key in _PLACES)
     columns: dict[str, list[int]] = {}
-    for field, _, j in found:
-        columns.setdefault(field, []).append(j)
+    for field, _, j in _named_fields(tuple(table.given_names)):
+        if not table.columns[j].is_gene:
+            columns.setdefault(field, []).append(j)
     return columns
+
+
+@lru_cache(maxsize=1)
+def _named_fields(names: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    """Kept, since a command asks many times and a table may have thousands of names."""
+    return sorted((*_PLACES[key], j) for j, key in enumerate(map(name_key, names)) if key in _PLACES)
 
 
 def citation_field(table: Table, field: str) -> np.ndarray:

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from rispy import TAG_KEY_MAPPING
 
-from ssac.core.garbage import collection_paused
 from ssac.core.types import Bools, Ints
 from ssac.datasets.tables.citations.decisions import (
     MARKS,
@@ -76,7 +75,6 @@ class RisOrigin:
         return lines, self.records[lines].searchsorted(np.arange(len(self.lasts) + 1))
 
 
-@collection_paused()
 def read(data: bytes, dialect: Dialect) -> Table:
     lines = TaggedLines.of(data, _TAG)
     records, firsts, lasts, is_closed = _records(lines)

@@ -1,9 +1,11 @@
 """Reads the text formats that hold a row for each gene: GCT, GEO's series matrices and featureCounts' tables."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -125,13 +127,15 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _cells(data: bytes, dialect: Dialect, header_line: int) -> Table:
     """The table under a header. The lines above are emptied, so that messages give the file's own line numbers."""
-    *_, body = data.split(b"\n", header_line - 1)
-    header = body[: 2**16].partition(b"\n")[0]
+    lines = io.BytesIO(data)
+    start = sum(len(line) for line in islice(lines, header_line - 1) if line.endswith(b"\n"))
+    first_rows = data[start : start + 2**16]
+    header = first_rows.partition(b"\n")[0]
     separator = dialect.separator or max("\t,;", key=lambda mark: header.count(mark.encode()))
-    decimal = dialect.decimal or (None if separator == ";" or re.search(rb"\t-?\d+,\d+\t", body[: 2**16]) else ".")
+    decimal = dialect.decimal or (None if separator == ";" or re.search(rb"\t-?\d+,\d+\t", first_rows) else ".")
     skipped = dialect.skip_rows or ()
     layout = replace(dialect, separator=separator, decimal=decimal, header=True, header_row=header_line)
-    table = csv_reader.read(b"\n" * (header_line - 1) + body, replace(layout, skip_rows=skipped))
+    table = csv_reader.read(b"\n" * (header_line - 1) + memoryview(data)[start:], replace(layout, skip_rows=skipped))
     if not table.columns or not len(empty := np.flatnonzero(is_blank(table.spelt(0)))):
         return table
     for j in range(1, len(table.columns)):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ssac.datasets.tables.column import Column, joined
+from ssac.datasets.tables.column import Column, joined, text_of
 from ssac.datasets.tables.guesses import Guess
 from ssac.datasets.tables.limits import TableError
 from ssac.datasets.tables.numbers import CURRENCY, SPACES
@@ -37,6 +37,8 @@ def guess_decimal(columns: list[Column], dialect: Dialect) -> tuple[str, list[Gu
 
 
 def _with_marks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    chunks = [chunk for chunk in cells.chunks if b"." in (text := text_of([chunk])) or b"," in text]
+    cells = pa.chunked_array(chunks, pa.string())
     return cells.filter(pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ",")))
 
 

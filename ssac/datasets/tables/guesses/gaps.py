@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ssac.core.types import Bools, Floats
 from ssac.core.wording import some
+from ssac.datasets.tables.column import joined
 from ssac.datasets.tables.guesses import Guess, option
 from ssac.datasets.tables.guesses.levels import GAP_WORDS
 from ssac.datasets.tables.numbers import ERRORS, parse_numbers
@@ -126,11 +127,15 @@ def level_guesses(table: Table, js: Iterable[int]) -> list[Guess]:
 def _word_guesses(table: Table, gappy: dict[int, int], gaps: Bools) -> list[Guess]:
     """Accountants write a dash for 0, and a spreadsheet's error may need mending. `gappy` maps places to columns."""
     found = defaultdict(list)
-    for place, j in gappy.items():
-        if table.columns[j].is_text:
-            words = {cell.strip().casefold() for cell in pc.unique(table.spelt(j).filter(gaps[:, place])).to_pylist()}
-            for word in sorted(words & (_MAY_BE_ZERO | ERRORS) - set(map(str.casefold, table.gaps_of(j)))):
-                found[word].append(table.names[j])
+    texts = {j: place for place, j in gappy.items() if table.columns[j].is_text}
+
+    def words_in(js: list[int]) -> set[str]:
+        cells = joined([table.spelt(j) for j in js]).filter(gaps.T[[texts[j] for j in js]].ravel())
+        return {cell.strip().casefold() for cell in pc.unique(cells).to_pylist()} & (_MAY_BE_ZERO | ERRORS)
+
+    for j in (j for batch in table.batches(texts) if words_in(batch) for j in batch):
+        for word in sorted(words_in([j]) - set(map(str.casefold, table.gaps_of(j)))):
+            found[word].append(table.names[j])
     return [
         Guess(f"the error {word.upper()} in {some(at)} is a gap", f"mend it, or {option('--ignore', at)}")
         if word in ERRORS

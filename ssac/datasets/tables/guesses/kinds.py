@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import compress
+from functools import partial
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +22,14 @@ from ssac.datasets.tables.guesses.text import count_words, read_words
 from ssac.datasets.tables.guesses.vectors import read_lists
 from ssac.datasets.tables.numbers import parse_numbers
 from ssac.datasets.tables.table import Table
+from ssac.datasets.tables.threads import in_order
 from ssac.datasets.tables.vectors import is_number_list
 
 KINDS = ("numeric", "nominal", "text", "vector", "date", "identifier", "note", "empty")
 MAX_LEVELS = 1000
 _FEW_VALUES = 10
 _FIRST_ROWS = 40
+_LEAST_LONG_ID = 1e6
 _CHANCE_REPEATS = 7  # A measurement that should repeat a value this often fails to in one table of a thousand.
 
 _ID_NAME = re.compile(
@@ -91,8 +94,8 @@ def guess_kinds(table: Table, given: Mapping[int, str]) -> list[Kind]:
     kinds = {j: kind for j in typed if (kind := _kind_of_type(table.columns[j].cells))} | kinds
     numeric, doubtful = _first_look(table, [j for j in range(len(table.columns)) if j not in kinds])
     kinds |= dict.fromkeys(numeric, Kind("numeric"))
-    for j, values, unread in table.parsed(doubtful):
-        kinds[j] = _kind_of_numbers(table, j, values, unread)
+    for found in in_order(partial(_second_look, table), table.batches(doubtful)):
+        kinds |= found
     return [kinds.get(j) or _kind_of_words(table, j) for j in range(len(table.columns))]
 
 
@@ -138,10 +141,11 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     if not js or not table.n_rows:
         return [], js
     n_rows = min(table.n_rows, _FIRST_ROWS)
-    cells = joined([table.spelt(j, n_rows) for j in js])
+    cells = _first_cells(table, js, n_rows)
     values, unread = (part.reshape(-1, n_rows) for part in parse_numbers(cells, table.decimal, table.gaps))
     possible = unread.sum(axis=1) <= 0.9 * n_rows
-    possible |= [table.gaps_of(j) != table.gaps for j in js]  # Those words may be the column's own gaps.
+    for place in np.flatnonzero(~possible).tolist():  # Those words may be the column's own gaps.
+        possible[place] = table.gaps_of(js[place]) != table.gaps
     values = np.sort(np.where(unread, np.nan, values))
     n_values = 1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1)
     lows, highs = values[:, 0], np.fmax.reduce(values, axis=1)
@@ -153,9 +157,46 @@ def _first_look(table: Table, js: list[int]) -> tuple[list[int], list[int]]:
     may_be_codes = is_whole & (lows >= 0) & (padded | one_width | may_count | (highs >= 1e15))
     may_be_lists = (table.decimal == ",") & (lows >= 1) & (highs < 21)
     proven = (n_values > _FEW_VALUES) & ~unread.any(axis=1) & ~may_be_codes & ~may_be_lists
-    proven &= [not (whole and has_telling_name(table.names[j])) for j, whole in zip(js, is_whole.tolist(), strict=True)]
-    proven &= [not _DATE_NAME.search(table.names[j]) for j in js]
+    proven = _with_plain_names(table, js, proven, is_whole)
     return list(compress(js, proven)), list(compress(js, possible & ~proven))
+
+
+def _first_cells(table: Table, js: list[int], n_rows: int) -> pa.ChunkedArray:
+    """As text, column after column. Numbers of one type are spelt in one call."""
+    parts = []
+    columns = (table.columns[j].dense(table.n_rows) for j in js)
+    for number_type, alike in groupby(columns, lambda column: column.is_number and column.cells.type):
+        if number_type:
+            parts.append(Column("", joined([column.cells.slice(0, n_rows) for column in alike])).spelt(table.decimal))
+        else:
+            parts += [column.spelt(table.decimal, 0, n_rows) for column in alike]
+    return joined(parts)
+
+
+def _second_look(table: Table, batch: list[int]) -> dict[int, Kind]:
+    """From all rows. Counts and ratings, of which there may be thousands, are told at once from ids and codes."""
+    values, unread, _ = table.parse(batch)
+    proven = np.zeros(len(batch), bool)
+    if len(values) == len(batch) * table.n_rows > 0:  # None is sparse.
+        by_column = values.reshape(len(batch), -1)
+        first = np.sort(by_column[:, : 10 * _FIRST_ROWS])
+        is_whole = np.count_nonzero(by_column > np.floor(by_column), axis=1) == 0
+        proven = is_whole & (first[:, 0] < _LEAST_LONG_ID) & (first[:, 1:] == first[:, :-1]).any(axis=1)
+        if proven.any() and not table.columns[batch[0]].is_number:
+            cells = pc.utf8_ltrim_whitespace(joined([table.spelt(j) for j in batch]))
+            is_padded = pc.starts_with(cells, "0").to_numpy() & (pc.binary_length(cells).to_numpy() > 1)
+            proven &= ~is_padded.reshape(by_column.shape).any(axis=1)
+        proven = _with_plain_names(table, batch, proven & ~unread.reshape(by_column.shape).any(axis=1), is_whole)
+    return {
+        j: _PLAIN["numeric"] if is_proven else _kind_of_numbers(table, j, values[own], unread[own])
+        for (j, own), is_proven in zip(table.stretches(batch), proven.tolist(), strict=True)
+    }
+
+
+def _with_plain_names(table: Table, js: list[int], chosen: Bools, is_whole: Bools) -> Bools:
+    """Those of the `chosen` columns whose name hints at no date, nor for whole numbers at an id or a code."""
+    columns = zip(map(table.names.__getitem__, js), chosen.tolist(), is_whole.tolist(), strict=True)
+    return np.array([ok and not (_DATE_NAME.search(n) or (whole and has_telling_name(n))) for n, ok, whole in columns])
 
 
 def has_telling_name(name: str) -> bool:
@@ -186,7 +227,7 @@ def _kind_of_whole_numbers(table: Table, j: int, known: Floats) -> Kind:
     if _ID_NAME.search(name):
         kind = _kind_of_ids(n_values, len(known))
         return Kind(kind, "numbers under the name of an id" if kind == "nominal" else "")
-    if known.min() >= 1e6 and _are_long_ids(table, j):
+    if known.min() >= _LEAST_LONG_ID and _are_long_ids(table, j):
         return Kind("identifier", "phone or account numbers")
     if _has_leading_zeros(table.columns[j]):
         return Kind(_kind_of_codes(n_values, len(known), table.n_rows), "codes with leading zeros")

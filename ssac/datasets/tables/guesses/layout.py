@@ -36,7 +36,7 @@ def find_table(
     `marked` gives the numbers of those that the format itself shows, under the reason. The empty rows at the end, and
     the empty columns with no name at either side, are no part of the table.
     """
-    columns[:] = [replace(column, place=j) for j, column in enumerate(columns)]
+    columns[:] = [column.marked(place=j) for j, column in enumerate(columns)]
     for side in (-1, 0):
         while columns and not columns[side].header.strip() and is_blank(columns[side].cells).all():
             del columns[side]
@@ -116,8 +116,9 @@ def _rows_among_data(columns: list[Column], filled: Ints) -> dict[str, Bools]:
     n_rows = len(columns[0].cells)
     repeats = np.full(n_rows, len(columns) > 1)
     for column in columns:
-        if repeats.any():
-            repeats &= pc.equal(column.cells, column.header).to_numpy()
+        if not repeats.any():
+            break
+        repeats &= pc.equal(column.cells, column.header).to_numpy()
     subtotals = np.any([pc.is_in(column.cells, _SUBTOTALS).to_numpy() for column in columns[:2]], axis=0)
     units = np.zeros(n_rows, bool)
     units[filled[: _n_unit_rows(columns, filled)]] = True

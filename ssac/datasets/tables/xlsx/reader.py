@@ -6,7 +6,6 @@ from itertools import islice, zip_longest
 import numpy as np
 import pyarrow as pa
 
-from ssac.core.garbage import collection_paused
 from ssac.core.wording import some
 from ssac.datasets.tables.column import Column
 from ssac.datasets.tables.guesses import Guess
@@ -40,7 +39,6 @@ class XlsxOrigin:
     """The row for new names. Of a header's several rows it is the one that was found, and so will be found again."""
 
 
-@collection_paused()
 def read(data: bytes, dialect: Dialect) -> Table:
     with reporting_damage("it is empty, damaged or no xlsx workbook ({}). Save it again as xlsx."):
         workbook = Workbook(data)
