@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,12 @@ _ANY_EXPANSION_UP_TO = 2**28  # A dense matrix of zeros packs very well.
 
 
 def read_path(path: Path, dialect: Dialect) -> Table:
-    from ssac.datasets.tables.genes import cell_ranger, h5ad_reader
+    with unpacked(path) as plain, ThreadPoolExecutor(1) as pool:
+        trial = pool.submit(try_apart, HDF5, plain)  # It takes less time than these imports.
+        import_extra("anndata")
+        from ssac.datasets.tables.genes import cell_ranger, h5ad_reader
 
-    import_extra("anndata")
-    with unpacked(path) as plain:
-        try_apart(HDF5, plain)
+        trial.result()
         with opened(plain) as file:
             _check(file, plain.stat().st_size)
             if "obs" in file:
