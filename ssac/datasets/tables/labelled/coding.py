@@ -130,7 +130,7 @@ def _for_spss(found: Coded) -> Coded:
     """`.a` to `.z` become a missing range below every value: -101 to -126, or -1001 to -1026, and so on."""
     variable = found.variable
     present = {*variable.value_labels, *pd.unique(found.codes).tolist()}
-    if variable.is_string or not (tags := [code for code in present if isinstance(code, str)]):
+    if variable.is_string or not (tags := sorted(code for code in present if isinstance(code, str))):
         return found
     lowest = min((code for code in present if isinstance(code, float) and np.isfinite(code)), default=0)
     base = 10.0 ** max(2, len(f"{max(-lowest, 0):.0f}"))
