@@ -7,9 +7,15 @@ import click
 
 from ssac.cli._options import labels_option, vectors_option
 
+subject_option = click.option(
+    "--subject",
+    metavar="COLUMN",
+    help="Whose each row is, or none. A subject's label counts once. [default: a repeated id]",
+)
 _OPTIONS = [
     click.option("--target", metavar="COLUMN", help="The column of labels. A blank or ? is no label."),
     labels_option,
+    subject_option,
     click.option(
         "--classes",
         multiple=True,
@@ -35,7 +41,7 @@ _OPTIONS = [
     ),
     vectors_option,
 ]
-_NAMES = "target", "labels_file", "positive", "keywords", "classes", "text_model", "audit", "deduplicate"
+_NAMES = "target", "labels_file", "positive", "keywords", "classes", "text_model", "audit", "deduplicate", "subject"
 
 
 def job_options(function: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ssac.cli._job import subject_option
 from ssac.cli._options import FILE, output_options, report_option, source_options
 from ssac.cli._summary import json_option, progress, show_summary
 
@@ -26,6 +27,7 @@ def _count(context: click.Context, option: click.Parameter, value: str | None) -
 @click.option("-k", metavar="K", callback=_count, help="How many groups, or auto. [default: as many as the seeds name]")
 @click.option("--seeds", metavar="COLUMN", help="A column with the group of some rows, and blanks elsewhere.")
 @click.option("--labels", "labels_file", type=FILE, metavar="FILE", help="A second table with the seeds, joined by id.")
+@subject_option
 @click.option("--pairs", type=FILE, metavar="TABLE", help="Lines such as a17,b4,must and a17,c2,cannot.")
 @click.option(
     "--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True, help="The others are the survey's."
@@ -43,6 +45,7 @@ def command(
     k: Any,
     seeds: str | None,
     labels_file: Path | None,
+    subject: str | None,
     pairs: Path | None,
     method: str,
     text_model: str,
@@ -64,6 +67,8 @@ def command(
         raise click.UsageError(f"--save-model and --text-model need the default method, not {method}.")
     if labels_file and not seeds:
         raise click.UsageError("--labels needs --seeds, which names its column of groups.")
+    if subject and not (seeds and method == METHODS[0]):
+        raise click.UsageError("--subject needs --seeds and the default method.")
     with progress() as step:
         from ssac.workflows.group import group
         from ssac.workflows.outputs import Outputs
@@ -71,7 +76,7 @@ def command(
         outputs = Outputs(out, [report, save_model], force, [*source.paths, pairs, labels_file])
         for path in filter(None, [pairs, labels_file]):
             outputs.spare(path)
-        result = group(source, k, seeds, pairs, method, text_model, step, labels_file)
+        result = group(source, k, seeds, pairs, method, text_model, step, labels_file, subject)
         if source.turned_columns:
             outputs.spare(source.path)
         step(f"Writing {out}")

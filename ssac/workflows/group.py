@@ -32,6 +32,7 @@ from ssac.workflows.group_profiles import GroupProfiles, scaled, with_counted_wo
 from ssac.workflows.group_survey import fit_survey_method
 from ssac.workflows.pairs import PairFile, read_pairs
 from ssac.workflows.results import with_groups
+from ssac.workflows.subjects import find_subjects, named_subject
 from ssac.workflows.words_only import noting_words_only
 
 DEFAULT = "few-label"
@@ -66,6 +67,7 @@ def group(
     text_model: str = "auto",
     step: Callable[[str], None] = lambda name: None,
     labels_file: Path | None = None,
+    subject: str | None = None,
 ) -> Grouped:
     """The table with each row's group added. By default no seed or pair is gone against, unless pairs have weights."""
     step(f"Reading {source.path}")
@@ -74,10 +76,13 @@ def group(
     if seeds and (not seeded.any() or labels.name == GROUP):
         raise SsacError(f"{table.path}: column {labels.name!r} holds no seeds. Name a column with some rows' groups.")
     reserved = dict.fromkeys(earlier_groups(table), "results of ssac") | ({labels.column: "the seeds"} if seeds else {})
-    inputs = read_inputs(table, source, reserved, seeded, labels.classes, as_frame=method == DEFAULT)
+    inputs = read_inputs(
+        table, source, named_subject(table, subject) | reserved, seeded, labels.classes, as_frame=method == DEFAULT
+    )
     file = read_pairs(pairs, source, inputs.roles) if pairs else PairFile(Pairs.read([], [], 0), False, None, [])
     summary = start_summary(inputs.roles)
     summary.findings += [*labels.notes, *file.notes]
+    subjects = find_subjects(labels, inputs.roles, subject, summary) if seeds and method == DEFAULT else None
     if earlier_groups(table):
         summary.notices.append(group_findings.EARLIER_GROUPS)
     name = _namer(table, file) if pairs else lambda row: inputs.roles.row_names([row])[0]
@@ -91,7 +96,8 @@ def group(
         try:
             if method == DEFAULT:
                 reading: dict[str, Any] = {"kinds": inputs.schema.kinds, "text_model": text_model, "unlabeled": None}
-                model = FewLabelClusterer(count, hard=not file.is_weighted, **reading).fit(inputs.X, **given)
+                model = FewLabelClusterer(count, hard=not file.is_weighted, **reading)
+                model.fit(inputs.X, **given, groups=subjects)
             else:
                 model = fit_survey_method(method, scaled(X, schema), given, file.pairs, count, summary)
         except ConstraintConflict as conflict:

@@ -31,6 +31,7 @@ from ssac.workflows.screening.ledger import Ledger
 from ssac.workflows.screening.positive import guess_positive
 from ssac.workflows.screening.replay import Replay
 from ssac.workflows.sought import class_code, refuse_unknown_positive
+from ssac.workflows.subjects import find_subjects, named_subject
 
 Step = Callable[[str], None]
 _MOSTLY = 0.5
@@ -48,6 +49,7 @@ class JobOptions:
     text_model: str = "auto"
     audit: int = 0
     deduplicate: bool = True
+    subject: str | None = None
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Job:
     positive: str | None
     keywords: Sequence[str]
     text_model: str
+    subjects: Ints | None = None
     classifier: FewLabelClassifier | None = None
     """Of the last fit that could predict."""
 
@@ -84,7 +87,9 @@ class Job:
         if self.descriptions:
             named = describe_classes({name: self.descriptions.get(name) for name in classes})
             classifier.set_params(classes=dict(enumerate(named.values())))
-        self.classifier = classifier.refit(codes) if self.classifier else classifier.fit(self.inputs.X, codes)
+        self.classifier = (
+            classifier.refit(codes) if self.classifier else classifier.fit(self.inputs.X, codes, self.subjects)
+        )
         classifier.classes_ = np.array(classes, object)
         return classifier
 
@@ -128,6 +133,7 @@ def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledg
     step(f"Encoding {counted(table.n_rows, 'row')}")
     given, labelled = source.kinds(table), labels.codes >= 0
     reserved = {j: "named as a result" for j in named_as_results(table, labels.classes) if j not in given}
+    reserved |= named_subject(table, options.subject)
     inputs = read_inputs(
         table, source, reserved | {labels.column: "the target"}, labelled, labels.classes, as_frame=True
     )
@@ -143,7 +149,8 @@ def read_job(source: Source, options: JobOptions, step: Step) -> tuple[Job, Ledg
     summary.notices += lost_classes(labels, may_lack_names=bool(inputs.schema.text) and not described)
     add_copies(summary, ledger)
     add_doubts(summary, ledger)
-    return Job(inputs, named, ledger.positive, options.keywords, options.text_model), ledger, summary
+    subjects = find_subjects(labels, inputs.roles, options.subject, summary)
+    return Job(inputs, named, ledger.positive, options.keywords, options.text_model, subjects), ledger, summary
 
 
 def next_rows(classifier: FewLabelClassifier, codes: Ints) -> Ints:

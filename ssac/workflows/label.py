@@ -49,7 +49,9 @@ def label(source: Source, options: JobOptions, step: Step = lambda name: None) -
     with noting_words_only(summary):
         answers = job.learn(labels.classes, labels.codes)
     classifier, order = answers.classifier, ledger.blocking_first(answers.order)
-    marks = add_trust(summary, classifier, labels, inputs.roles, ledger.audit)
+    marks = add_trust(
+        summary, classifier, labels, inputs.roles, ledger.audit, "rows" if job.subjects is None else "subjects"
+    )
     page_tables = add_stop(summary, ledger) if job.positive else []
     if classifier:
         _describe(summary, classifier, inputs, labels)

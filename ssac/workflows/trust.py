@@ -24,9 +24,9 @@ _ENOUGH_LABELS = 30
 
 
 def add_trust(
-    summary: Summary, classifier: FewLabelClassifier | None, labels: Labels, roles: Roles, audit: Ints
+    summary: Summary, classifier: FewLabelClassifier | None, labels: Labels, roles: Roles, audit: Ints, units: str
 ) -> dict[str, Any]:
-    """Leads the summary with the answers, and gives the columns that go with them."""
+    """Leads the summary with the answers, and gives the columns that go with them. `units` are rows or subjects."""
     n_rows, is_free = len(labels.codes), labels.codes < 0
     summary.facts |= {"rows": n_rows, "labelled": int(np.sum(~is_free)), "audit": None}
     is_audited = add_audit(summary, classifier, labels, audit)
@@ -46,7 +46,7 @@ def add_trust(
         "beats_guessing": check.beats_guessing,
     }
     if not is_audited:
-        lines = [_left_out(check)]
+        lines = [_left_out(check, units)]
         if len(predicted) and classifier.positive is None:  # In screening, the stopping test is the measure.
             lines.append(f"Its own confidence puts the model at {predicted.max(axis=1).mean():.0%} right.")
             lines += ["To measure that, add --audit 100."] * (not len(audit) and len(predicted) >= 200)
@@ -55,9 +55,9 @@ def add_trust(
     return columns | {NOVEL: add_novel(summary, classifier.novel_groups(), n_rows, describe)}
 
 
-def _left_out(check: LabelCheck) -> str:
+def _left_out(check: LabelCheck, units: str) -> str:
     if not (n_checked := len(check.rows)):
-        return "Nothing checks the model yet, so it may be no better than guessing. Label two rows of each class."
+        return f"Nothing checks the model yet, so it may be no better than guessing. Label two {units} of each class."
     tally = (
         f"left out in turn, {check.n_right:,} of {counted(n_checked, 'label')} get their own class, "
         f"where guessing would get {check.n_by_chance:,.0f}."

@@ -31,6 +31,7 @@ from ssac.encoding.estimator import Estimator
 from ssac.learning.few_label.classifier import FewLabelClassifier
 from ssac.learning.few_label.representation import Representation, evenly
 from ssac.learning.few_label.self_training import LinearScores
+from ssac.learning.few_label.subjects import encode_subjects, independent_labels
 
 COUNT_DOUBT = 0.2  # The share of the rows that another number of groups would place otherwise.
 _SOME_COUNTS = (2, 5, 10)  # A table may have groups, though not as many as were asked for.
@@ -78,7 +79,7 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         Whether the rows form groups that are tighter than chance. None if the seeds gave every cluster.
     left_out_seeds_ : tuple of two ints, or None
         If the seeds gave every cluster: how many get their own cluster when left out, and of how many that have a
-        fellow seed.
+        fellow seed. The seeds that a subject shares count as one.
     space_ : str
         In words, what the distance between rows was measured on.
     broken_pairs_ : ndarray of shape (n_broken, 2)
@@ -130,8 +131,11 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Self:
-        """Cluster the rows of `X`. `y` holds seeds, and a pair is two row positions, with or without a weight."""
+    def fit(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None, groups: Any = None) -> Self:
+        """Cluster the rows of `X`. `y` holds seeds, and a pair is two row positions, with or without a weight.
+
+        `groups` names each row's subject, such as a patient. Seeds that go with a subject count as one.
+        """
         self._check_fit(X, y)
         rng = generator(self.random_state)
         reader = GroupClassifier(kinds=self.kinds, text_model=self.text_model, random_state=int(rng.integers(2**31)))
@@ -140,7 +144,7 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         seeds = self._fit_labels(
             np.full(n_rows, np.nan) if y is None else y, n_rows, bool(self.n_clusters) or y is None
         )
-        n_classes = len(self.classes_)
+        n_classes, subjects = len(self.classes_), encode_subjects(X, groups, n_rows)
         supervision = Supervision(seeds, n_classes, Pairs.read(must_link, cannot_link, n_rows))
         asked = self.n_clusters or (n_classes if n_classes > 1 else "auto")
         k = 0 if isinstance(asked, str) else checked_count(int(asked), n_rows, n_classes)
@@ -148,6 +152,7 @@ class FewLabelClusterer(ClusterMixin, Estimator):
             HardConstraints(supervision, max(k, 1), rng)  # A contradiction shows before the work starts.
         n_groups = k or max(n_classes, _UNKNOWN_COUNT)
         table = reader.represent(rows, supervision.rows(), n_groups)
+        table.subjects = subjects
         spaces = SpaceLearner(table, rows.matrix, _sample(table, supervision, n_groups), n_groups)
         try:
             with single_threaded_blas():
@@ -163,9 +168,11 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         warn_of_empty_clusters(self.labels_, self.n_clusters_)
         return self._adopt(reader)
 
-    def fit_predict(self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None) -> Ints:
-        """Fit, with seeds and pairs as in `fit`, and return `labels_`."""
-        return self.fit(X, y, must_link, cannot_link).labels_
+    def fit_predict(
+        self, X: Any, y: Any = None, must_link: Any = None, cannot_link: Any = None, groups: Any = None
+    ) -> Ints:
+        """Fit, with seeds, pairs and subjects as in `fit`, and return `labels_`."""
+        return self.fit(X, y, must_link, cannot_link, groups).labels_
 
     def memberships(self, X: Any) -> Floats:
         """Probabilities, rows by clusters, from the rows' attributes alone."""
@@ -195,7 +202,8 @@ class FewLabelClusterer(ClusterMixin, Estimator):
         self, spaces: SpaceLearner, supervision: Supervision, k: int, rng: np.random.Generator
     ) -> tuple[LinearScores, float, Matrix]:
         """The clusters' log odds, the doubt, and the sample's coordinates. `k` is 0 if it is to be chosen."""
-        search, n_classes = GroupSearch(spaces, supervision.within(spaces.rows), rng), supervision.n_classes
+        (y, shared), n_classes = independent_labels(supervision.seeds, spaces.table), supervision.n_classes
+        search = GroupSearch(spaces, supervision.within(spaces.rows), rng, y[spaces.rows] if shared else None)
         self.counts_: pd.DataFrame | None = None
         self.beyond_chance_: bool | None = None
         self.left_out_seeds_: tuple[int, int] | None = None

@@ -1,6 +1,6 @@
 """Finds groups that no seed marks: k-means in several spaces, among which the pairs choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -55,11 +55,14 @@ class GroupSearch:
     spaces: SpaceLearner
     supervision: Supervision
     rng: np.random.Generator
+    counted_seeds: Ints | None = None
+    """Those that count as evidence, if not all do."""
 
     @cached_property
     def pairs(self) -> Pairs:
         """The seeds count as pairs too."""
-        return self.supervision.all_as_pairs()
+        seeds = self.supervision.seeds if self.counted_seeds is None else self.counted_seeds
+        return replace(self.supervision, seeds=seeds).all_as_pairs()
 
     @cached_property
     def clumps(self) -> Ints:

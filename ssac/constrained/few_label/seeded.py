@@ -10,8 +10,8 @@ from ssac.constrained.few_label.spaces import Space, SpaceLearner
 from ssac.core.matrices import dense, squared_lengths
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.calibration import calibrate
-from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.self_training import LinearScores, to_unit_deviation
+from ssac.learning.few_label.subjects import independent_labels
 from ssac.learning.few_label.training import fit_scores
 
 # The first mixture starts from the seeds, and may go far from them. The others only tidy the regression's answers.
@@ -32,7 +32,7 @@ CLUMP_ODDS = 3.0  # Added for the first, where it is fitted to clumps that agree
 
 @dataclass
 class SeededFit:
-    """`n_right` of `n_left_out` seeds get their own group from the better of two fits without them."""
+    """`n_right` of `n_left_out` seeds get their own group from a fit without them."""
 
     scores: LinearScores
     doubt: float
@@ -43,8 +43,8 @@ class SeededFit:
 
 def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -> SeededFit:
     """`clumps` are groups of the sample that agree with the seeds, if there are such."""
-    table, features, y = spaces.table, spaces.features, without_repeats(seeds, spaces.table.copies)
-    fit = fit_scores(table, y, k, None)
+    table, features, (y, shared) = spaces.table, spaces.features, independent_labels(seeds, spaces.table)
+    fit = fit_scores(table, y, k, None, shared)
     held_out = fit.held_out(y)
     calibration = calibrate(held_out.pool(table.sample, fit.scores.of(table.sample_features)), held_out)
     regression = fit.scores.times(calibration.factors)
@@ -59,10 +59,12 @@ def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -
         RowMixture(space.points, answers.argmax(axis=1), known, k, RELEVANCE_ROUNDS, by_relevance=True),
     )
     sorter, n_seeds = spaces.rows.argsort(), max(len(held_out.y), 1)
-    points = space.points[sorter[spaces.rows.searchsorted(held_out.rows, sorter=sorter)]]
+    places = sorter[spaces.rows.searchsorted(held_out.rows, sorter=sorter)]
+    subjects = table.subjects[spaces.rows] if shared and table.subjects is not None else None
+    nearest = _nearest_without(space.points, places, known, subjects, free)
     by_mixture, by_regression = (
         int(np.count_nonzero(labels == held_out.y))
-        for labels in (_nearest_without(points, held_out.y, free), calibration.apply(held_out.scores).argmax(axis=1))
+        for labels in (nearest, calibration.apply(held_out.scores).argmax(axis=1))
     )
     lead = (by_mixture - by_regression) / np.sqrt(n_seeds / 2) * max(1 - 2 * k / n_seeds, 0.25)
     error = (len(held_out.y) - by_mixture) / (n_seeds * (1 - 1 / k))  # Guessing gives 1.
@@ -73,16 +75,24 @@ def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -
     for share, mixture in zip(shares[1:], mixtures, strict=True):
         own = space.scores(mixture.weights, mixture.intercept, features)
         scores = scores.plus(own.times(share * deviation * _to_unit(own.of(features))))
-    return SeededFit(scores, calibration.doubt, space, max(by_mixture, by_regression), len(held_out.y))
+    # A subject's rows draw the mixture's other rows after them, so it finds them again even in noise.
+    n_right = by_regression if shared else max(by_mixture, by_regression)
+    return SeededFit(scores, calibration.doubt, space, n_right, len(held_out.y))
 
 
 def _to_unit(scores: Floats) -> float:
     return to_unit_deviation(scores - scores.mean(axis=0))
 
 
-def _nearest_without(points: Matrix, own: Ints, mixture: RowMixture) -> Ints:
-    """Each row's nearest centre, had the row been left out of its own."""
-    centers, sizes = mixture.centers, mixture.sizes
+def _nearest_without(sample: Matrix, rows: Ints, seeds: Ints, subjects: Ints | None, mixture: RowMixture) -> Ints:
+    """The nearest centre to each of these seeds, had it been left out of its own, along with its subject's seeds."""
+    centers, sizes, points, own = mixture.centers, mixture.sizes, sample[rows], seeds[rows]
     distances = squared_lengths(points)[:, None] - 2 * dense(points @ centers.T) + squared_lengths(centers)
-    distances[np.arange(len(own)), own] *= (sizes / np.maximum(sizes - 1, 1))[own] ** 2
+    if subjects is None:
+        distances[np.arange(len(own)), own] *= (sizes / np.maximum(sizes - 1, 1))[own] ** 2
+        return distances.argmin(axis=1)
+    for place, (row, group) in enumerate(zip(rows, own, strict=True)):
+        fellows = np.flatnonzero((subjects == subjects[row]) & (seeds == group))
+        center = (sizes[group] * centers[group] - sample[fellows].sum(axis=0)) / max(sizes[group] - len(fellows), 1)
+        distances[place, group] = np.square(dense(sample[[row]]) - center).sum()
     return distances.argmin(axis=1)

@@ -10,6 +10,7 @@ from ssac.core.errors import SsacError
 from ssac.core.labels import PROBABILITY_DECIMALS, UNLABELED
 from ssac.core.types import Bools, Floats, Ints
 from ssac.learning.few_label.repeats import are_copied
+from ssac.learning.few_label.subjects import are_shared
 from ssac.stats.proportions import TAIL, Estimate, chance_below, share_of_rest
 
 FOLDS = 10
@@ -60,15 +61,24 @@ class Audit:
 
 
 def audit_answers(
-    audited: Any, y: Ints, copies: Ints, classes: Sequence[Any], probabilities: Floats, learn: Callable[[Ints], Floats]
+    audited: Any,
+    y: Ints,
+    copies: Ints,
+    classes: Sequence[Any],
+    probabilities: Floats,
+    learn: Callable[[Ints], Floats],
+    subjects: Ints | None = None,
 ) -> Audit:
     """`learn` gives every row's probabilities from some labels. Each audited row is scored with its fold hidden."""
     rows = _checked(audited, y)
-    free, truth, hides_copies = y < 0, y[rows], are_copied(y, copies)
+    free, truth, together = y < 0, y[rows], [copies if are_copied(y, copies) else np.arange(len(y))]
+    if subjects is not None and are_shared(y, subjects):
+        together.append(subjects)
     right, ranks = np.zeros(len(rows), bool), np.zeros(len(rows))
     for fold in range(min(FOLDS, len(rows))):
         hidden, labels = slice(fold, None, FOLDS), y.copy()
-        labels[np.isin(copies, copies[rows[hidden]]) if hides_copies else rows[hidden]] = UNLABELED
+        for numbers in together:
+            labels[np.isin(numbers, numbers[rows[hidden]])] = UNLABELED
         shares = learn(labels)
         right[hidden], confidence = shares[rows[hidden]].argmax(axis=1) == truth[hidden], shares.max(axis=1)
         # Each fit has its own scale of confidence, so rows are compared by the number that are at least as sure.

@@ -41,6 +41,7 @@ from ssac.learning.few_label.learning import Learner
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.posterior import Posterior
 from ssac.learning.few_label.representation import Representation, ViewLearner, features_of
+from ssac.learning.few_label.subjects import encode_subjects
 from ssac.learning.few_label.training import fit_process
 from ssac.learning.few_label.views import Parts
 
@@ -169,11 +170,16 @@ class FewLabelClassifier(ScoringClassifier):
         self.classes = classes
         self.positive = positive
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one."""
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Learn from `X`. A row has no label where `y` is None, NaN or `unlabeled`. With `classes`, none needs one.
+
+        `groups` names each row's subject, such as a patient. Labels that go with a subject count as one.
+        """
         rows = self._fit_rows(X, y, words_alone=self.positive is not None and self.classes is None)
         codes = self._fit_classes(y, rows.matrix.shape[0])
+        subjects = encode_subjects(X, groups, len(codes))
         self._matrix, self._table = rows.matrix, self._represent(rows, codes >= 0)
+        self._table.subjects = subjects
         self._screener: Screener | None = None
         self.scale_ = Scale.of(select_columns(rows.matrix, np.array(self.encoder_.of_kind("numeric"), np.intp)))
         return self._learn(codes)
@@ -245,14 +251,15 @@ class FewLabelClassifier(ScoringClassifier):
         """
         from ssac.learning.few_label.audit import audit_answers  # SciPy's distributions are slow to import.
 
-        copies = self._representation().copies
+        table = self._representation()
         return audit_answers(
             rows,
             self._codes,
-            copies,
+            table.copies,
             self.classes_.tolist(),
             self.label_distributions_,
             lambda y: self._learner.learn(y).probabilities,
+            table.subjects,
         )
 
     def is_novel(self, X: Any) -> Bools:

@@ -14,9 +14,9 @@ from ssac.learning.few_label.calibration import HeldOut, calibrate
 from ssac.learning.few_label.coverage import Support, anchor_coverage, unseen_share
 from ssac.learning.few_label.model import Predictor
 from ssac.learning.few_label.regression import GaussianProcess
-from ssac.learning.few_label.repeats import without_repeats
 from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.screening import screening_fit
+from ssac.learning.few_label.subjects import independent_labels
 from ssac.learning.few_label.training import ScoreFit, fit_scores
 
 if TYPE_CHECKING:
@@ -48,15 +48,16 @@ class Learner:
     sought: int | None
 
     def learn(self, given: Ints) -> Learnt:
-        table, y = self.table, without_repeats(given, self.table.copies)
+        table, (y, shared) = self.table, independent_labels(given, self.table)
         # The screener knows no names, so it waits for labels on both sides.
         if self.screener and self.sought is not None and 0 < np.sum(y == self.sought) < np.sum(y >= 0):
-            general = fit_scores(table, y, self.n_classes, self.names) if self.names or self.n_classes > 2 else None
-            fit = screening_fit(table, self.screener, y, self.sought, general, bool(self.names))
+            needs_general = self.names or self.n_classes > 2
+            general = fit_scores(table, y, self.n_classes, self.names, shared) if needs_general else None
+            fit = screening_fit(table, self.screener, y, self.sought, general, bool(self.names), shared)
             # Doubt would lift every one of thousands of excludes, and with them the expected number of includes.
             predictor, factor = Predictor.of(table, fit.scores, 0, self.sought), 1.0
         else:
-            fit = fit_scores(table, y, self.n_classes, self.names)
+            fit = fit_scores(table, y, self.n_classes, self.names, shared)
             predictor, factor = self._calibrated(fit, y)
         probabilities = softmax(predictor.log_scores(table.parts), axis=1)
         probabilities[given >= 0] = one_hot(given[given >= 0], self.n_classes)

@@ -11,6 +11,7 @@ from ssac.core.matrices import inner_products
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.learning.few_label.left_out import loo_residuals
 from ssac.learning.few_label.self_training import LinearScores
+from ssac.learning.few_label.subjects import SharedLabels
 
 INTERCEPT_VARIANCE = 1000.0  # So wide a prior leaves the intercept free.
 # Log odds span about four times the range of an indicator, so their prior variance is 16 times as large.
@@ -77,8 +78,32 @@ class GaussianProcess:
         return float((n_classes / 2) ** 0.85 / np.sqrt(self.amplitude * n_classes))
 
 
+@dataclass
+class SubjectProcess(GaussianProcess):
+    """The labels of a subject weigh less than as many others, and are left out together."""
+
+    subjects: Ints
+
+    @classmethod
+    def like(cls, process: GaussianProcess, shared: SharedLabels, labelled: list[Matrix], targets: Floats) -> Self:
+        """With the variances of a `process` that has one label of each subject."""
+        noise = process.noise_variance
+        precision = np.asarray(
+            np.linalg.inv(process.kernel(labelled, labelled) + np.diag(noise / shared.weights)), float
+        )
+        return cls(shared.rows, shared.y, labelled, targets, process.variances, noise, precision, shared.subjects)
+
+    def left_out_changes(self, centre: Sequence[Floats]) -> Floats:
+        changes, weights = self.precision @ self.targets, self.label_weights([mean[None] for mean in centre])[0]
+        for subject in np.unique(self.subjects):
+            own = np.flatnonzero(self.subjects == subject)
+            residuals = np.linalg.solve(self.precision[np.ix_(own, own)], changes[own])
+            changes[own] = weights[own] @ residuals - residuals
+        return changes
+
+
 def logistic_scores(
-    labelled: Sequence[Matrix], y: Ints, folds: Ints, process: GaussianProcess
+    labelled: Sequence[Matrix], y: Ints, folds: Ints, process: GaussianProcess, label_weights: Floats | None = None
 ) -> tuple[LinearScores, Floats]:
     """The same features under the same prior, at a cost that is linear in the labels.
 
@@ -94,9 +119,9 @@ def logistic_scores(
         C=LOGIT_VARIANCE / process.noise_variance, solver="newton-cg", max_iter=200, warm_start=True
     )
     total, left_out = np.zeros((design.shape[1] + 1, n_classes)), np.zeros((len(y), n_classes))
-    is_alone = np.bincount(y)[y] == 1  # Every fit needs a label of each class.
     for fold in (distinct := np.unique(folds)):
-        model.fit(design[used := (folds != fold) | is_alone], y[used])
+        used = (folds != fold) | ~np.isin(y, y[folds != fold])  # Every fit needs a label of each class.
+        model.fit(design[used], y[used], None if label_weights is None else label_weights[used])
         fitted, coef = np.column_stack([model.coef_, model.intercept_]).T, np.zeros_like(total)
         coef[-1] = -np.log(len(y))  # For a class that has only a name.
         coef[:, model.classes_] = np.hstack([-fitted, fitted]) / 2 if fitted.shape[1] == 1 else fitted

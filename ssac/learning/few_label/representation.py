@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ssac.attributes.sketch import most_varied
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
 from ssac.encoding.mixed import MixedRows
 from ssac.encoding.ngrams import SparseProduct
 from ssac.learning.few_label.blocks import CountScaler
@@ -25,6 +26,7 @@ LEVEL_SHARE = 0.03  # Of its profile's. A row's level is more often its depth or
 WORD_FACTOR, WORD_GRAPH_FACTOR = 0.25, 0.05
 # A graph grows finer with the classes that it must tell apart: by one part for each of these, up to a cost limit.
 CLASSES_A_DETAIL, MOST_DETAIL = 4, 4.0
+GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, whichever of them are taken.
 _ROUNDING = 1e-13  # By which the sort keys of equal rows may differ.
 
 
@@ -43,6 +45,8 @@ class Representation:
     sample: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
     copies: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
     """A number for each row, which equal rows share."""
+    subjects: Ints | None = None
+    """A number for each row, which the rows of one subject share."""
 
     def parts_of(self, rows: Ints, lazily: bool = False) -> Parts:
         """`lazily` leaves n-grams as a product, which can only be multiplied by weights."""
@@ -159,6 +163,11 @@ def _sort_key(rows: Matrix) -> Floats:
         if np.isnan(skew).any():
             return _sort_key(np.nan_to_num(rows))
     return np.asarray(rows @ skew, float)
+
+
+def turns_in(places: Ints, groups: Ints | Bools) -> Ints:
+    """Each row's rank in its group, by a priority that its place in the table's order fixes."""
+    return pd.Series(places * GOLDEN % 1).groupby(groups).rank(method="first").to_numpy(np.intp) - 1
 
 
 def evenly(order: Ints, most: int) -> Ints:

@@ -18,6 +18,7 @@ from ssac.learning.few_label.calibration import (
 from ssac.learning.few_label.model import against_the_rest
 from ssac.learning.few_label.representation import Representation
 from ssac.learning.few_label.self_training import LinearScores
+from ssac.learning.few_label.subjects import SharedLabels
 from ssac.learning.few_label.training import ScoreFit, folds_of
 
 if TYPE_CHECKING:
@@ -31,7 +32,13 @@ UNTILTED = 0.1  # The share of them that were chosen otherwise all the same.
 
 
 def screening_fit(
-    table: Representation, screener: "Screener", y: Ints, sought: int, general: ScoreFit | None, has_names: bool
+    table: Representation,
+    screener: "Screener",
+    y: Ints,
+    sought: int,
+    general: ScoreFit | None,
+    has_names: bool,
+    shared: SharedLabels | None,
 ) -> ScoreFit:
     """The sought class's scores are its calibrated log odds against all the others. A `general` fit parts those."""
     known, n_classes = table.order[y[table.order] >= 0], 2 if general is None else len(general.scores.intercept)
@@ -43,12 +50,14 @@ def screening_fit(
         own.intercept -= scores.mean()
         return own.times(1 / scores.std() if scores.std() > TINY else 0)
 
-    left_out, folds = np.zeros(len(known)), folds_of(table, y, y == sought)
+    left_out, folds, every = np.zeros(len(known)), folds_of(table, y, y == sought), y.copy()
+    if shared:
+        every[shared.rows] = shared.y
     for fold in np.unique(folds):
-        labels, rows = y.copy(), known[folds == fold]
-        labels[rows] = UNLABELED
+        labels, rows = every.copy(), known[folds == fold]
+        labels[shared.with_fellows(rows) if shared else rows] = UNLABELED
         left_out[folds == fold] = standardised(labels).of([parts[0][rows] for parts in table.parts])
-    own = standardised(y)
+    own = standardised(every)
     held_out = HeldOut.of(known, (y[known] == sought).astype(np.intp), np.outer(left_out, [0, 1]))
     slope, offset = _calibrate(held_out.pool(table.sample, np.outer(own.of(sample), [0, 1])), held_out)
 

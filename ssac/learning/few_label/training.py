@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ssac.core.indicators import one_hot
@@ -16,9 +15,10 @@ from ssac.encoding.ngrams import SparseProduct
 from ssac.learning.few_label.calibration import HeldOut
 from ssac.learning.few_label.evidence import weigh
 from ssac.learning.few_label.left_out import refine
-from ssac.learning.few_label.regression import GaussianProcess, logistic_scores
-from ssac.learning.few_label.representation import Representation
+from ssac.learning.few_label.regression import GaussianProcess, SubjectProcess, logistic_scores
+from ssac.learning.few_label.representation import GOLDEN, Representation, turns_in
 from ssac.learning.few_label.self_training import LinearScores, self_train, to_unit_deviation
+from ssac.learning.few_label.subjects import SharedLabels
 from ssac.learning.few_label.table_view import TableView
 from ssac.learning.few_label.vector_view import VECTOR_VARIANCES, SmoothedView, TextView
 
@@ -27,7 +27,6 @@ MOST_LABELS, LABELS_A_CLASS, MOST_OF_ALL = 600, 20, 2000
 HANDOVER = 1.5  # From that limit to this multiple of it, logistic regression takes over by degrees.
 N_FOLDS = 4  # Where left-out scores have no closed form.
 FIRST_OF_CLASS = 10  # In a sample of the labels, each class gets this many before any gets more.
-_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly, whichever of them are taken.
 MOST_WEIGHING = 256  # Labels that set the variances, each step of which costs their cube.
 # For words, the smooth variance falls as one over the labels a class. It is the default at this many, and at most
 # this multiple of it.
@@ -64,13 +63,8 @@ def folds_of(table: Representation, y: Ints, groups: Ints | Bools) -> Ints:
     So one more label moves few others, and the calibration with them.
     """
     places = np.flatnonzero(y[table.order] >= 0)
-    turns = _turns(places, groups[table.order[places]])
+    turns = turns_in(places, groups[table.order[places]])
     return np.where(turns < N_FOLDS, turns + groups[table.order[places]], places) % N_FOLDS
-
-
-def _turns(places: Ints, y: Ints | Bools) -> Ints:
-    """Each label's rank in its class, by a priority that its place in the table's order fixes."""
-    return pd.Series(places * _GOLDEN % 1).groupby(y).rank(method="first").to_numpy(np.intp) - 1
 
 
 def _limit(n_classes: int) -> int:
@@ -79,7 +73,7 @@ def _limit(n_classes: int) -> int:
 
 def _some_labels(places: Ints, y: Ints, most: int) -> Ints:
     """Up to `most` of the labels at these places, with every class among them. One more label changes few."""
-    return np.sort(np.lexsort((places * _GOLDEN % 1, np.minimum(_turns(places, y), FIRST_OF_CLASS)))[:most])
+    return np.sort(np.lexsort((places * GOLDEN % 1, np.minimum(turns_in(places, y), FIRST_OF_CLASS)))[:most])
 
 
 def fit_process(table: Representation, y: Ints, n_classes: int) -> GaussianProcess:
@@ -111,19 +105,20 @@ def _prior_variances(table: Representation, n_labels: int, n_classes: int) -> It
         yield from variances
 
 
-def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None) -> ScoreFit:
+def fit_scores(
+    table: Representation, y: Ints, n_classes: int, names: list[TextRows] | None, shared: SharedLabels | None = None
+) -> ScoreFit:
+    """All `shared` labels are fitted. Those in `y`, one for each subject, set the variances and get left-out scores."""
     process, known = fit_process(table, y, n_classes), table.order[y[table.order] >= 0]
     counts = np.bincount(y[known], minlength=n_classes)
     share = float(np.clip((len(known) / _limit(n_classes) - 1) / (HANDOVER - 1), 0, 1))
     if np.count_nonzero(counts) < 2 or (names and not counts.all()):
         share = 0
     if share < 1:
-        fit = _process_fit(table, y, process, names)
+        fit = _process_fit(table, y, process, names, shared if len(process.rows) == len(known) else None)
         if not share:
             return fit
-    # N-grams take ten times the memory of the words, and add little to so many labels.
-    labelled = [sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(known, True)]
-    scores, left_out = logistic_scores(labelled, y[known], folds_of(table, y, y), process)
+    scores, left_out = _logistic_fit(table, y, known, process, shared)
     if share < 1:
         scores, left_out = (
             scores.times(share).plus(fit.scores.times(1 - share)),
@@ -132,18 +127,43 @@ def fit_scores(table: Representation, y: Ints, n_classes: int, names: list[TextR
     return ScoreFit(scores, known, left_out, process, process.logit_scale * len(process.rows) / len(known))
 
 
-def _process_fit(table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None) -> ScoreFit:
-    indicators, sample = process.targets, table.sample_features
+def _logistic_fit(
+    table: Representation, y: Ints, known: Ints, process: GaussianProcess, shared: SharedLabels | None
+) -> tuple[LinearScores, Floats]:
+    rows, classes, folds, weights = known, y[known], folds_of(table, y, y), None
+    if shared:
+        _, firsts, subjects = np.unique(shared.subjects, return_index=True, return_inverse=True)
+        rows, classes, folds, weights = shared.rows, shared.y, folds[firsts][subjects], shared.weights
+    # N-grams take ten times the memory of the words, and add little to so many labels.
+    labelled = [sparse.csr_array(f.shape) if isinstance(f, SparseProduct) else f for f in table.features(rows, True)]
+    scores, left_out = logistic_scores(labelled, classes, folds, process, weights)
+    return scores, left_out[: len(known)]
+
+
+def _with_fellows(table: Representation, process: GaussianProcess, shared: SharedLabels) -> SubjectProcess:
+    """The same prior, on as many of the subjects' rows as the process can take."""
+    n_classes = process.targets.shape[1]
+    some = shared.first(int(HANDOVER * _limit(n_classes)))
+    targets = one_hot(some.y, n_classes) - 1 / n_classes
+    return SubjectProcess.like(process, some, table.features(some.rows), targets)
+
+
+def _process_fit(
+    table: Representation, y: Ints, process: GaussianProcess, names: list[TextRows] | None, shared: SharedLabels | None
+) -> ScoreFit:
+    fitted = _with_fellows(table, process, shared) if shared else process
+    indicators, sample = fitted.targets, table.sample_features
     n_classes = indicators.shape[1]
     counts = np.bincount(y[y >= 0], minlength=n_classes)
     labels_a_class = counts.mean()
     prior = _scores_of_names(table, names, sample, process.variances) if names else None
     if prior:
         prior = prior.times(_slope(process, prior.of(process.labelled)))
-        process.targets = indicators - prior.of(process.labelled)
-    scores, scale = process.scores(), process.logit_scale if counts.sum() > 1 else 1.0
+        process.targets = process.targets - prior.of(process.labelled)
+        fitted.targets = indicators - prior.of(fitted.labelled) if shared else process.targets
+    scores, scale = fitted.scores(), process.logit_scale if counts.sum() > 1 else 1.0
     centre = [np.asarray(features.mean(axis=0)) for features in sample]
-    offsets = indicators + process.left_out_changes(centre)
+    offsets = (indicators + fitted.left_out_changes(centre))[: len(process.rows)]
     if prior:
         scores = scores.plus(prior)
     offsets -= scores.of(centre)
