@@ -197,3 +197,11 @@ def test_a_mixture_finds_the_log_odds_of_two_normal_groups():
 def test_clumps_alone_make_no_row_sure(two_ways):
     """They may be batches."""
     assert FewLabelClusterer(2).fit(two_ways[0][:, :6]).confidence_.max() < 0.9
+
+
+def test_seeds_in_noise_get_their_own_group_about_as_often_as_by_chance():
+    y, tallies = np.where(np.arange(100) < 8, np.arange(100) % 2, -1), []
+    for rng in map(np.random.default_rng, range(15)):
+        tallies.append(FewLabelClusterer().fit(rng.normal(size=(100, 6)), y).left_out_seeds_)
+    n_right, n_left_out = np.sum(tallies, axis=0)
+    assert n_right / n_left_out == pytest.approx(0.5, abs=0.12)

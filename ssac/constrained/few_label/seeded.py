@@ -75,9 +75,8 @@ def fit_seeded(spaces: SpaceLearner, seeds: Ints, k: int, clumps: Ints | None) -
     for share, mixture in zip(shares[1:], mixtures, strict=True):
         own = space.scores(mixture.weights, mixture.intercept, features)
         scores = scores.plus(own.times(share * deviation * _to_unit(own.of(features))))
-    # A subject's rows draw the mixture's other rows after them, so it finds them again even in noise.
-    n_right = by_regression if shared else max(by_mixture, by_regression)
-    return SeededFit(scores, calibration.doubt, space, n_right, len(held_out.y))
+    # Seeds draw the mixture's other rows after them, so its own count is high even in noise.
+    return SeededFit(scores, calibration.doubt, space, by_regression, len(held_out.y))
 
 
 def _to_unit(scores: Floats) -> float:
