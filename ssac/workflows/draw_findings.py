@@ -11,6 +11,7 @@ from ssac.core.types import Ints
 from ssac.core.wording import counted, some
 from ssac.missing.cluster_imputer import ClusterImputer
 from ssac.missing.draws import TableDraws
+from ssac.missing.draws.design import MOST_INDICATED, MOST_LEVELS
 from ssac.reports.grid import Grid
 from ssac.reports.summary import Picture, Summary
 from ssac.workflows.fill_findings import describe_empty, describe_skips
@@ -19,6 +20,8 @@ from ssac.workflows.long_form import LongForm
 from ssac.workflows.r_code import mids_code
 
 _FEW_KNOWN = 10  # With no more known cells, a column's draws repeat a handful of values.
+_FEW_PER_LEVEL = 3  # With fewer known cells, a level's effect is largely noise, which the bootstrap understates.
+_NOTABLE_SHARE = 0.05  # Of a column's gaps.
 
 
 @dataclass
@@ -58,9 +61,11 @@ def describe_draws(summary: Summary, form: LongForm, imputer: ClusterImputer, dr
             summary.findings.append(
                 f"Known in {_FEW_KNOWN} rows or fewer, which is too few for a sound interval: {some(scant)}"
             )
+        summary.findings += _level_limits(data, record, modelled)
         summary.tables.append(_grid(data, record, modelled))
         summary.add_pictures(lambda: _pictures(data, imputer, modelled))
     describe_skips(summary, data, imputer, {j: (gaps.rows, None) for j, gaps in drawn.items()})
+    summary.notices += _undrawn(data, imputer, drawn)
     summary.findings += [
         f"In the output, .imp is 0 for the table as it was and 1 to {record.n_draws} for the draws, and .id numbers "
         f"the rows. {form.describe_gaps()} Analyse each draw by itself, and pool the results.",
@@ -81,6 +86,52 @@ def _counts(data: FillableTable, drawn: Mapping[int, _DrawnGaps], n_draws: int) 
         )
     n_rows = len(np.unique(np.concatenate([[], *(gaps.rows for gaps in drawn.values())])))
     return [" ".join([*found, f"The drawn gaps lie in {n_rows:,} of {counted(data.table.n_rows, 'row')}."])]
+
+
+def _undrawn(data: FillableTable, imputer: ClusterImputer, drawn: Mapping[int, _DrawnGaps]) -> list[str]:
+    """Dropout beside a column such as "completed" looks just like a skipped question."""
+    left = {j for j, rows in data.gaps.items() if len(rows) > (len(drawn[j].rows) if j in drawn else 0)}
+    if not (rules := [rule for rule in imputer.skips_.rules if data.js[rule.column] in left]):
+        return []
+    columns, filters = (
+        some([data.table.names[data.js[place]] for place in sorted(places)])
+        for places in ({rule.column for rule in rules}, {rule.filter for rule in rules})
+    )
+    return [
+        f"Gaps in {columns} got NO draws where they follow from {filters}, as a skipped question's do. An analysis "
+        "will leave those rows out. That is right for a question that did not apply, but biased for values that were "
+        "lost, as by dropout. If a column only records who dropped out or answered, name it with --ignore and run "
+        "again. For any other column, --fill-skipped draws these gaps too."
+    ]
+
+
+def _level_limits(data: FillableTable, record: TableDraws, drawn: Mapping[int, _DrawnGaps]) -> list[str]:
+    """Where a nominal column has more levels than the known rows can carry."""
+    names, unseen, scarce, unused = data.table.names, [], [], []
+    codes = {k: pd.factorize(data.column(k))[0] for k in data.js if data.roles.kinds[k] == "nominal"}
+    sizes = {k: int(column.max()) + 1 for k, column in codes.items()}
+    for j, gaps in drawn.items():
+        is_known, used = ~pd.isna(data.column(j)), {data.js[k] for k in record.columns[data.places[j]].predictors}
+        for k in sorted(codes.keys() - {j}):
+            pair = f"{names[j]} by {names[k]}"
+            if k not in used:
+                unused += [pair] * (sizes[k] > MOST_INDICATED)
+                continue
+            at_gaps = codes[k][gaps.rows]
+            n_known = np.bincount(codes[k][is_known] + 1, minlength=sizes[k] + 1)[at_gaps[at_gaps >= 0] + 1]
+            if (n_unseen := np.count_nonzero(n_known == 0)) > _NOTABLE_SHARE * len(at_gaps):
+                unseen.append(f"{pair} ({counted(n_unseen, 'gap')})")
+            if np.count_nonzero((n_known > 0) & (n_known < _FEW_PER_LEVEL)) > len(at_gaps) / 3:
+                scarce.append(pair)
+    limits = {
+        "Some gaps lie at levels with no known value, so their draws assume that these are like other levels": unseen,
+        f"Many gaps lie at levels with under {_FEW_PER_LEVEL} known values, so the draws make a level's rows too "
+        "alike, and intervals are somewhat too narrow": scarce,
+        "A column with many levels was left out of a model, so the draws flatten differences between them": unused,
+        f"Past {MOST_LEVELS} levels, the rarer ones are drawn from groups of similar levels, so differences within a "
+        "group shrink": [names[j] for j in drawn if sizes.get(j, 0) > MOST_LEVELS],
+    }
+    return [f"{limit}: {some(cases)}" for limit, cases in limits.items() if cases]
 
 
 def _convergence(data: FillableTable, record: TableDraws, drawn: Mapping[int, _DrawnGaps]) -> str:

@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
 from ssac import ClusterImputer
 from ssac.core.errors import SsacError
 from ssac.missing import EmptyColumnWarning
 from ssac.missing.draws import draw_tables
+from ssac.missing.draws.effects import anova_p_value
 from ssac.missing.draws.matching import match
 from ssac.missing.draws.record import ColumnDraws, TableDraws
 from ssac.missing.skips import SkipPatterns, SkipRule
@@ -137,6 +138,89 @@ def test_many_levels_keep_their_shares_and_effects(rng):
     assert np.median(abs(tables[:, 300:600, 1] - y[300:600])) < 0.2
 
 
+def sites(n_sites, n_rows, rng):
+    """Site, x and y. The sites' effects rise from -1.5 to 1.5, and the slope of x is 0.5."""
+    site, x = rng.integers(n_sites, size=n_rows), rng.normal(size=n_rows)
+    return np.c_[site, x, np.linspace(-1.5, 1.5, n_sites)[site] + 0.5 * x + rng.normal(size=n_rows)]
+
+
+def contrast_and_slope(tables, n_sites):
+    """The upper half of the sites against the lower, and the slope of x, averaged over the tables."""
+    terms = [np.c_[table[:, 0] >= n_sites // 2, table[:, 1], np.ones(len(table))] for table in tables]
+    return np.mean([np.linalg.lstsq(X, table[:, 2])[0][:2] for X, table in zip(terms, tables, strict=True)], axis=0)
+
+
+@pytest.mark.parametrize(
+    ("n_sites", "n_rows", "y_levels", "gappy"),
+    [
+        (12, 200, 0, 2),
+        (40, 400, 0, 2),
+        (300, 2000, 0, 2),
+        (40, 800, 2, 2),
+        (40, 800, 3, 2),
+        (40, 600, 0, 0),
+        (200, 1500, 0, 0),
+    ],
+)
+def test_many_levels_bias_neither_their_contrast_nor_a_slope(n_sites, n_rows, y_levels, gappy, rng):
+    found, right = [], []
+    for seed in range(20):
+        whole = sites(n_sites, n_rows, rng)
+        if y_levels:
+            whole[:, 2] = np.digitize(whole[:, 2], [0] if y_levels == 2 else [-0.6, 0.6])
+        X = whole.copy()
+        X[::4, gappy] = np.nan
+        found.append(contrast_and_slope(draws(X, 3, [n_sites, 0, y_levels], seed=seed), n_sites))
+        right.append(contrast_and_slope([whole], n_sites))
+    contrast, slope = np.mean(found, axis=0) / np.mean(right, axis=0)
+    assert contrast == pytest.approx(1, abs=0.035) and slope == pytest.approx(1, abs=0.07)
+
+
+def test_a_rare_yes_keeps_its_effect(rng):
+    errors = []
+    for seed in range(30):
+        is_yes, others = np.arange(400) < 16, rng.normal(size=(400, 8))
+        y = 2 * is_yes + rng.normal(size=400)
+        drawn = draws(np.c_[is_yes, np.where(np.arange(400) % 2, y, np.nan), others], 5, [2] + [0] * 9, seed=seed)
+        errors.append(drawn[:, :16:2, 1].mean() - y[1:16:2].mean())
+    assert abs(np.mean(errors)) < 0.45  # Unstandardised, the ridge takes 1.5 of the 2.
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_two_columns_with_many_levels_both_count(nested, rng):
+    doctor = rng.integers(150, size=2000)
+    site = doctor // 5 if nested else rng.integers(30, size=2000)
+    y = rng.normal(size=150)[doctor] + rng.normal(size=30)[site]
+    X = np.c_[doctor, site, np.where(np.arange(2000) < 400, np.nan, y + 0.1 * rng.normal(size=2000))]
+    assert (draws(X, 3, [150, 30, 0])[:, :400, 2] - y[:400]).std() < 0.15
+
+
+def test_a_site_with_no_known_row_follows_its_treatment_and_varies_as_sites_do(rng):
+    site = np.arange(3000) % 100
+    y = 3 * (site % 2) + rng.normal(size=100)[site] + 0.3 * rng.normal(size=3000)
+    drawn = draws(np.c_[site, site % 2, np.where(site < 2, np.nan, y)], 100, [100, 2, 0])[..., 2]
+    untreated, treated = (drawn[:, site == level].mean(axis=1) for level in (0, 1))
+    assert (treated - untreated).mean() == pytest.approx(3, abs=0.6)
+    assert treated.std() == pytest.approx(1, abs=0.3)
+
+
+def test_a_nominal_column_enters_a_wide_model_whole(rng):
+    level = np.arange(240) % 8
+    y = np.linspace(-2, 2, 8)[level] + 0.2 * rng.normal(size=240)
+    X = np.c_[level, np.where(np.arange(240) < 80, np.nan, y), rng.normal(size=(240, 300))]
+    drawn = draws(X, 10, [8] + [0] * 301)[:, :80, 1].reshape(-1, 8)
+    assert drawn.mean(axis=0) == pytest.approx(np.linspace(-2, 2, 8), abs=0.25)
+
+
+def test_a_skipped_column_with_many_levels_predicts_where_it_is_put(rng):
+    works, job = rng.integers(2, size=1500), rng.integers(20, size=1500)
+    pay = np.where(works, 5 + job / 4, 0)
+    X = np.c_[works, np.where(works, job, np.nan), pay + 0.1 * rng.normal(size=1500)]
+    X[:100, :2], X[100:400, 2] = np.nan, np.nan
+    tables = draws(X, 2, [2, 20, 0], [SkipRule(1, 0, "among", (0.0,))])
+    assert np.quantile(abs(tables[:, 100:400, 2] - pay[100:400]), 0.9) < 0.3
+
+
 def test_tied_donors_are_all_used_by_their_weights(rng):
     weights = np.r_[np.ones(50), np.full(50, 3.0)][None]
     found = match(np.zeros((1, 100)), np.zeros((1, 20_000)), weights, rng)
@@ -209,6 +293,12 @@ def test_one_iteration_is_run_only_where_it_is_exact(rng):
     block[:20, 1:] = crossed[:20, 1] = crossed[20:40, 2] = np.nan
     records = [draw_tables(X, np.zeros(3, int), SkipPatterns(), 2) for X in (block, crossed)]
     assert [(record.n_iter, record.is_monotone) for record in records] == [(1, True), (6, False)]
+
+
+def test_the_f_test_is_scipys(rng):
+    codes, values = rng.choice([1, 2, 5, 6], 50), rng.normal(size=50)
+    expected = stats.f_oneway(*(values[codes == level] for level in np.unique(codes))).pvalue
+    assert anova_p_value(codes, values[None]) == pytest.approx(expected)
 
 
 def test_drift_is_told_from_noise(rng):

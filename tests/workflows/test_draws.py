@@ -188,6 +188,38 @@ def test_one_gappy_column_needs_one_iteration(ssac, survey):
     assert "1 iteration for each" in said and "one iteration is exact" in said and "drift" not in said
 
 
+def test_dropout_that_looks_skipped_is_said_first(ssac):
+    rng = np.random.default_rng(0)
+    before, after = rng.normal(size=(2, 200)).round(2)
+    stays = rng.random(200) < 0.7
+    table = {"before": before, "after": np.where(stays, after, np.nan), "completed": np.where(stays, "yes", "no")}
+    pd.DataFrame(table).to_csv("in.csv", index=False)
+    said = " ".join(ssac(DRAW).split())
+    assert said.index("Gaps in after got NO draws where they follow from completed") < said.index("Drew 3")
+    assert "name it with --ignore" in said
+    for remedy in ["--ignore", "completed"], ["--fill-skipped"]:
+        assert "NO draws" not in ssac(DRAW, *remedy)
+        assert pd.read_csv("out.csv").query("`.imp` > 0").after.notna().all()
+
+
+@pytest.mark.parametrize(
+    ("n_sites", "gappy", "limits"),
+    [
+        (30, "y", []),
+        (200, "y", ["no known value", "under 3 known"]),
+        (450, "y", ["left out of a model"]),
+        (80, "site", ["Past 64 levels"]),
+    ],
+)
+def test_the_limits_of_many_levels_are_said(ssac, n_sites, gappy, limits):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"site": rng.integers(n_sites, size=600), "y": rng.normal(size=600).round(2)})
+    table.assign(**{gappy: table[gappy].mask(rng.random(600) < 0.25)}).to_csv("in.csv", index=False)
+    said = " ".join(ssac(DRAW, "--nominal", "site").split())
+    every = "no known value", "under 3 known", "left out of a model", "Past 64 levels"
+    assert [limit for limit in every if limit in said] == limits
+
+
 def r_code(said):
     return re.search(r"In R: (.*?); summary", " ".join(said.split()))[1]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.missing.draws.design import RegressionDesign
+from ssac.missing.draws.effects import regress_with_effects
 from ssac.missing.draws.filters import dependants
 from ssac.missing.draws.matching import match, match_levels, match_residuals
 from ssac.missing.draws.plan import ChainStep
@@ -41,6 +42,15 @@ class Chains:
         """Each chain's mean of a column's first feature, over its gaps."""
         return self.Z[:, self.design.features[j][:1], :].take(self.gaps[j], axis=2).sum(axis=1).mean(axis=1)
 
+    def _codes(self, j: int) -> Ints:
+        """Each chain's levels of a column that predicts through effects, with 0 where it is skipped."""
+        codes = np.tile(self.design.codes[j], (len(self.Z), 1))
+        if j in self.gaps:
+            codes[:, self.gaps[j]] = self.design.codes[j][self.donors[j]]
+        if j in self.design.skip_marks:
+            codes[self.Z[:, self.design.skip_marks[j]] > 0] = 0
+        return codes
+
     def _put(self, step: ChainStep, donors: Ints) -> None:
         j, features = step.column, self.design.features[step.column]
         self.donors[j][:, step.places] = donors
@@ -61,9 +71,12 @@ class Chains:
             return donors
         targets = self.design.Z[features[:1] if ranks is None else features].take(step.known, axis=1)
         inputs = self.Z.take(predictors, axis=1)
-        slopes, residuals = regress(inputs.take(step.known, axis=2), targets, weights)
+        if codes := [self._codes(j) for j in self.design.with_effects(predictors)]:
+            inputs, slopes, residuals = regress_with_effects(inputs, codes, step.known, targets, weights, self.rng)
+        else:
+            slopes, residuals = regress(inputs.take(step.known, axis=2), targets, weights)
         if ranks is not None and len(targets) > 1:
-            slopes = discriminants(slopes, residuals, np.bincount(ranks[step.known]))
+            slopes = discriminants(slopes, residuals, ranks[step.known], weights)
         scores = slopes @ inputs
         for pool in step.pools:
             rows, chances = step.known[pool.donors], weights[:, pool.donors] * pool.factors

@@ -1,23 +1,19 @@
-"""Orders the columns, and chooses each one's predictors and donors."""
+"""Orders the columns, and gives each its predictors and donors."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from ssac.attributes.balanced import MOST_COMPARED
 from ssac.core.types import Bools, Floats, Ints
-from ssac.missing.blending.features import FeatureTransform
-from ssac.missing.blending.grouping import column_groups
 from ssac.missing.draws.design import RegressionDesign
 from ssac.missing.draws.filters import DonorPool, dependants, donor_pools, has_answer
+from ssac.missing.draws.predictors import choose_predictors
 from ssac.missing.skips import SkipPatterns
 
-MOST_PREDICTORS, ROWS_PER_PREDICTOR = 100, 3
 _FEWEST_BLOCK_ROWS = 3
 _BIT_COUNTS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).sum(axis=1, dtype=np.uint8)
-_SAMPLED_ROWS = 8192  # Ranking the predictors needs only rough correlations.
 
 
 @dataclass
@@ -43,7 +39,7 @@ def plan(X: Floats, n_levels: Ints, is_open: Bools, design: RegressionDesign, sk
     Where a row lacks a whole block of columns, each is drawn from the earlier ones alone. Drawn from each other,
     columns as close as weight and BMI would need hundreds of rounds to leave their first values.
     """
-    candidates, steps = dict(_candidates(X, n_levels, is_open, design)), []
+    candidates, steps = dict(choose_predictors(X, n_levels, is_open, design)), []
     is_ready = np.ones(len(design.Z), bool)
     is_ready[design.of_columns(candidates)] = False
     for block, is_shared in _blocks(np.ascontiguousarray(is_open.T)):
@@ -80,40 +76,3 @@ def _blocks(is_open: Bools) -> Iterator[tuple[list[int], Bools]]:
                 block, shared = [*block, int(near[place])], both
         yield sorted(block, key=counts.__getitem__), shared
         waiting = np.concatenate([near[~np.isin(near, block)], waiting[MOST_COMPARED:]])
-
-
-def _candidates(X: Floats, n_levels: Ints, is_open: Bools, design: RegressionDesign) -> Iterator[tuple[int, Ints]]:
-    """For each column with gaps, the features that predict it: all the others, if its known rows can carry them."""
-    rows = slice(None, None, -(-len(X) // _SAMPLED_ROWS))
-    for columns, n_targets in _neighbourhoods(X[rows], n_levels):
-        marks = np.array([design.skip_marks[j] for j in columns if j in design.skip_marks], np.intp)
-        features = np.append(design.of_columns(columns), marks)
-        for j in columns[:n_targets][is_open[:, columns[:n_targets]].any(axis=0)].tolist():
-            known, others = np.flatnonzero(~np.isnan(X[:, j])), np.setdiff1d(features, design.features[j])
-            room = min(MOST_PREDICTORS, len(known) // ROWS_PER_PREDICTOR) if len(design.features[j]) else 0
-            if len(others) <= room or not room:
-                yield j, others[:room]
-                continue
-            known, Z = known[:: -(-len(known) // _SAMPLED_ROWS)], design.Z[others]
-            targets = _unit(design.Z[design.features[j]].take(known, axis=1))
-            with_values = abs(_unit(Z.take(known, axis=1)) @ targets.T).max(axis=1)
-            with_gaps = abs(_unit(Z[:, rows]) @ _unit(is_open[None, rows, j].astype(np.float32))[0])
-            # Every draw would share a chance relation. So the more there are to pick from, the clearer each must be.
-            is_clear = with_values * len(known) ** 0.5 > -ndtri((room / len(others)) ** 2 / 2)
-            order = np.argsort(-with_values * np.maximum(with_values, with_gaps), kind="stable")
-            yield j, np.sort(others[order[is_clear[order]][:room]])
-
-
-def _neighbourhoods(X: Floats, n_levels: Ints) -> list[tuple[Ints, int]]:
-    """Sets of columns that predict each other, and how many of each, from the first, are its own."""
-    if X.shape[1] <= MOST_COMPARED:
-        return [(np.arange(X.shape[1]), X.shape[1])]
-    X = np.where(np.isnan(X).all(axis=0), 0, X)
-    return column_groups(X, FeatureTransform.of(X, n_levels))
-
-
-def _unit(Z: np.ndarray) -> np.ndarray:
-    """Rows centred and of length 1, or 0 if constant."""
-    Z = Z - Z[:, :1]
-    Z -= Z.mean(axis=1, keepdims=True)
-    return Z / np.maximum(np.sqrt(np.einsum("ij,ij->i", Z, Z)), 1e-20)[:, None]

@@ -75,8 +75,7 @@ def _records(
     design: RegressionDesign, steps: list[ChainStep], gaps: dict[int, Ints], n: int, n_iter: int
 ) -> dict[int, ColumnDraws]:
     """With room for the values and means."""
-    owners = np.arange(len(design.features)).repeat([len(features) for features in design.features])
-    records = {}
+    owners, records = design.owners, {}
     for j, group in groupby(steps, lambda step: step.column):
         own = list(group)
         features = np.concatenate([step.predictors for step in own])
