@@ -26,15 +26,16 @@ def regress(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tup
     totals = weights.sum(axis=1, keepdims=True)
     scales = products[:, penalised, penalised] / totals
 
-    def fit(penalty: Floats) -> tuple[Floats, Floats]:
+    def fit(penalty: Floats, chains: slice) -> tuple[Floats, Floats]:
         products[:, penalised, penalised] += penalty
-        slopes = np.linalg.solve(products, with_targets).swapaxes(1, 2)
-        return slopes, squares - slopes @ with_targets
+        slopes = np.linalg.solve(products[chains], with_targets[chains]).swapaxes(1, 2)
+        return slopes, squares[chains] - slopes @ with_targets[chains]
 
-    residuals = fit((_LEAST_PENALTY + _LEAST_PENALTY_PER_ROW * inputs.shape[2]) * (scales + _LEAST_SCALE))[1]
-    unexplained = np.einsum("cii->c", residuals) / (np.einsum("cii->c", squares) + 1e-30)
-    unexplained = unexplained.clip(0, _MOST_UNEXPLAINED)[:, None]
-    slopes, residuals = fit(len(penalised) * scales * unexplained / (1 - unexplained))
+    least = (_LEAST_PENALTY + _LEAST_PENALTY_PER_ROW * inputs.shape[2]) * (scales + _LEAST_SCALE)
+    # The noise need only be rough, so one chain measures it for all.
+    unexplained = np.trace(fit(least, slice(1))[1][0]) / (np.trace(squares[0]) + 1e-30)
+    unexplained = min(max(unexplained, 0), _MOST_UNEXPLAINED)
+    slopes, residuals = fit(len(penalised) * scales * unexplained / (1 - unexplained), slice(None))
     return slopes.astype(np.float32), residuals / totals[:, None]
 
 
