@@ -183,7 +183,7 @@ def test_a_rare_yes_keeps_its_effect(rng):
         y = 2 * is_yes + rng.normal(size=400)
         drawn = draws(np.c_[is_yes, np.where(np.arange(400) % 2, y, np.nan), others], 5, [2] + [0] * 9, seed=seed)
         errors.append(drawn[:, :16:2, 1].mean() - y[1:16:2].mean())
-    assert abs(np.mean(errors)) < 0.45  # Unstandardised, the ridge takes 1.5 of the 2.
+    assert abs(np.mean(errors)) < 0.45  # A ridge on unstandardised indicators loses over half of the 2.
 
 
 @pytest.mark.parametrize("nested", [False, True])
