@@ -136,7 +136,10 @@ class ClusterImputer(Imputer):
         self.n_filled_ -= self.n_skipped_
         if self.fill_skipped == "auto" and self.skip_rules_:
             rules = some([f"{name!r} where {rule}" for name, rule in self.skip_rules_.items()], 3)
-            remedy = "ClusterImputer(fill_skipped=True) fills them, and fill_skipped=False accepts this."
+            remedy = (
+                "ClusterImputer(fill_skipped=True) fills them, and fill_skipped=False accepts this. "
+                "Leave out a column that only records who dropped out."
+            )
             warnings.warn(f"Gaps that another column explains stay: {rules}. {remedy}", SkipPatternWarning, 3)
         return learnt
 

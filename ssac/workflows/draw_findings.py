@@ -98,7 +98,7 @@ def _undrawn(data: FillableTable, imputer: ClusterImputer, drawn: Mapping[int, _
         for places in ({rule.column for rule in rules}, {rule.filter for rule in rules})
     )
     return [
-        f"Gaps in {columns} got NO draws where they follow from {filters}, as a skipped question's do. An analysis "
+        f"Gaps in {columns} got no draws where they follow from {filters}, as a skipped question's do. An analysis "
         "will leave those rows out. That is right for a question that did not apply, but biased for values that were "
         "lost, as by dropout. If a column only records who dropped out or answered, name it with --ignore and run "
         "again. For any other column, --fill-skipped draws these gaps too."

@@ -195,10 +195,10 @@ def test_dropout_that_looks_skipped_is_said_first(ssac):
     table = {"before": before, "after": np.where(stays, after, np.nan), "completed": np.where(stays, "yes", "no")}
     pd.DataFrame(table).to_csv("in.csv", index=False)
     said = " ".join(ssac(DRAW).split())
-    assert said.index("Gaps in after got NO draws where they follow from completed") < said.index("Drew 3")
+    assert said.index("Gaps in after got no draws where they follow from completed") < said.index("Drew 3")
     assert "name it with --ignore" in said
     for remedy in ["--ignore", "completed"], ["--fill-skipped"]:
-        assert "NO draws" not in ssac(DRAW, *remedy)
+        assert "no draws" not in ssac(DRAW, *remedy)
         assert pd.read_csv("out.csv").query("`.imp` > 0").after.notna().all()
 
 
