@@ -6,7 +6,7 @@ It is compiled here because the loop reclusters in every round, where SciPy's ch
 import numpy as np
 
 from ssac.attributes.clusters import AttributeClusters
-from ssac.core.compiled import compiled
+from ssac.core.compiled import compiled, inlined
 from ssac.core.types import Floats, Ints
 
 ATTRIBUTES_PER_CLUSTER = 5  # The thesis leaves it open. If the clusters are even, there are this many views.
@@ -39,15 +39,12 @@ def complete_linkage(distance: Floats) -> Floats:
     stale = np.ones(n, dtype=np.bool_)
     for step in range(n - 1):
         while True:
-            a, least = 0, gaps[0]
-            for i in range(1, n):
-                a, least = (i, gaps[i]) if gaps[i] <= least else (a, least)
+            a = _last_least(gaps)
             if not stale[a]:
                 break
-            b, least, row = a, np.inf, distance[a]
-            for j in range(a + 1, n):
-                b, least = (j, row[j]) if row[j] <= least else (b, least)
-            nearest[a], gaps[a], stale[a] = b, least, False
+            later = distance[a, a + 1 :]
+            b = _last_least(later)
+            nearest[a], gaps[a], stale[a] = a + 1 + b, later[b] if b >= 0 else np.inf, False
         b = nearest[a]
         sizes[a] += sizes[b]
         linkage[step, 0], linkage[step, 1] = min(nodes[a], nodes[b]), max(nodes[a], nodes[b])
@@ -56,8 +53,23 @@ def complete_linkage(distance: Floats) -> Floats:
         for i in range(n):
             distance[a, i] = distance[i, a] = max(distance[a, i], distance[b, i])
             distance[i, b] = np.inf
-            stale[i] |= nearest[i] == a or nearest[i] == b
+        for i in range(n):
+            stale[i] |= (nearest[i] == a) | (nearest[i] == b)
     return linkage
+
+
+@inlined
+def _last_least(values: Floats) -> int:
+    """The last place of the least value, or -1. Two running minima, since each waits for its own last step."""
+    least = other = np.inf
+    last = len(values) - 1
+    for i in range((last + 2) // 2):
+        least = values[i] if values[i] < least else least
+        other = values[np.uintp(last - i)] if values[np.uintp(last - i)] < other else other
+    least = min(least, other)
+    while last >= 0 and values[np.uintp(last)] != least:
+        last -= 1
+    return last
 
 
 @compiled

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from ssac.core.compiled import compiled
+from ssac.core.compiled import compiled, inlined
 from ssac.core.indicators import NUMERIC, Indicators, commonest_levels, group_members
 from ssac.core.matrices import dense, reciprocal, squared_lengths
+from ssac.core.scans import writable
 from ssac.core.types import Floats, Ints, Matrix
 
 MOST_LEVELS = 20  # A nominal column is compared through its commonest levels, since the cost is their square.
@@ -66,35 +67,36 @@ class CrossProducts:
     def add(self, rows: Ints, labels: Ints) -> None:
         step = max(256, _CELLS_AT_ONCE // len(self._products))
         for first in range(0, len(rows), step):
-            self._add_block(self._block(rows[first : first + step]), labels[first : first + step])
+            self._add_block(rows[first : first + step], labels[first : first + step])
 
     def similarity(self, signed: bool = False) -> Floats:
         correlations = _correlations(self._products, self._squares, self._sums, self._sizes)
         return _by_column(correlations, self._indicators, self._indicators, signed)
 
-    def _block(self, rows: Ints) -> Floats:
-        block = dense(self._X[rows])
+    def _add_block(self, rows: Ints, labels: Ints) -> None:
+        X = self._X
         if self._indicators.any_nominal:
-            block = self._indicators.expand(block)
+            X, rows = self._indicators.expand(dense(X[rows])), np.arange(len(rows))
+        elif sparse.issparse(X) or not X.flags.carray:  # Then only these rows are copied.
+            X, rows = dense(X[rows]), np.arange(len(rows))
+        X = writable(X)
         if self._centres is None:
             # Sums about a typical value lose no digits to a large offset.
+            block = X[rows]
             self._centres = np.fmin.reduce(block, axis=0) / 2 + np.fmax.reduce(block, axis=0) / 2
             self._centres[np.isnan(self._centres)] = 0
-        return block - self._centres
-
-    def _add_block(self, block: Floats, labels: Ints) -> None:
-        gaps = np.isnan(block)
-        if gaps.any():
+        block, sums = _centre(X, rows, labels.astype(np.intp), self._centres, len(self._sums))
+        if np.isnan(sums).any():
+            gaps = np.isnan(block)
             block[gaps] = 0
             self._add_pairwise(block, (~gaps).astype(float), labels)
             self._products += block.T @ block
             return
-        members = group_members(labels, len(self._sums))
         products = block.T @ block
         self._products += products
         self._squares += products.diagonal()[:, None]
-        self._sums += (members @ block)[:, :, None]
-        self._sizes += members.sum(axis=1)[:, None, None]
+        self._sums += sums[:, :, None]
+        self._sizes += np.bincount(labels, minlength=len(sums))[:, None, None]
 
     def _add_pairwise(self, block: Floats, known: Floats, labels: Ints) -> None:
         if self._squares.shape != self._products.shape:
@@ -146,22 +148,42 @@ def _residuals(X: Matrix, members: Floats) -> tuple[Matrix, Floats]:
 
 
 @compiled
+def _centre(X: Floats, rows: Ints, labels: Ints, centres: Floats, n_classes: int) -> tuple[Floats, Floats]:
+    """These rows less the centres, and their sums by class."""
+    block, sums = np.empty((len(rows), len(centres))), np.zeros((n_classes, len(centres)))
+    for i in range(len(rows)):
+        row, label = np.uintp(rows[i]), np.uintp(labels[i])
+        for j in range(len(centres)):
+            block[i, j] = value = X[row, j] - centres[j]
+            sums[label, j] += value
+    return block, sums
+
+
+@compiled
 def _correlations(products: Floats, squares: Floats, sums: Floats, sizes: Floats) -> Floats:
     width = len(products)
     pairwise = squares.shape[1] > 1
-    result = np.zeros((width, width))
+    # Unless gaps make the pairs differ, each column's spread is worked out once.
+    result, lengths = np.empty((width, width)), np.empty(width)
     for i in range(width):
+        lengths[i] = _length(squares, sums, sizes, i, i if pairwise else 0)
         for j in range(i + 1):
             with_i, with_j = (i, j) if pairwise else (0, 0)
-            covariance, spread_i, spread_j = products[i, j], squares[i, with_j], squares[j, with_i]
+            covariance, scale = products[i, j], lengths[i] * lengths[j]
+            if pairwise:
+                scale = _length(squares, sums, sizes, i, j) * _length(squares, sums, sizes, j, i)
             for c in range(len(sums)):
-                if sizes[c, i, with_j]:
-                    sum_i, sum_j, share = sums[c, i, with_j], sums[c, j, with_i], 1 / sizes[c, i, with_j]
-                    covariance -= sum_i * sum_j * share
-                    spread_i -= sum_i * sum_i * share
-                    spread_j -= sum_j * sum_j * share
-            if spread_i > 1e-11 * squares[i, with_j] and spread_j > 1e-11 * squares[j, with_i]:
-                correlation = covariance / (np.sqrt(spread_i) * np.sqrt(spread_j))
-                # Rounded, so that equal correlations tie whatever the order of the sums.
-                result[i, j] = result[j, i] = max(-1.0, min(1.0, np.rint(correlation * 1e9) / 1e9))
+                covariance -= sums[c, i, with_j] * sums[c, j, with_i] * (1 / max(sizes[c, i, with_j], 1.0))
+            # Rounded, so that equal correlations tie whatever the order of the sums.
+            correlation = np.rint(covariance / scale * 1e9) / 1e9 if scale > 0 else 0.0
+            result[i, j] = result[j, i] = max(-1.0, min(1.0, correlation))
     return result
+
+
+@inlined
+def _length(squares: Floats, sums: Floats, sizes: Floats, i: int, partner: int) -> float:
+    """Of column i less its class means, over the rows where the partner is known. 0 if only rounding error is left."""
+    spread = squares[i, partner]
+    for c in range(len(sums)):
+        spread -= sums[c, i, partner] * sums[c, i, partner] * (1 / max(sizes[c, i, partner], 1.0))
+    return np.sqrt(spread) if spread > 1e-11 * squares[i, partner] else 0.0

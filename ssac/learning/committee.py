@@ -56,7 +56,7 @@ def committee_vote(committees: Sequence[Committee], X: Matrix, rows: Ints, n_cla
             result[:, batch] = vote(np.concatenate(scores) if scores[1:] else scores[0], views)
 
     if is_ours:
-        in_parts(work, len(rows), len(rows) * sum(len(view.columns) for view in views))
+        in_parts(work, len(rows), len(rows) * sum(len(view.columns) for view in views) // 8)
     else:
         work(slice(0, len(rows)))
     return result
@@ -112,10 +112,13 @@ def best_classes(scores: Floats) -> tuple[Ints, Floats]:
             guesses[r] = c if is_better else guesses[r]
             best[r] = score if is_better else top
     others = np.zeros(n_rows)  # In units of the second class, which with two classes is all of them.
+    powers = np.empty(n_rows)  # Chosen first, or the loop that raises them is not vectorised.
     for c in range(n_classes if n_classes > 2 else 0):
         for r in range(n_rows):
             behind = scores[c, r] - second[r]
-            others[r] += _exp(behind if (behind > -50) & (guesses[r] != c) else -50.0)
+            powers[r] = behind if (behind > -50) & (guesses[r] != c) else -50.0
+        for r in range(n_rows):
+            others[r] += _exp(powers[r])
     for r in range(n_rows):
         best[r] = np.rint((best[r] - second[r] - (np.log(others[r]) if others[r] > 1 else 0.0)) * 1e8) / 1e8
     return guesses, best

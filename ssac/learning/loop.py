@@ -57,8 +57,8 @@ def grow_labels(strategy: Strategy, y: Ints, ties: TieBreaker, max_iter: int = 1
         proposals = strategy.propose(pool).take(classes, axis=1)
         quotas = _deal_quotas(min(step, len(pool)), shares, dealt, len(proposals))
         chosen, teachers = _choose(proposals, pool, quotas, least_odds, ties)
-        taken = chosen >= 0
-        rows, pool = pool[taken], pool[~taken]
+        taken = (chosen >= 0).nonzero()[0]
+        rows, pool = pool[taken], pool.compress(chosen < 0)
         if not len(rows):
             return Growth(labels, rounds, done, "no_change")
         labels[rows], rounds[rows] = classes[chosen[taken]], done + 1
