@@ -39,7 +39,7 @@ def rank_tally(
 
     The order holds the best `most` of the columns `among`: by default, all of all.
     """
-    relevance, gain = class_association(tally)
+    relevance, gain = class_association(tally, by_information_gain)
     relevance = relevance.round(_DIGITS)
     columns = np.arange(len(relevance)) if among is None else among
     scores = (gain.round(_DIGITS) if by_information_gain else relevance)[columns]
@@ -47,7 +47,7 @@ def rank_tally(
         is_near = scores >= np.partition(scores, -most)[-most]
         columns, scores = columns[is_near], scores[is_near]
     correlation = _explained_variance(
-        columns, tally.class_sums, tally.squares, tally.counts, tally.starts, tally.class_totals, tally.n_levels
+        columns, tally.class_sums, tally.squares, tally.counts, tally.bins.starts, tally.class_totals, tally.n_levels
     )
     # NumPy orders complex numbers by real part, then imaginary.
     keys = -scores - 1j * correlation.round(_DIGITS)
@@ -67,7 +67,7 @@ def _explained_variance(
     for i, j in enumerate(columns):
         n_known, total, between = 0, 0.0, 0.0
         for c in range(len(class_totals)):
-            known = class_totals[c] - counts[c, starts[j + 1] - 1]
+            known = class_totals[c] - counts[starts[j + 1] - 1, c]
             if known:
                 n_known += known
                 total += class_sums[c, j]

@@ -1,4 +1,4 @@
-"""The arithmetic of Weka's naive Bayes: fitted from a tally, and scored for many views at once."""
+"""The arithmetic of Weka's naive Bayes: fitted to some columns, and scored for many views at once."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ssac.attributes.tally import Tally
+from ssac.attributes.extents import Extents
 from ssac.core.compiled import compiled, inlined, vectorized
-from ssac.core.scans import cells_of, writable
+from ssac.core.scans import Cells, cells_of, writable
 from ssac.core.threads import in_parts
-from ssac.core.types import Bools, Floats, Ints, Matrix
+from ssac.core.types import Floats, Ints, Matrix
 
 # Weka's: the precision of a constant column, the least deviation in steps, and the least likelihood.
 _CONSTANT_PRECISION = 0.01
@@ -37,19 +37,23 @@ class BayesModel(NamedTuple):
     level_logs: Floats
 
     @classmethod
-    def fit(cls, tally: Tally, columns: Ints) -> Self:
-        totals = tally.class_totals + 1
-        level_starts = np.zeros(len(columns) + 1, dtype=np.intp)
-        tally.n_levels[columns].cumsum(out=level_starts[1:])
-        precisions, (means, deviations) = np.ones(len(columns)), np.zeros((2, len(columns), len(totals)))
-        level_logs = np.zeros((level_starts[-1], len(totals)))
-
-        def work(part: slice) -> None:
-            own = columns[part], precisions[part], means[part], deviations[part], level_starts[part.start :]
-            _fit(tally.values, tally.starts, tally.counts, tally.held, *own, level_logs)
-
-        in_parts(work, len(columns), tally.counts.size * len(columns) // len(tally.n_levels))
-        return cls(columns, np.log(totals / totals.sum()), precisions, means, deviations, level_starts, level_logs)
+    def fit(cls, X: Matrix, y: Ints, n_classes: int, n_levels: Ints, columns: Ints, extents: Extents) -> Self:
+        """Fit to the rows whose `y` is not -1. `extents` are those of `columns` over these rows."""
+        rows, class_starts = _by_class(y, n_classes)
+        precisions, origins, level_starts = _steps(*extents, n_levels[columns])
+        sums = np.zeros((n_classes, 3, len(columns)))
+        level_logs = np.zeros((level_starts[-1], n_classes))
+        given = rows, class_starts, columns, precisions, origins, sums
+        if isinstance(X, np.ndarray):
+            X = writable(X)
+            in_parts(lambda p: _sum_dense(X, p.start, p.stop, *given), n_classes, len(rows) * len(columns) // 8)
+            if len(level_logs):
+                _fit_levels(X, rows, class_starts, columns, level_starts, level_logs)
+        else:
+            _sum_sparse(cells_of(X), X.shape[1], *given)
+        totals = class_starts[1:] - class_starts[:-1] + 1
+        log_priors = np.log(totals / (len(rows) + n_classes))
+        return cls(columns, log_priors, precisions, *_normals(sums, origins), level_starts, level_logs)
 
     def log_scores(self, X: Matrix, rows: Ints, members: Floats) -> Floats:
         """Views by classes by rows. `members` says, views by `columns`, which columns each view holds."""
@@ -80,78 +84,127 @@ def _share_columns(listed: Ints, sizes: Ints, n_columns: int) -> tuple[Ints, Flo
 
 
 @compiled
-def _fit(
-    values: Floats,
-    starts: Ints,
-    counts: Ints,
-    held: Bools,
-    columns: Ints,
-    precisions: Floats,
-    means: Floats,
-    deviations: Floats,
-    level_starts: Ints,
-    level_logs: Floats,
-) -> None:
-    for i in range(len(columns)):
-        first, end = starts[columns[i]], starts[columns[i] + 1] - 1
-        if level_starts[i + 1] > level_starts[i]:
-            _fit_levels(values, counts, first, end, level_logs[level_starts[i] : level_starts[i + 1]])
-            continue
-        precisions[i] = _precision(values[first:end], held[first:end])
-        _fit_normals(values[first:end], counts, first, precisions[i], means[i], deviations[i])
+def _by_class(y: Ints, n_classes: int) -> tuple[Ints, Ints]:
+    """The labelled rows, class after class, and where each class starts."""
+    ends = np.zeros(n_classes + 2, dtype=np.intp)  # Rows with no label go first, so that no branch is needed.
+    for label in y:
+        ends[np.uintp(label + 2)] += 1
+    for c in range(n_classes + 1):
+        ends[c + 1] += ends[c]
+    rows = np.empty(len(y), dtype=np.intp)
+    for row in range(len(y)):
+        group = np.uintp(y[row] + 1)
+        rows[np.uintp(ends[group])] = row
+        ends[group] += 1
+    first = ends[0]
+    for c in range(n_classes + 1):
+        ends[c] -= first
+    return rows[first:], ends[:-1]
 
 
 @compiled
-def _precision(values: Floats, seen: Bools) -> float:
-    """The mean gap between the distinct values that labelled rows hold."""
-    n_distinct, lowest, highest = np.int32(0), 0, len(seen) - 1
-    for slot in range(len(seen)):
-        n_distinct = np.int32(n_distinct + seen[slot])  # Narrow sums vectorise wider.
-    if n_distinct < 2:
-        return _CONSTANT_PRECISION
-    while not seen[lowest]:
-        lowest += 1
-    while not seen[highest]:
-        highest -= 1
-    return (values[highest] - values[lowest]) / (n_distinct - 1)
-
-
-@compiled
-def _fit_levels(values: Floats, counts: Ints, first: int, end: int, logs: Floats) -> None:
-    for c in range(len(counts)):
-        total = len(logs)
-        for slot in range(first, end):
-            logs[int(values[slot]), c] = np.log(counts[c, slot] + 1)
-            total += counts[c, slot]
-        for level in range(len(logs)):
-            logs[level, c] -= np.log(total)
+def _steps(
+    lows: Floats, highs: Floats, n_distinct: Floats, middles: Floats, n_levels: Ints
+) -> tuple[Floats, Floats, Ints]:
+    """Each column's precision, which is the mean gap between its values; its middle step; and its first level."""
+    precisions, origins, level_starts = np.ones(len(lows)), np.zeros(len(lows)), np.zeros(len(lows) + 1, dtype=np.intp)
+    for i in range(len(lows)):
+        level_starts[i + 1] = level_starts[i] + n_levels[i]
+        if not n_levels[i]:
+            precisions[i] = (highs[i] - lows[i]) / (n_distinct[i] - 1) if n_distinct[i] > 1 else _CONSTANT_PRECISION
+            origins[i] = np.rint(middles[i] / precisions[i])
+    return precisions, origins, level_starts
 
 
 @vectorized
-def _fit_normals(values: Floats, counts: Ints, first: int, precision: float, means: Floats, deviations: Floats) -> None:
-    """Two classes share each pass, and so the division, which is most of its cost."""
-    origin = np.rint(values[len(values) // 2] / precision) if len(values) else 0.0
-    for c in range(0, len(counts), 2):
-        other = min(c + 1, len(counts) - 1)
-        own_counts, other_counts = counts[c, first:], counts[other, first:]
-        size = total = squares = other_size = other_total = other_squares = 0.0
-        for slot in range(len(values)):
-            step = np.rint(values[slot] / precision) - origin
-            size += own_counts[slot]
-            total += own_counts[slot] * step
-            squares += own_counts[slot] * step * step
-            other_size += other_counts[slot]
-            other_total += other_counts[slot] * step
-            other_squares += other_counts[slot] * step * step
-        means[c], deviations[c] = _normal(origin, size, total, squares)
-        means[other], deviations[other] = _normal(origin, other_size, other_total, other_squares)
+def _sum_dense(
+    X: Floats,
+    first_class: int,
+    end_class: int,
+    rows: Ints,
+    class_starts: Ints,
+    columns: Ints,
+    precisions: Floats,
+    origins: Floats,
+    sums: Floats,
+) -> None:
+    """Fill `sums`, by class, with the number of known cells, the sum of their steps from `origins`, and of squares."""
+    block = _new_block(len(columns), len(rows))
+    for c in range(first_class, end_class):
+        for first in range(class_starts[c], class_starts[c + 1], _ROWS_AT_ONCE):
+            batch = rows[first : min(first + _ROWS_AT_ONCE, class_starts[c + 1])]
+            _gather(X, batch, columns, block)
+            for i in range(len(columns)):
+                precision, origin, n_known, total, squares = precisions[i], origins[i], 0, 0.0, 0.0
+                for r in range(len(batch)):
+                    step = np.rint(block[i, r] / precision) - origin
+                    n_known += int(not np.isnan(step))
+                    step = 0.0 if np.isnan(step) else step
+                    total, squares = total + step, squares + step * step
+                _add_sums(sums, c, i, float(n_known), total, squares)
 
 
 @compiled
-def _normal(origin: float, size: float, total: float, squares: float) -> tuple[float, float]:
-    if not size:
-        return 0.0, _LEAST_DEVIATION
-    return origin + total / size, np.sqrt(max(squares / size - (total / size) ** 2, _LEAST_DEVIATION**2))
+def _sum_sparse(
+    cells: Cells,
+    width: int,
+    rows: Ints,
+    class_starts: Ints,
+    columns: Ints,
+    precisions: Floats,
+    origins: Floats,
+    sums: Floats,
+) -> None:
+    """As `_sum_dense`. The cells that are not stored are zeros."""
+    (values, row_starts, stored_columns), places = cells, np.full(width, -1)
+    for i, j in enumerate(columns):
+        places[j] = i
+    for c in range(len(sums)):
+        zeros = np.full(len(columns), class_starts[c + 1] - class_starts[c])
+        for row in rows[class_starts[c] : class_starts[c + 1]]:
+            for cell in range(row_starts[row], row_starts[row + 1]):
+                i = places[stored_columns[cell]]
+                if i >= 0:
+                    zeros[i] -= 1
+                    step = np.rint(values[cell] / precisions[i]) - origins[i]
+                    if not np.isnan(step):
+                        _add_sums(sums, c, i, 1.0, step, step * step)
+        for i, origin in enumerate(origins):
+            _add_sums(sums, c, i, float(zeros[i]), -zeros[i] * origin, zeros[i] * origin * origin)
+
+
+@inlined
+def _add_sums(sums: Floats, c: int, i: int, size: float, total: float, squares: float) -> None:
+    sums[c, 0, i] += size
+    sums[c, 1, i] += total
+    sums[c, 2, i] += squares
+
+
+@compiled
+def _normals(sums: Floats, origins: Floats) -> tuple[Floats, Floats]:
+    means, deviations = np.empty((len(origins), len(sums))), np.empty((len(origins), len(sums)))
+    for i, origin in enumerate(origins):
+        for c in range(len(sums)):
+            size, total, squares = sums[c, 0, i], sums[c, 1, i], sums[c, 2, i]
+            variance = squares / size - (total / size) ** 2 if size else 0.0
+            means[i, c] = origin + total / size if size else 0.0
+            deviations[i, c] = np.sqrt(max(variance, _LEAST_DEVIATION**2))
+    return means, deviations
+
+
+@compiled
+def _fit_levels(X: Floats, rows: Ints, class_starts: Ints, columns: Ints, level_starts: Ints, logs: Floats) -> None:
+    for c in range(logs.shape[1]):
+        for row in rows[class_starts[c] : class_starts[c + 1]]:
+            for i, j in enumerate(columns):
+                if level_starts[i + 1] > level_starts[i] and not np.isnan(X[row, j]):
+                    logs[level_starts[i] + int(X[row, j]), c] += 1
+        for i in range(len(columns)):
+            counts, total = logs[level_starts[i] : level_starts[i + 1], c], 0.0
+            for count in counts:
+                total += count + 1
+            for level in range(len(counts)):
+                counts[level] = np.log(counts[level] + 1) - np.log(total)
 
 
 @compiled
@@ -165,7 +218,7 @@ def _log_mass(offset: float, deviation: float) -> float:
 
 
 @inlined
-def _normal_terms(steps: Floats, mean: float, deviation: float, memory: Floats, terms: Floats) -> None:
+def _normal_terms(steps: Floats, mean: float, deviation: float, memory: Floats, places: Ints, terms: Floats) -> None:
     """Fill `terms` with the log mass of each step, and 0 for a gap."""
     if deviation >= _SERIES_DEVIATION:
         width = 1 / deviation**2
@@ -177,16 +230,21 @@ def _normal_terms(steps: Floats, mean: float, deviation: float, memory: Floats, 
             terms[i] = 0.0 if np.isnan(term) else max(term, _LEAST_LOG_MASS)
         return
     # Wide steps are few, so those near the mean are worked out once. No log mass is exactly 0.
-    lowest = np.rint(mean) - len(memory) // 2
+    spare = len(memory) - 1  # This entry stays 0, for gaps and for steps further out.
+    lowest, low, high, n_far = np.rint(mean) - spare // 2, np.int32(spare), np.int32(-1), 0
     for i in range(len(steps)):
-        place = steps[i] - lowest
-        if 0 <= place < len(memory):
-            term = memory[np.uint32(place)]
-            if term == 0:
-                term = memory[np.uint32(place)] = _log_mass(steps[i] - mean, deviation)
-            terms[i] = term
-        else:
-            terms[i] = 0.0 if np.isnan(place) else _log_mass(steps[i] - mean, deviation)
+        offset = steps[i] - lowest
+        is_near = (offset >= 0) & (offset < spare)
+        places[i] = place = np.int32(offset if is_near else spare)
+        low, high = min(low, place), max(high, place if is_near else np.int32(-1))
+        n_far += int((offset < 0) | (offset >= spare))
+    for k in range(low, high + 1):
+        memory[k] = memory[k] or _log_mass(lowest + k - mean, deviation)
+    for i in range(len(steps)):
+        terms[i] = memory[places[i]]
+    for i in range(len(steps) if n_far else 0):
+        if places[i] == spare and not np.isnan(steps[i]):
+            terms[i] = _log_mass(steps[i] - mean, deviation)
 
 
 @compiled
@@ -205,23 +263,36 @@ def _score_dense(
     """Each column is scored once, and added to every view that holds it."""
     n_views, n_classes = len(members), len(log_priors)
     scores = np.empty((n_views, n_classes, len(rows)))
-    memory = np.zeros((len(columns), n_classes, min(_REMEMBERED_STEPS, len(rows))))
-    # Padded, since rows a power of two apart would compete for the same cache lines.
-    block = np.empty((len(columns), min(_ROWS_AT_ONCE, len(rows)) + 8))
-    terms = np.empty(_ROWS_AT_ONCE)
+    memory = np.zeros((len(columns), n_classes, min(_REMEMBERED_STEPS, len(rows)) + 1))
+    block = _new_block(len(columns), len(rows))
+    places, terms = np.empty(_ROWS_AT_ONCE, dtype=np.uint32), np.empty(_ROWS_AT_ONCE)
     for first in range(0, len(rows), _ROWS_AT_ONCE):
         size = min(_ROWS_AT_ONCE, len(rows) - first)
-        for r in range(size):
-            row = X[rows[first + r]]
-            for i in range(len(columns)):
-                block[i, r] = row[np.uintp(columns[i])]
+        _gather(X, rows[first : first + size], columns, block)
         for c in range(n_classes):
             scores[:, c, first : first + size] = log_priors[c]
         for i in range(len(columns)):
             levels = level_logs[level_starts[i] : level_starts[i + 1]]
             normals = precisions[i], means[i], deviations[i], memory[i]
-            _add_column(block[i, :size], normals, levels, members[:, i], terms, scores, first)
+            _add_column(block[i, :size], normals, levels, members[:, i], places, terms, scores, first)
     return scores
+
+
+@compiled
+def _new_block(n_columns: int, n_rows: int) -> Floats:
+    """Padded, since rows a power of two apart would compete for the same cache lines."""
+    return np.empty((n_columns, min(_ROWS_AT_ONCE, n_rows) + 8))
+
+
+@inlined
+def _gather(X: Floats, rows: Ints, columns: Ints, block: Floats) -> None:
+    """Fill `block`, columns by rows. With rows as the inner loop, the processor fetches many from memory at once."""
+    for first in range(0, len(rows), 64):
+        batch = rows[first : first + 64]
+        for i in range(len(columns)):
+            j, cells = np.uintp(columns[i]), block[i, first:]
+            for r in range(len(batch)):
+                cells[r] = X[np.uintp(batch[r]), j]
 
 
 @inlined
@@ -230,6 +301,7 @@ def _add_column(
     normals: tuple[float, Floats, Floats, Floats],
     level_logs: Floats,
     in_view: Floats,
+    places: Ints,
     terms: Floats,
     scores: Floats,
     first: int,
@@ -243,7 +315,7 @@ def _add_column(
             for r in range(len(steps)):
                 terms[r] = 0.0 if np.isnan(steps[r]) else level_logs[int(steps[r]), c]
         else:
-            _normal_terms(steps, means[c], deviations[c], memory[c], terms)
+            _normal_terms(steps, means[c], deviations[c], memory[c], places, terms)
         for view in range(len(in_view)):
             if in_view[view]:
                 totals = scores[view, c, first:]

@@ -4,8 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ssac.attributes.extents import dense_extents
 from ssac.attributes.tally import Tally
 from ssac.classifiers.bayes_model import BayesModel
+from ssac.core.scans import writable
 from ssac.core.types import Floats, Ints, Matrix
 from ssac.encoding.estimator import Classifier
 
@@ -43,9 +45,15 @@ class NaiveBayes(Classifier):
 
     def fit_codes(self, X: Matrix, y: Ints, n_classes: int, n_levels: Ints) -> Self:
         """Fit to input that is already encoded and checked, and in which every row has a label."""
-        tally = Tally(X, n_classes, n_levels)
-        tally.add(np.arange(len(y)), y)
-        self.model_ = BayesModel.fit(tally, np.arange(X.shape[1]))
+        columns, y = np.arange(X.shape[1]), np.array(y, dtype=np.intp)
+        if isinstance(X, np.ndarray):
+            X = writable(X)  # Once, for both passes.
+            extents = dense_extents(X)
+        else:
+            tally = Tally(X, n_classes, n_levels)
+            tally.add(np.arange(len(y)), y)
+            extents = tally.extents(columns)
+        self.model_ = BayesModel.fit(X, y, n_classes, n_levels, columns, extents)
         return self
 
     def score_codes(self, X: Matrix) -> Floats:

@@ -44,16 +44,18 @@ class TrainingSet:
 
         Up to twice as many, running sums of all columns cost less than a new pass over those in each round.
         """
-        if self.X.shape[1] > 2 * most:
-            return similarity(self.X[:, columns], self.y, self.n_levels[columns])
         with single_threaded_blas():
+            if self.X.shape[1] > 2 * most:
+                return similarity(self.X[:, columns], self.y, self.n_levels[columns])
             self._catch_up(self._products, self._unmultiplied)
         return self._products.similarity().take(columns, axis=0).take(columns, axis=1)
 
     def train(self, estimator: Any, views: Sequence[View]) -> Committee:
         if type(estimator) is NaiveBayes:
             columns, members = share_columns([view.columns for view in views], self.X.shape[1])
-            return BayesCommittee(views, BayesModel.fit(self._current_tally(), columns), members)
+            extents = self._current_tally().extents(columns)
+            model = BayesModel.fit(self.X, self.y, self.n_classes, self.n_levels, columns, extents)
+            return BayesCommittee(views, model, members)
         rows = np.flatnonzero(self.y >= 0)
         X, y = self.X[rows], self.y[rows]
         scorers = [fit_base(estimator, X[:, kept], y, self.n_classes, self.n_levels[kept]) for kept, _ in views]

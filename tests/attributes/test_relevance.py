@@ -21,7 +21,7 @@ def textbook_bins(x, y):
     after /= len(y)
     low = x < cuts[np.argmin(np.round(after, 11))]
     k, k1, k2 = (len(set(part)) for part in (y, y[low], y[~low]))
-    delta = np.log2(3**k - 2) - (k * entropy(y) - k1 * entropy(y[low]) - k2 * entropy(y[~low]))
+    delta = np.log2(3.0**k - 2) - (k * entropy(y) - k1 * entropy(y[low]) - k2 * entropy(y[~low]))
     if entropy(y) - min(after) <= (np.log2(len(cuts)) + delta) / len(y):
         return [y]
     return textbook_bins(x[low], y[low]) + textbook_bins(x[~low], y[~low])
@@ -48,6 +48,21 @@ def test_the_bounded_search_finds_the_cut_that_trying_every_one_does():
     relevance = rank_attributes(X, y).relevance
     assert relevance == pytest.approx([textbook_relevance(x, y) for x in X.T], abs=1e-8)
     assert np.count_nonzero(relevance) > 15
+
+
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(300, 2), (900, 9), (2400, 2), (2400, 70)])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_cuts_pass_over_unlabelled_rows_and_part_no_ties(n_rows, n_classes, form):
+    rng = np.random.default_rng(n_rows)
+    y = rng.integers(n_classes, size=n_rows)
+    x = rng.normal(size=(n_rows, 3)) + (y % 4)[:, None] * [0.5, 1.5, 4]
+    X = np.column_stack([x, x.round(2), x.round(1), np.maximum(x, 0)])
+    tally, rows = Tally(form(X), n_classes), rng.permutation(n_rows)
+    for first, end in (0, n_rows // 2), (n_rows // 2, n_rows - 9):
+        tally.add(rows[first:end], y[rows[first:end]])
+        expected = [textbook_relevance(column, y[rows[:end]]) for column in X[rows[:end]].T]
+        assert rank_tally(tally, TieBreaker(X)).relevance == pytest.approx(expected, abs=1e-8)
+    assert np.count_nonzero(expected) >= 8
 
 
 def test_nominal_levels_are_the_bins():
