@@ -68,7 +68,7 @@ def _compile_despite_cache(dispatcher: Any, compile_for: Callable[[Any], Any], s
     with _in_turn(folder / f"{name}.lock"):
         try:
             return compile_for(signature)
-        except (EOFError, OSError, UnpicklingError):
+        except (AttributeError, EOFError, OSError, UnpicklingError):  # The first: it names a class that is gone.
             for path in folder.glob(f"{name}-*.nb[ic]"):
                 path.unlink(missing_ok=True)
         try:

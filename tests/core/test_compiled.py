@@ -55,6 +55,13 @@ def test_a_cut_cache_file_is_replaced(run, tmp_path, suffix, share):
     assert run()
 
 
+def test_a_cache_that_names_a_renamed_class_is_replaced(run, tmp_path):
+    for name in "Before", "Afterwards":
+        more = f"import collections\n{name} = collections.namedtuple('{name}', 'x')\nfirst = compiled(lambda p: p.x)\n"
+        (tmp_path / "loops.py").write_text(LOOPS + more)
+        run(f"assert loops.first(loops.{name}(1)) == 1")
+
+
 WORKERS = """
 import multiprocessing
 
