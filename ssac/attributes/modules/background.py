@@ -1,5 +1,6 @@
 """A factor that moves nearly every column, such as a library's size or a batch, is background and no module."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +41,10 @@ class Background(NamedTuple):
         return self.share * (factor @ of) / (factor @ factor)
 
     def removed_from(self, columns: UnitColumns) -> UnitColumns:
-        vectors = columns.vectors - np.outer(self.share * (columns.vectors @ self.direction), self.direction)
+        vectors = unit_rows(columns.less(self.direction, self.share))
         # Rows that it alone made outlying get their weight back.
-        return UnitColumns(
-            *unit_columns((unit_rows(vectors) / columns.row_weights).T), columns.n_known, columns.sources
-        )
+        vectors, row_weights = unit_columns((vectors / columns.row_weights).T, columns.known)
+        return replace(columns, vectors=vectors, row_weights=row_weights)
 
 
 def find_background(columns: UnitColumns, raw: Floats, log_spreads: Floats | None) -> Background | None:

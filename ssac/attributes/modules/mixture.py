@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ssac.attributes.modules.columns import UnitColumns, skewness
+from ssac.attributes.modules.columns import UnitColumns, skewness, trusted
 from ssac.attributes.modules.evidence import MOST_CORRELATION, group_evidence, pair_evidence, search_cost
 from ssac.core.indicators import sparse_one_hot
 from ssac.core.matrices import blocks, reciprocal, squared_lengths, unit_rows
@@ -25,6 +25,16 @@ SIZE_PREFERENCE = 2
 GROWING_ROUNDS, MOST_ROUNDS = 3, 12
 MOST_INFLATION = 2.0
 _CALIBRATING = 400  # Columns.
+
+
+class Fit(NamedTuple):
+    """Columns' correlations with modules: as `seen` on each column's known rows, and as `complete` rows would give.
+
+    The first is the evidence. By the second, columns that have different gaps can be compared.
+    """
+
+    seen: Floats
+    complete: Floats
 
 
 class Mixture:
@@ -67,15 +77,29 @@ class Mixture:
     @cached_property
     def cohesion(self) -> Floats:
         """The mean correlation between two members."""
-        return ((self.squares - self.sizes) / (self.sizes * (self.sizes - 1))).clip(1e-6, MOST_CORRELATION)
+        return (self._mean_products / self._overlaps).clip(max=MOST_CORRELATION)
 
     @cached_property
+    def _mean_products(self) -> Floats:
+        return self._between_members(self.squares).clip(1e-6, MOST_CORRELATION)
+
+    @cached_property
+    def _coverage(self) -> Floats:
+        return abs(self._pooling) @ self.columns.coverage
+
+    @cached_property
+    def _overlaps(self) -> Floats:
+        return trusted(self._between_members(squared_lengths(self._coverage)), self._n_rows)
+
+    @property
     def strengths(self) -> Floats:
         """Each member's correlation with the sum of the others, which its own noise cannot raise."""
+        return self._own_fit.complete
+
+    @cached_property
+    def _own_fit(self) -> Fit:
         products = np.einsum("ij,ij->i", self.columns.vectors[self.members], self.sums[self.homes]).astype(float)
-        signs = self.signs[self.members]
-        rest = np.maximum(self.squares[self.homes] - 2 * signs * products + 1, 1e-6)
-        return ((products - signs) / np.sqrt(rest)).clip(-1, 1)
+        return self._fit(self.members, self.homes, products, self.signs[self.members])
 
     @cached_property
     def _n_rows(self) -> Floats:
@@ -113,10 +137,12 @@ class Mixture:
         if not len(self.sizes):
             return self
         scores = self.scores[labels] * (labels >= 0)[:, None]
-        residuals = unit_rows(columns.vectors - np.einsum("ij,ij->i", columns.vectors, scores)[:, None] * scores)
+        residuals = unit_rows(columns.less(scores))
         apart = ((labels[:, None] != labels) | (labels < 0)) & (columns.sources[:, None] != columns.sources)
-        squares = (residuals @ residuals.T)[apart] ** 2 * (residuals.shape[1] - 1)
-        inflation = squares.mean() - 4 / len(squares) ** 0.5 if len(squares) else 1  # Less two standard errors.
+        scaled = columns.coverage * reciprocal(np.sqrt(columns.n_known - 1))[:, None]
+        squares, by_chance = (residuals @ residuals.T)[apart] ** 2, (scaled @ scaled.T)[apart]
+        # Less two standard errors.
+        inflation = (squares.sum() - 4 * np.linalg.norm(by_chance)) * reciprocal(by_chance.sum())
         if inflation < 1.05:
             return self
         fewer = replace(self.columns, n_known=self.columns.n_known / min(inflation, MOST_INFLATION))
@@ -132,8 +158,8 @@ class Mixture:
         """Each column goes to its own module or the nearest other, whichever is likelier, or to none."""
         everyone = np.arange(len(self.columns))
         labels, r = self._nearest_other()
-        odds = self._log_odds(everyone, labels, r)
-        own_odds = self._log_odds(self.members, self.homes, self.strengths)
+        odds = self._log_odds(everyone, labels, self._fit(everyone, labels, r * np.sqrt(self.squares)[labels]))
+        own_odds = self._log_odds(self.members, self.homes, self._own_fit)
         stays = own_odds >= odds[self.members]
         staying = self.members[stays]
         labels[staying], r[staying], odds[staying] = self.homes[stays], self.strengths[stays], own_odds[stays]
@@ -150,12 +176,15 @@ class Mixture:
         own = np.arange(count)
         factors = self.sums / (self.sizes * np.sqrt(self.cohesion)).astype(np.float32)[:, None]
         partners, agreement = own.copy(), np.zeros(count)  # Correlations of the factors, corrected for attenuation.
+        coverage = self._coverage / self.sizes.astype(np.float32)[:, None]
         for part in blocks(count, count):
             products = np.tril(factors[part] @ factors.T, part.start - 1)
+            if self.columns.known is not None:
+                products /= trusted(coverage[part] @ coverage.T, np.sqrt(np.outer(self._n_rows[part], self._n_rows)))
             partners[part] = abs(products).argmax(axis=1)
             agreement[part] = products[np.arange(len(products)), partners[part]]
         explained = np.minimum(agreement**2, 1) * self.cohesion
-        left = group_evidence((self.cohesion - explained) / (1 - explained), self.sizes, self._n_rows)
+        left = group_evidence((self.cohesion - explained) / (1 - explained), self.sizes, self._n_rows * self._overlaps)
         is_distinct = left > search_cost(self.sizes, self.sizes + self.sizes[partners])
         joins = abs(agreement) > np.where(is_distinct, SAME_FACTOR, RELATED)
         if not joins.any():
@@ -169,9 +198,9 @@ class Mixture:
         """Without the modules that a search of independent columns could have found."""
         n_rows = self.columns.n_known[self.members]
         skews = self.columns.skews[self.members] * self._skews[self.homes]
-        as_normal = self._mean(pair_evidence(self.strengths, n_rows))
-        discount = self._mean(pair_evidence(self.strengths, n_rows, skews)) * reciprocal(as_normal)
-        evidence = group_evidence(self.cohesion, self.sizes, self._n_rows) * discount
+        as_normal = self._mean(pair_evidence(self._own_fit.seen, n_rows))
+        discount = self._mean(pair_evidence(self._own_fit.seen, n_rows, skews)) * reciprocal(as_normal)
+        evidence = group_evidence(self._mean_products, self.sizes, self._n_rows) * discount
         return self.keeping(evidence > search_cost(self.sizes, len(self.columns)))
 
     def keeping(self, kept: Bools) -> "Mixture":
@@ -194,20 +223,42 @@ class Mixture:
             return self.columns.vectors[part] @ self.scores.T
         return (self._pooling @ self.columns.correlations[:, part]).T * self._scales
 
-    def _log_odds(self, columns: Ints, modules: Ints, r: Floats) -> Floats:
+    def _fit(self, columns: Ints, modules: Ints, products: Floats, signs: Floats | float = 0.0) -> Fit:
+        """From the columns' products with the modules' sums. Members come with their signs, and are left out."""
+        own = abs(signs)
+
+        def correlations(squares: Floats) -> Floats:
+            return ((products - signs) / np.sqrt(np.maximum(squares - 2 * signs * products + own, 1e-6))).clip(-1, 1)
+
+        r = correlations(self.squares[modules])
+        if self.columns.known is None:
+            return Fit(r, r)
+        seen = correlations(np.einsum("ij,ij->i", self.columns.known[columns], (self.sums**2)[modules]))
+        others = self.sizes[modules] - own
+        overlaps = (np.einsum("ij,ij->i", self.columns.coverage[columns], self._coverage[modules]) - own) / others
+        overlaps = trusted(overlaps, np.sqrt(self.columns.n_known[columns] * self._n_rows[modules]))
+        # Gaps shorten the others' sum too.
+        shortened, whole = (1 + (others - 1) * mean[modules] for mean in (self._mean_products, self.cohesion))
+        return Fit(seen, (r / overlaps * np.sqrt(shortened / whole)).clip(-1, 1))
+
+    def _log_odds(self, columns: Ints, modules: Ints, fit: Fit) -> Floats:
         """That the columns belong to these modules and not to none. Odds above evens also favour larger modules."""
-        n_rows, size = self.columns.n_known[columns], abs(r).clip(max=MOST_CORRELATION)
+        n_rows, size = self.columns.n_known[columns], abs(fit.complete).clip(max=MOST_CORRELATION)
         usual, floors = (part[modules] for part in self._loadings)
         variances = 1 / np.maximum(n_rows - 3, 1)
         spreads = variances + LOADING_SPREAD**2
         shortfall = (usual - np.arctanh(size)).clip(0)
-        odds = pair_evidence(size, n_rows, self.columns.skews[columns] * self._skews[modules])
+        odds = pair_evidence(fit.seen, n_rows, self.columns.skews[columns] * self._skews[modules])
         density = (1 - STRAYS) * np.exp(-(shortfall**2) / spreads / 2) / np.sqrt(spreads) + STRAYS * (2 * np.pi) ** 0.5
         odds += np.log(density * np.sqrt(variances))
         # The prior counts all columns as noise, or each that a module took would make it easier to take the next.
         odds += np.log(self.sizes / 2 / len(self.columns))[modules]
         odds += (odds > 0) * SIZE_PREFERENCE * np.log(self.sizes)[modules]
         return np.where(size >= floors, odds, -np.inf)
+
+    def _between_members(self, squares: Floats) -> Floats:
+        """The mean product of two of the unit vectors whose sums have these squared lengths."""
+        return (squares - self.sizes) / (self.sizes * (self.sizes - 1))
 
     def _mean(self, of_members: Floats) -> Floats:
         return np.bincount(self.homes, of_members, len(self.sizes)) / self.sizes

@@ -7,7 +7,7 @@ import numpy as np
 from ssac.attributes.modules.ratings import ranked
 from ssac.core.indicators import Indicators
 from ssac.core.matrices import TINY, column_moments, dense, reciprocal, select_columns, squared_lengths, unit_rows
-from ssac.core.types import Floats, Ints, Matrix
+from ssac.core.types import Bools, Floats, Ints, Matrix
 
 SKEWED = 1.5  # A column with no negative value is logged if its upper tail is this much longer than its lower.
 MOST_DEVIATIONS = 3.0
@@ -96,12 +96,19 @@ def are_shares(table: Floats) -> bool:
     return bool(sums.var() < 0.01 * table.var(axis=0).sum())
 
 
-def unit_columns(values: Floats) -> tuple[Floats, Floats]:
-    """Columns by rows, centred and of length 1, so that their products are correlations; and the rows' weights."""
+def unit_columns(values: Floats, known: Bools | None = None) -> tuple[Floats, Floats]:
+    """Columns by rows, centred and of length 1, so that their products are correlations; and the rows' weights.
+
+    `known` is columns by rows too. Gaps are 0, and stay so.
+    """
     spreads = squared_lengths(values)
-    usual = max(MOST_ROW_VARIANCE * np.median(spreads), spreads.mean())
+    if known is not None:
+        spreads = spreads * reciprocal(known.mean(axis=0))
+    filled = spreads if known is None or not known.any() else spreads[known.any(axis=0)]
+    usual = max(MOST_ROW_VARIANCE * np.median(filled), filled.mean())
     weights = np.sqrt(usual * reciprocal(np.maximum(spreads, usual)))
-    centres = weights**2 @ values * reciprocal(weights @ weights)
+    totals = weights**2 @ values
+    centres = totals * reciprocal(weights @ weights) if known is None else known.T * totals * reciprocal(known @ weights**2)
     return unit_rows(((values - centres) * weights[:, None]).T).astype(np.float32, order="C"), weights
 
 

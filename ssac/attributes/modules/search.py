@@ -47,7 +47,8 @@ def nearest_neighbours(columns: UnitColumns) -> Neighbours:
     pairs = np.column_stack([firsts, seconds[firsts]])
     r = np.einsum("ij,ij->i", vectors[firsts], vectors[pairs[:, 1]])
     evidence = pair_evidence(r, columns.n_known[pairs].min(axis=1), columns.skews[pairs].prod(axis=1))
-    kept = np.flatnonzero((evidence > max(2, np.log(count**2 / 10 / FALSE_SEEDS))) & (abs(r) >= WEAKEST))
+    overlaps = np.einsum("ij,ij->i", *columns.coverage[pairs.T])
+    kept = np.flatnonzero((evidence > max(2, np.log(count**2 / 10 / FALSE_SEEDS))) & (abs(r) >= WEAKEST * overlaps))
     kept = kept[np.argsort(-evidence[kept], kind="stable")]
     return Neighbours(pairs[kept], r[kept])
 

@@ -47,7 +47,9 @@ class SearchedTable:
         scale, raw = scale.take(varying), raw.take(varying, axis=1)
         inputs = Indicators(positions[indicators.columns[varying]], indicators.levels[varying])
         values = scale.apply(raw)
-        columns = UnitColumns(*unit_columns(values), (~np.isnan(raw)).sum(axis=0).astype(float), inputs.columns)
+        is_known = ~np.isnan(raw.T)
+        known = None if is_known.all() else np.ascontiguousarray(is_known)
+        columns = UnitColumns(*unit_columns(values, known), is_known.sum(axis=1).astype(float), inputs.columns, known)
         log_spreads = 1 / scale.factors if counts or shares else None
         background = find_background(columns, raw, log_spreads) if remove_background else None
         if background is not None:
