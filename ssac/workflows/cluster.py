@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ssac.attributes.modules import AttributeModules
 from ssac.attributes.modules.association import ClassAssociation
+from ssac.attributes.modules.nuisance import Findings
 from ssac.attributes.modules.ratings import find_ratings
 from ssac.core.errors import SsacError
 from ssac.core.matrices import dense
-from ssac.core.types import Floats, Ints
+from ssac.core.types import Floats, Ints, Matrix
 from ssac.core.wording import counted, some
 from ssac.datasets.source import Source
 from ssac.datasets.tables import Table
@@ -31,6 +33,7 @@ from ssac.workflows.findings import start_summary
 
 MOST_WORDS = 2000
 FEW_ROWS = 15  # With fewer, chance alone gives strong correlations.
+SERIAL = 0.25  # Neighbouring rows that correlate by less hardly widen chance.
 
 
 @dataclass
@@ -195,14 +198,46 @@ def _findings(result: Clustered, unclustered: list[str]) -> list[str]:
     elif unclustered:
         which = "Constant, and in no cluster" if fit.modules_ is None else f"{len(unclustered):,} in no module"
         lines.append(f"{which}: {some(unclustered)}")
-    if has_background:
-        lines.append(
-            "One factor moves nearly all attributes, as a library size or a batch does, and was taken off. "
-            "If it is what you are studying, add --keep-background."
-        )
+    if fit.modules_ is not None:
+        lines += _taken_off(fit.modules_.background)
+        lines += _doubts(fit.modules_, new_matrix(fit, result.X)) if n_members else []
     if association is not None and n_members and association.p_values.min() > 0.05:
         lines.append(f"No {result.noun} goes with the class beyond chance on these labels, so their order is a guess.")
     return lines + ([] if fit.modules_ is None else _unranked(fit, result.names))
+
+
+def _taken_off(background: Findings) -> list[str]:
+    lines = []
+    if background.style:
+        lines.append("Some rows rate all items higher, reversed ones too. This response style was taken off.")
+    if background.single:
+        lines.append("One factor moves nearly all attributes, as a library size or a batch does, and was taken off.")
+    if background.n_batches:
+        lines.append(f"{_groups(background.n_batches)}, and the shifts were taken off.")
+    return [f"{line} If it is what you are studying, add --keep-background." for line in lines]
+
+
+def _doubts(modules: AttributeModules, X: Matrix) -> list[str]:
+    if modules.scorer.serial_correlation(X) > SERIAL:
+        return [
+            "Neighbouring rows are alike, as in a time series or repeated measures, so modules may be chance. "
+            "Cluster the changes from row to row, or one row for each subject."
+        ]
+    if modules.background.n_doubtful:
+        return [
+            f"{_groups(modules.background.n_doubtful)}. They were left in, and modules may only reflect them. "
+            "If they are batches, subtract each one's means first."
+        ]
+    if modules.n_fragile:
+        return [
+            "Attributes also correlate in ways that no module explains. If that is because a subject has several rows, "
+            f"{counted(modules.n_fragile, 'module')} may be chance: keep one row for each subject."
+        ]
+    return []
+
+
+def _groups(count: int) -> str:
+    return f"The rows fall into {count} groups that shift nearly all attributes, as batches do"
 
 
 def _why_none(n_attributes: int, n_rows: int, has_background: bool) -> str:

@@ -1,17 +1,17 @@
 """A factor that moves nearly every column, such as a library's size or a batch, is background and no module."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ssac.attributes.modules.columns import UnitColumns
-from ssac.attributes.modules.scaling import unit_columns
+from ssac.attributes.modules.factors import Factor, rest_correlations, signal_ratio, without
+from ssac.attributes.modules.mixture import Mixture
 from ssac.attributes.modules.search import leading_directions, search_modules
-from ssac.core.matrices import column_moments, reciprocal, unit_rows
+from ssac.core.indicators import sparse_one_hot
+from ssac.core.matrices import column_moments, reciprocal
 from ssac.core.types import Floats, Ints
 
-MOST_COLUMNS = 2000  # Enough to estimate it.
 FEWEST_FREE = 0.2  # It is estimated from the columns in no module, which must be this share of all.
 N_CANDIDATES = 4  # Large modules may come before it among the leading factors.
 # Of loadings that are normal about zero, the lowest quintile is a fifth of the highest. A module among noise has less.
@@ -19,61 +19,50 @@ LEAST_QUINTILE_RATIO = 0.15
 LEAST_SHARE = 0.7  # It moves the members of modules by this share of what it moves the other columns.
 
 
-class Background(NamedTuple):
-    """`direction` is over the rows: the sum of the `columns`, by their `weights`. `share` of it is taken off.
+class Candidate(NamedTuple):
+    """`loadings` are its columns' correlations with the rest of the factor, turned by their weights' signs."""
 
-    `loadings` are the columns' correlations with the rest of it, turned by their weights' signs.
-    """
-
-    columns: Ints
-    weights: Floats
-    direction: Floats
-    share: float
+    factor: Factor
     loadings: Floats
 
-    def on(self, values: Floats) -> Floats:
-        """Its value on each row of scaled columns."""
-        return values[:, self.columns] @ self.weights
 
-    def slopes(self, values: Floats, of: Floats) -> Floats:
-        """How much of it to take off each column `of`, which has the rows of `values`."""
-        factor = self.on(values)
-        return self.share * (factor @ of) / (factor @ factor)
-
-    def removed_from(self, columns: UnitColumns) -> UnitColumns:
-        vectors = unit_rows(columns.less(self.direction, self.share))
-        # Rows that it alone made outlying get their weight back.
-        vectors, row_weights = unit_columns((vectors / columns.row_weights).T, columns.known)
-        return replace(columns, vectors=vectors, row_weights=row_weights)
-
-
-def find_background(columns: UnitColumns, raw: Floats, log_spreads: Floats | None) -> Background | None:
-    """The leading factor would take in the largest modules, so it is estimated again without their columns.
+def find_background(columns: UnitColumns, raw: Floats, log_spreads: Floats | None) -> list[Factor]:
+    """One factor or none. The leading one would take in the largest modules, so it is estimated again without them.
 
     Counts and shares come with `log_spreads`, the standard deviations of their logs.
     """
-    columns, counts = columns.take(slice(MOST_COLUMNS)), log_spreads is not None
+    counts = log_spreads is not None
     first = _widest_factor(columns, np.arange(len(columns)), counts)
     if first is None:
-        return None
-    labels = search_modules(first.removed_from(columns)).labels
+        return []
+    labels = search_modules(without(columns, [first.factor])).labels
     free = np.flatnonzero(labels < 0)
     second = _widest_factor(columns, free, counts) if len(free) >= FEWEST_FREE * len(columns) else None
     if second is None:
-        return None
+        return []
     if log_spreads is None:
-        log_spreads = _as_expression(second, columns, raw[:, :MOST_COLUMNS])
+        log_spreads = _as_expression(second, columns, raw)
     if log_spreads is not None and _is_library_size(second, columns, np.flatnonzero(labels >= 0), log_spreads):
-        return second
-    return second if not counts and _is_background(second, columns) else None
+        return [second.factor]
+    return [second.factor] if not counts and _is_background(second, columns) else []
 
 
-def _as_expression(factor: Background, columns: UnitColumns, raw: Floats) -> Floats | None:
+def cancel_out(found: Mixture, moved: Floats) -> bool:
+    """If factors are only what correlated modules share, then what they leave of the modules cancels out.
+
+    `moved` is the members' loadings, by factors.
+    """
+    parts = moved.T @ sparse_one_hot(found.homes, len(found.sizes), found.signs[found.members])
+    return bool(np.sum((parts @ found.scores) ** 2) < np.sum(parts**2) / 2)
+
+
+def _as_expression(candidate: Candidate, columns: UnitColumns, raw: Floats) -> Floats | None:
     """The columns' spreads on a log scale, if they look like logged counts or like intensities.
 
     Their levels then differ more than their rows do, and the factor shifts most of them by about the same amount.
     A few measurements that grow with body size would look so too, so it takes many columns to show it.
     """
+    factor, loadings = candidate
     count = len(factor.columns)
     if count < len(columns) / 2:
         return None
@@ -81,7 +70,7 @@ def _as_expression(factor: Background, columns: UnitColumns, raw: Floats) -> Flo
     scales = [(means, np.sqrt(variances))]
     if (means > 0).all():
         scales.append((np.log(means), np.sqrt(np.log1p(variances * reciprocal(means**2)))))
-    loadings = factor.loadings * np.sign(factor.weights * factor.weights.sum())
+    loadings = loadings * np.sign(factor.weights * factor.weights.sum())
     for levels, spreads in scales:
         low, high = np.quantile(loadings * spreads[factor.columns], [0.25, 0.75])
         if low > (0.1 + 20 / count) * high > 0 and np.ptp(np.quantile(levels, [0.1, 0.9])) > np.median(spreads):
@@ -89,33 +78,32 @@ def _as_expression(factor: Background, columns: UnitColumns, raw: Floats) -> Flo
     return None
 
 
-def _is_library_size(factor: Background, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
+def _is_library_size(candidate: Candidate, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
     """Library size multiplies all columns alike. A factor that leaves the modules' members still is a module too."""
     if not len(members):
         return True
-    slope = np.median(factor.loadings * log_spreads[factor.columns])
+    factor, loadings = candidate
+    slope = np.median(loadings * log_spreads[factor.columns])
     expected = np.median((slope / log_spreads[members]).clip(max=1))
     moved = np.median(columns.vectors[members] @ factor.direction) * np.sign(factor.weights.sum())
     return bool(moved > min(expected / 3, expected - 2.5 / columns.vectors.shape[1] ** 0.5))
 
 
-def _is_background(factor: Background, columns: UnitColumns) -> bool:
+def _is_background(candidate: Candidate, columns: UnitColumns) -> bool:
     """Or else it is a large module, or only the first of many factors."""
+    factor, loadings = candidate
     count, n_rows = len(factor.columns), columns.vectors.shape[1]
-    low, usual, high = np.quantile(factor.loadings, [max(0, 0.2 - 0.6 / count**0.5), 0.5, 0.8])
+    low, usual, high = np.quantile(loadings, [max(0, 0.2 - 0.6 / count**0.5), 0.5, 0.8])
     if low < LEAST_QUINTILE_RATIO * high + (20 / count - 0.5) / n_rows**0.5:  # A few columns must all show it.
         return False
-    found = search_modules(factor.removed_from(columns))
-    if len(found.sizes) < 2 or not np.array_equal(found.columns.n_known, columns.n_known):
+    found = search_modules(without(columns, [factor]))
+    if len(found.sizes) < 2 or found.columns.inflation > 1:
         return False
     moved = columns.vectors[found.members] @ factor.direction
-    # If it is only what correlated modules share, then what it leaves of them cancels out.
-    parts = np.bincount(found.homes, moved * found.signs[found.members])
-    cancels = np.sum((parts @ found.scores) ** 2) < parts @ parts / 2
-    return bool(not cancels and np.median(abs(moved)) > LEAST_SHARE * usual)
+    return bool(not cancel_out(found, moved[:, None]) and np.median(abs(moved)) > LEAST_SHARE * usual)
 
 
-def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Background | None:
+def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Candidate | None:
     """The leading factor that moves the median column most, if that is beyond chance. Counts all move one way."""
     if len(among) < 3:
         return None
@@ -124,7 +112,7 @@ def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Backgroun
     if not counts:
         candidates = leading_directions(vectors, min(N_CANDIDATES, len(among) // 20 + 1)) @ vectors.T
         weights = candidates[np.median(abs(candidates), axis=1).argmax()]
-    signs, loadings = np.sign(weights), _loadings(vectors, weights)
+    signs, loadings = np.sign(weights), rest_correlations(vectors, weights)
     skews = abs(columns.skews[among]) * counts  # Columns of low counts can show little of it.
     low, usual = np.quantile((loadings * signs)[skews <= max(1, np.quantile(skews, 0.2))], [0.2, 0.5])
     error = vectors.shape[1] ** -0.5
@@ -133,15 +121,5 @@ def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Backgroun
     # Weighted by precision, or its own error would be what the most precise columns have left in common.
     for _ in range(2):
         weights = (loadings.clip(0) if counts else loadings) / (1 - loadings**2)
-        loadings = _loadings(vectors, weights)
-    # Taking all of it off would leave a few columns correlated negatively. It is cut to the size of their noise.
-    share = 1 - 1 / float(np.sqrt(1 + np.sum(loadings**2 / (1 - loadings**2))))
-    return Background(among, weights, unit_rows((weights @ vectors)[None])[0], share, loadings * signs)
-
-
-def _loadings(vectors: Floats, weights: Floats) -> Floats:
-    """Each column's correlation with the weighted sum of the others."""
-    total = weights @ vectors
-    products = vectors @ total
-    rest = np.sqrt(np.maximum(total @ total - 2 * weights * products + weights**2, 1e-6))
-    return ((products - weights) / rest).clip(-0.999, 0.999)
+        loadings = rest_correlations(vectors, weights)
+    return Candidate(Factor.of(columns, among, weights, signal_ratio(loadings)), loadings * signs)

@@ -1,6 +1,6 @@
 """The columns that are searched, as vectors of length 1 whose products are correlations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ class UnitColumns:
     n_known: Floats
     sources: Ints
     known: Bools | None = None
+    inflation: float = 1.0  # Squared correlations that no module explains, over those of chance.
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -50,7 +51,8 @@ class UnitColumns:
 
     def take(self, columns: Ints | slice) -> "UnitColumns":
         known = None if self.known is None else self.known[columns]
-        return UnitColumns(self.vectors[columns], self.row_weights, self.n_known[columns], self.sources[columns], known)
+        vectors, n_known, sources = self.vectors[columns], self.n_known[columns], self.sources[columns]
+        return replace(self, vectors=vectors, n_known=n_known, sources=sources, known=known)
 
     def less(self, factors: Floats, share: float = 1.0) -> Floats:
         """The vectors, less a share of their regressions on one factor, or on one each, over their known rows."""

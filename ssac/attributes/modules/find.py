@@ -1,7 +1,7 @@
 """From a matrix to its modules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from ssac.attributes.modules.association import ClassAssociation
 from ssac.attributes.modules.columns import UnitColumns
 from ssac.attributes.modules.copies import find_originals, with_copies
 from ssac.attributes.modules.driven import with_class_modules
-from ssac.attributes.modules.mixture import Mixture
+from ssac.attributes.modules.mixture import MOST_INFLATION, Mixture
+from ssac.attributes.modules.nuisance import Findings
 from ssac.attributes.modules.sample import sample_rows
 from ssac.attributes.modules.scoring import ModuleScorer
 from ssac.attributes.modules.search import search_modules
@@ -24,19 +25,25 @@ class AttributeModules:
     """Modules are numbered from the one that goes most with the class or, without labels, from the largest.
 
     `labels` is each column's module, or -1. `membership` is its correlation with the rest of its module, and 0 in
-    none. `association` is None without labels of two classes. `has_background` says that a factor which moves nearly
-    all columns was taken off first.
+    none. `association` is None without labels of two classes. `background` says what was taken off first.
+    `n_fragile` modules could be chance, if the correlation that the modules leave comes from dependent rows.
     """
 
     labels: Ints
     membership: Floats
     scorer: ModuleScorer
     association: ClassAssociation | None
-    has_background: bool
+    background: Findings
+    n_fragile: int
+
+    @property
+    def has_background(self) -> bool:
+        """Whether any factor that moves nearly all columns was taken off."""
+        return len(self.scorer.slopes) > 0
 
     @property
     def n_modules(self) -> int:
-        return len(self.scorer.slopes)
+        return self.scorer.slopes.shape[1]
 
     def members(self) -> list[Ints]:
         """Each module's columns, strongest first."""
@@ -85,7 +92,8 @@ def modules_of(table: SearchedTable, X: Matrix, codes: Ints | None) -> Attribute
     labels, membership = np.full(X.shape[1], -1), np.zeros(X.shape[1])
     labels[columns.sources[mixture.members]] = order.argsort()[mixture.homes]
     membership[columns.sources[mixture.members]] = (strengths * turns)[mixture.members]
-    return AttributeModules(labels, membership, scorer.reordered(order), association, table.background is not None)
+    n_fragile = _n_fragile(mixture, columns)
+    return AttributeModules(labels, membership, scorer.reordered(order), association, table.findings, n_fragile)
 
 
 def class_relevance(table: SearchedTable, modules: AttributeModules, X: Matrix, codes: Ints) -> tuple[Floats, Floats]:
@@ -115,7 +123,18 @@ def _search(columns: UnitColumns, codes: Ints | None) -> Mixture:
     if len(distinct) > 1:
         mixture = search_modules(distinct)
         mixture = mixture if codes is None else with_class_modules(mixture, codes)
-    return mixture if distinct is columns else with_copies(mixture, columns, originals)
+    if distinct is columns:
+        return mixture
+    return with_copies(mixture, replace(columns, inflation=mixture.columns.inflation), originals)
+
+
+def _n_fragile(mixture: Mixture, columns: UnitColumns) -> int:
+    """The modules that would fail their test if the inflation counted in full."""
+    inflation = mixture.columns.inflation
+    if inflation <= MOST_INFLATION or not len(mixture.sizes):
+        return 0
+    fewest = replace(columns, n_known=columns.n_known / inflation)
+    return len(mixture.sizes) - len(Mixture(fewest, mixture.labels, mixture.signs).significant().sizes)
 
 
 def _orientations(mixture: Mixture) -> Floats:

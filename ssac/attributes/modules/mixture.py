@@ -23,7 +23,10 @@ RELATED = 0.5  # From here on, the smaller module must show more than the larger
 # larger module, a smaller one needs odds of the ratio of their sizes, to this power.
 SIZE_PREFERENCE = 2
 GROWING_ROUNDS, MOST_ROUNDS = 3, 12
-MOST_INFLATION = 2.0
+LEAST_INFLATION, MOST_INFLATION = 1.05, 2.0
+# What modules leave may be real structure, and not dependent rows. But where most columns are in none, and this many,
+# they show what chance is in this table, and a module must beat that.
+FEWEST_NULL, MOST_NULL_INFLATION = 15, 10.0
 _CALIBRATING = 400  # Columns.
 
 
@@ -53,6 +56,11 @@ class Mixture:
     @classmethod
     def empty(cls, columns: UnitColumns) -> Self:
         return cls(columns, np.full(len(columns), -1), np.ones(len(columns)))
+
+    @property
+    def sides(self) -> Ints:
+        """As `labels`, but the negative members of all modules are numbered after the positive ones."""
+        return np.where(self.labels < 0, -1, self.labels + len(self.sizes) * (self.signs < 0))
 
     @cached_property
     def sums(self) -> Floats:
@@ -133,20 +141,29 @@ class Mixture:
 
     def recalibrated(self) -> "Mixture":
         """With fewer effective rows, if what the modules leave is still correlated, as in most real tables."""
-        columns, labels = self.columns.take(slice(_CALIBRATING)), self.labels[:_CALIBRATING]
-        if not len(self.sizes):
+        inflation = self._inflation() if len(self.sizes) else 1
+        if inflation < LEAST_INFLATION:
             return self
-        scores = self.scores[labels] * (labels >= 0)[:, None]
-        residuals = unit_rows(columns.less(scores))
+
+        def with_fewer_rows(mixture: Mixture, most: float) -> Mixture:
+            fewer = replace(self.columns, n_known=self.columns.n_known / min(inflation, most), inflation=inflation)
+            return Mixture(fewer, mixture.labels, mixture.signs)
+
+        mixture = with_fewer_rows(self, MOST_INFLATION).refined()
+        n_free = len(np.unique(self.columns.sources)) - len(mixture.members)
+        if inflation <= MOST_INFLATION or n_free < max(FEWEST_NULL, len(mixture.members)):
+            return mixture
+        return with_fewer_rows(with_fewer_rows(mixture, MOST_NULL_INFLATION).significant(), MOST_INFLATION)
+
+    def _inflation(self) -> float:
+        """The squared correlations that the modules leave, over those of independent rows."""
+        columns, labels = self.columns.take(slice(_CALIBRATING)), self.labels[:_CALIBRATING]
+        residuals = unit_rows(columns.less(self.scores[labels] * (labels >= 0)[:, None]))
         apart = ((labels[:, None] != labels) | (labels < 0)) & (columns.sources[:, None] != columns.sources)
         scaled = columns.coverage * reciprocal(np.sqrt(columns.n_known - 1))[:, None]
         squares, by_chance = (residuals @ residuals.T)[apart] ** 2, (scaled @ scaled.T)[apart]
         # Less two standard errors.
-        inflation = (squares.sum() - 4 * np.linalg.norm(by_chance)) * reciprocal(by_chance.sum())
-        if inflation < 1.05:
-            return self
-        fewer = replace(self.columns, n_known=self.columns.n_known / min(inflation, MOST_INFLATION))
-        return Mixture(fewer, self.labels, self.signs).refined()
+        return float((squares.sum() - 4 * np.linalg.norm(by_chance)) * reciprocal(by_chance.sum()))
 
     def with_seeds(self, labels: Ints, signs: Floats) -> "Mixture":
         """Further modules, numbered from 0 in `labels`."""

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ssac.attributes.modules.background import Background, find_background
 from ssac.attributes.modules.columns import UnitColumns
+from ssac.attributes.modules.factors import Factor, Removal
+from ssac.attributes.modules.nuisance import Findings, without_nuisance
 from ssac.attributes.modules.ratings import find_ratings, ranked
 from ssac.attributes.modules.sample import sample_table
 from ssac.attributes.modules.scaling import ColumnReader, RobustScale, are_counts, are_shares, unit_columns
@@ -27,7 +28,8 @@ class SearchedTable:
     values: Floats
     is_counts: bool
     is_shares: bool
-    background: Background | None
+    background: Removal
+    findings: Findings
     columns: UnitColumns
 
     @classmethod
@@ -51,18 +53,16 @@ class SearchedTable:
         known = None if is_known.all() else np.ascontiguousarray(is_known)
         columns = UnitColumns(*unit_columns(values, known), is_known.sum(axis=1).astype(float), inputs.columns, known)
         log_spreads = 1 / scale.factors if counts or shares else None
-        background = find_background(columns, raw, log_spreads) if remove_background else None
-        if background is not None:
-            columns = background.removed_from(columns)
-        reader = ColumnReader(inputs, ratings, scale)
-        return cls(rows, reader, raw, values, counts and may_have_totals, shares, background, columns)
+        factors: list[Factor] = []
+        findings = Findings()
+        if remove_background:
+            columns, factors, findings = without_nuisance(columns, raw, log_spreads)
+        reader, background = ColumnReader(inputs, ratings, scale), Removal.fit(factors, values)
+        return cls(rows, reader, raw, values, counts and may_have_totals, shares, background, findings, columns)
 
     def without_background(self, X: Matrix) -> Floats:
         """Any rows, as `values` with the background taken off."""
-        values = self.reader.read(X)
-        if self.background is not None:
-            values -= np.outer(self.background.on(values), self.background.slopes(self.values, self.values))
-        return values
+        return self.background.apply(self.reader.read(X))
 
 
 def _indicators(table: Floats, n_levels: Ints) -> Indicators:

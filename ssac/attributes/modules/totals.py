@@ -16,8 +16,7 @@ def beyond_library_size(mixture: Mixture, counts: Floats) -> Mixture:
     count, totals = len(mixture.sizes), counts.sum(axis=1)
     if not count or np.isnan(totals).any():
         return mixture
-    sides = np.where(mixture.labels < 0, -1, mixture.labels + count * (mixture.signs < 0))
-    rising, falling = np.split(counts @ sparse_one_hot(sides, 2 * count), 2, axis=1)
+    rising, falling = np.split(counts @ sparse_one_hot(mixture.sides, 2 * count), 2, axis=1)
     parts = np.array([rising, falling, totals[:, None] - rising - falling])
     shares = parts.sum(axis=1, keepdims=True) / totals.sum()
     expected = shares * totals[:, None]
