@@ -9,6 +9,8 @@ from sklearn.preprocessing import normalize
 
 from ssac.attributes.modules import find_modules
 from ssac.attributes.modules.association import ClassAssociation
+from ssac.attributes.modules.mixture import Mixture
+from ssac.attributes.modules.table import SearchedTable
 
 
 def planted(sizes=(30, 10, 4), n_noise=100, n_rows=100, loading=0.8, between=0.0, seed=0):
@@ -128,6 +130,108 @@ def test_modules_survive_a_factor_of_any_loadings(mean, spread):
 @pytest.mark.parametrize("sizes", [(150, 150), (100, 100, 100)])
 def test_large_correlated_modules_are_not_taken_for_background(sizes):
     assert not find_modules(planted(sizes, 50, 40, 0.7, 0.5)[0]).has_background
+
+
+def questionnaire(sizes=(6, 6, 6, 6), n_noise=0, style=0.0, between=0.0, seed=0):
+    """600 people's ratings from 1 to 5, with every third item reversed; each item's scale; and the traits."""
+    X, truth, traits = planted(sizes, n_noise, 600, 0.7, between, seed)
+    X[:, 2::3] *= -1
+    X += style * np.random.default_rng(seed + 1).normal(size=(600, 1))
+    return np.digitize(X, [-1.3, -0.5, 0.4, 1.2]) + 1.0, truth, traits
+
+
+ROWS, ITEMS = np.ogrid[:600, :42]
+GAPS = {
+    "three forms": ROWS % 3 == ITEMS // 2 % 3,
+    "two forms with anchors": (ROWS % 2 == ITEMS % 2) & (ITEMS % 12 >= 2),
+    "items added late": (ROWS < 480) & (ITEMS % 12 >= 8),
+}
+
+
+@pytest.mark.parametrize("style", [0, 0.3])
+@pytest.mark.parametrize("pattern", GAPS)
+def test_patterns_of_gaps_make_no_modules(pattern, style):
+    X, truth, _ = questionnaire((12, 12, 12), 6, style)
+    assert adjusted_rand_score(truth, find_modules(np.where(GAPS[pattern], np.nan, X)).labels) == 1
+
+
+def test_gaps_shrink_neither_memberships_nor_correlations():
+    X = planted((8,), 0, 4000)[0]
+    gappy = X.copy()
+    gappy[:2400, :3] = gappy[3000:, 3:5] = np.nan
+    assert find_modules(gappy).membership == pytest.approx(find_modules(X).membership, abs=0.03)
+    shown, complete = (SearchedTable.of(table, None, None, True).columns.among(np.arange(8)) for table in (gappy, X))
+    assert shown == pytest.approx(complete, abs=0.06)
+
+
+def test_columns_that_are_never_known_together_draw_no_module_in():
+    X = planted((2, 2), 0, 400, between=0.2)[0]
+    X[:200, 0] = X[200:, 1] = np.nan
+    columns = SearchedTable.of(X, None, None, False).columns
+    labels = np.array([0, 0, 1, 1])[columns.sources]
+    assert Mixture(columns, labels, np.ones(4)).merged().sizes.tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "shape", [{}, {"n_noise": 8}, {"sizes": (12,), "n_noise": 6}, {"sizes": (9, 9), "between": 0.4}], ids=str
+)
+@pytest.mark.parametrize("style", [0, 0.3, 0.5])
+def test_a_tendency_to_agree_leaves_reversed_items_in_their_scale(style, shape):
+    X, truth, _ = questionnaire(style=style, **shape)
+    modules = find_modules(X)
+    assert adjusted_rand_score(truth, modules.labels) == 1
+    assert (modules.membership < 0).tolist() == [k >= 0 and j % 3 == 2 for j, k in enumerate(truth)]
+    assert modules.background.style == (style > 0)
+
+
+def test_people_who_tick_one_end_throughout_part_no_scale():
+    X, truth, _ = questionnaire()
+    X[:15], X[15:30] = 1, 5
+    assert adjusted_rand_score(truth, find_modules(X).labels) == 1
+    assert not find_modules(X, remove_background=False).has_background
+
+
+def test_a_long_scale_with_no_reversed_item_is_not_taken_for_a_style():
+    X, truth, _ = questionnaire((30, 6))
+    X[:, 2:30:3] = 6 - X[:, 2:30:3]
+    modules = find_modules(X)
+    assert modules.labels.tolist() == truth.tolist()
+    assert not modules.has_background
+
+
+def in_batches(count, sizes=(18, 16, 14, 12)):
+    X, truth, factors = planted(sizes, 140, 200, 0.7)
+    return X + np.random.default_rng(1).normal(0, 0.5, (count, len(truth)))[np.arange(200) % count], truth, factors
+
+
+@pytest.mark.parametrize("count", [3, 4, 6])
+def test_several_batches_are_taken_off_modules_and_scores(count):
+    X, truth, factors = in_batches(count)
+    modules = find_modules(X)
+    assert modules.labels.tolist() == truth.tolist()
+    assert modules.background.n_batches == count
+    assert np.diag(np.corrcoef(modules.scores(X).T, factors.T), 4).min() > 0.93
+
+
+def test_batches_are_found_behind_library_size():
+    X, truth, _ = in_batches(4)
+    rng = np.random.default_rng(2)
+    modules = find_modules(rng.poisson(np.exp(0.6 * X + rng.normal(4, 1, 200) + rng.normal(0, 0.4, (200, 1)))) * 1.0)
+    assert adjusted_rand_score(truth, modules.labels) > 0.95
+    assert (modules.background.single, modules.background.n_batches) == (True, 4)
+
+
+def test_wide_factors_on_which_rows_form_no_groups_are_left_in():
+    X, rng = planted((18, 16), 140, 200)[0], np.random.default_rng(1)
+    modules = find_modules(X + rng.normal(size=(200, 3)) @ rng.normal(0, 0.4, (3, 174)))
+    assert not modules.has_background
+    assert not modules.background.n_doubtful
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_with_five_rows_a_person_has_no_module(seed):
+    rng = np.random.default_rng(seed)
+    assert find_modules(rng.normal(size=(100, 60)).repeat(5, axis=0) + rng.normal(0, 0.5, (500, 60))).n_modules == 0
 
 
 def test_membership_is_the_signed_correlation_with_the_rest_and_scores_follow_the_factor():

@@ -66,6 +66,39 @@ def test_noise_has_no_module_and_library_size_is_taken_off_unless_kept(ssac):
     assert "80 attributes form 1 module" in ssac("cluster in.csv --keep-background")
 
 
+def said_of(ssac, X):
+    pd.DataFrame(X).add_prefix("v").to_csv("in.csv", index=False)
+    return " ".join(ssac("cluster in.csv").split())
+
+
+def test_dependent_rows_are_named_but_sorted_ones_are_not(ssac):
+    rng = np.random.default_rng(0)
+    walks = rng.normal(size=(200, 40)).cumsum(axis=0)
+    assert "Neighbouring rows are alike" in said_of(ssac, walks)
+    assert "1 module may be chance" in said_of(ssac, rng.permutation(rng.normal(size=(25, 12)).repeat(6, axis=0)))
+    assert "chance" not in said_of(ssac, np.sort(rng.normal(size=(200, 1)), axis=0) + rng.normal(size=(200, 6)))
+
+
+def test_batches_are_named_whether_taken_off_or_left_in(ssac):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 150)) + rng.normal(0, 0.6, (4, 150))[np.arange(120) % 4]
+    assert "4 groups that shift nearly all attributes, as batches do. They were left in" in said_of(ssac, X)
+    X[:, :30] += rng.normal(size=(120, 2)).repeat(15, axis=1)
+    said = said_of(ssac, X)
+    assert "30 attributes form 2 modules" in said
+    assert "4 groups that shift nearly all attributes, as batches do, and the shifts were taken off" in said
+
+
+def test_a_response_style_is_named(ssac):
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(400, 2)).repeat(6, axis=1) * np.tile([1, 1, -1], 4)
+    said = said_of(
+        ssac, np.digitize(traits + rng.normal(size=(400, 12)) + rng.normal(0, 0.5, (400, 1)), [-2, -1, 1, 2])
+    )
+    assert "12 attributes form 2 modules" in said
+    assert "This response style was taken off" in said
+
+
 def test_too_few_rows_are_named_as_the_cause(ssac):
     pd.DataFrame(np.random.default_rng(0).normal(size=(6, 20))).add_prefix("v").to_csv("in.csv", index=False)
     assert "6 rows are too few" in ssac("cluster in.csv")

@@ -21,7 +21,7 @@ MOST_FACTORS = 24  # Modules and batches together.
 # The median size of a factor's loadings, over their root mean square. Normal loadings have 0.67, and a module's less.
 LEAST_WIDTH = 0.45
 ROTATIONS = 30
-# The share of a factor's variance that may lie within groups, beyond its error, and in all: what halving a normal leaves.
+# A factor's variance within groups: beyond its error, and in all. A normal variable cut in two keeps the latter.
 EXTRA_WITHIN, MOST_WITHIN = 0.2, 0.36
 SMALLEST_BATCH, GROUPED_ROWS = 3, 400
 

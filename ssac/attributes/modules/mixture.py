@@ -193,9 +193,11 @@ class Mixture:
         own = np.arange(count)
         factors = self.sums / (self.sizes * np.sqrt(self.cohesion)).astype(np.float32)[:, None]
         partners, agreement = own.copy(), np.zeros(count)  # Correlations of the factors, corrected for attenuation.
+        # Members that are never known together seem unrelated, and the correction would make them agree with all.
+        has_factor = self.cohesion >= WEAKEST**2
         coverage = self._coverage / self.sizes.astype(np.float32)[:, None]
         for part in blocks(count, count):
-            products = np.tril(factors[part] @ factors.T, part.start - 1)
+            products = np.tril(factors[part] @ factors.T, part.start - 1) * has_factor
             if self.columns.known is not None:
                 products /= trusted(coverage[part] @ coverage.T, np.sqrt(np.outer(self._n_rows[part], self._n_rows)))
             partners[part] = abs(products).argmax(axis=1)

@@ -108,7 +108,9 @@ def unit_columns(values: Floats, known: Bools | None = None) -> tuple[Floats, Fl
     usual = max(MOST_ROW_VARIANCE * np.median(filled), filled.mean())
     weights = np.sqrt(usual * reciprocal(np.maximum(spreads, usual)))
     totals = weights**2 @ values
-    centres = totals * reciprocal(weights @ weights) if known is None else known.T * totals * reciprocal(known @ weights**2)
+    centres = (
+        totals * reciprocal(weights @ weights) if known is None else known.T * totals * reciprocal(known @ weights**2)
+    )
     return unit_rows(((values - centres) * weights[:, None]).T).astype(np.float32, order="C"), weights
 
 
