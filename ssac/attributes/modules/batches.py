@@ -27,9 +27,9 @@ SMALLEST_BATCH, GROUPED_ROWS = 3, 400
 
 
 class Batches(NamedTuple):
-    """`count` groups of rows were seen. There are no `factors` to take off if those could not be told from modules."""
+    """The groups of rows that were seen. There are no `factors` to take off if they could not be told from modules."""
 
-    count: int
+    n_groups: int
     factors: list[Factor]
 
 

@@ -244,7 +244,7 @@ class Mixture:
 
     def _fit(self, columns: Ints, modules: Ints, products: Floats, signs: Floats | float = 0.0) -> Fit:
         """From the columns' products with the modules' sums. Members come with their signs, and are left out."""
-        own = abs(signs)
+        own = np.abs(signs)
 
         def correlations(squares: Floats) -> Floats:
             return ((products - signs) / np.sqrt(np.maximum(squares - 2 * signs * products + own, 1e-6))).clip(-1, 1)

@@ -40,6 +40,6 @@ def without_nuisance(
         columns = without(columns, single)
         if single or log_spreads is not None:  # Library size would have hidden them.
             batches = find_batches(columns.take(_FIRST), bool(single))
-    counts = (batches.count, 0) if batches.factors else (0, batches.count)
+    counts = (batches.n_groups, 0) if batches.factors else (0, batches.n_groups)
     findings = Findings(bool(style), bool(single), *counts)
     return without(columns, batches.factors), style + single + batches.factors, findings
