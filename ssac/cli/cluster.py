@@ -18,7 +18,7 @@ from ssac.datasets.source import Source
 @labels_option
 @click.option("-k", "n_clusters", type=click.IntRange(1), metavar="K", help="Put all columns in K clusters.")
 @click.option("--measure", type=click.Choice([*MEASURES]), default="auto", help="Cut a tree by this distance instead.")
-@click.option("--keep-background", is_flag=True, help="Keep a factor that moves nearly all columns.")
+@click.option("--keep-background", is_flag=True, help="Keep library size, batches and response style.")
 @output_options(required=False, holds="Write each attribute's module and membership")
 @click.option("--scores", type=FILE, metavar="TABLE", help="Write each module's score on each row.")
 @click.option("--plot", type=FILE, metavar="PICTURE.png", help="Write the dendrogram as a picture.")

@@ -55,7 +55,7 @@ class AttributeClusterer(Transformer):
     output : {"select", "extract"}, default="select"
         `transform` keeps each cluster's representative, or gives its score: the mean of its standardised members.
     remove_background : bool, default=True
-        Before finding modules, take off a factor that moves nearly all attributes, such as library size.
+        Before finding modules, take off what moves nearly all attributes: library size, batches or response style.
     max_unclustered : int, default=None
         How many attributes in no module `transform` keeps; 0 leaves them out. None keeps all those of a narrow table
         and few of a wide one, besides those that go with the class beyond chance.

@@ -55,10 +55,19 @@ def test_a_cut_cache_file_is_replaced(run, tmp_path, suffix, share):
     assert run()
 
 
+NAMED_TUPLE = """
+import collections
+{name} = collections.namedtuple("{name}", "x")
+
+@compiled
+def first(pair):
+    return pair.x
+"""
+
+
 def test_a_cache_that_names_a_renamed_class_is_replaced(run, tmp_path):
     for name in "Before", "Afterwards":
-        more = f"import collections\n{name} = collections.namedtuple('{name}', 'x')\nfirst = compiled(lambda p: p.x)\n"
-        (tmp_path / "loops.py").write_text(LOOPS + more)
+        (tmp_path / "loops.py").write_text(LOOPS + NAMED_TUPLE.format(name=name))
         run(f"assert loops.first(loops.{name}(1)) == 1")
 
 
