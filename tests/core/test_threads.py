@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import ssac
+from ssac.classifiers import NaiveBayes
 from ssac.constrained import PCKMeans
 from ssac.core import threads
 from ssac.core.threads import in_parts, single_threaded_blas
@@ -27,6 +28,7 @@ def large_results(text_model):
     return [
         ssac.MultiViewClassifier().fit(X, y).decision_function(X),
         ssac.MultiViewClassifier().fit(X.round(), truth).decision_function(X),
+        NaiveBayes().fit(np.tile(X, 2), truth).predict_proba(np.tile(X, 2)),
         ssac.FewLabelClassifier().fit(X, y).predict_proba(X),
         ssac.ClusterImputer().fit_transform(gappy),
         ssac.ClusterImputer().fit_transform(gappy.reshape(-1, 600)[:100]),

@@ -19,7 +19,7 @@ LEAST_QUINTILE_RATIO = 0.15
 LEAST_SHARE = 0.7  # It moves the members of modules by this share of what it moves the other columns.
 
 
-class Candidate(NamedTuple):
+class WideFactor(NamedTuple):
     """`loadings` are its columns' correlations with the rest of the factor, turned by their weights' signs."""
 
     factor: Factor
@@ -56,7 +56,7 @@ def cancel_out(found: Mixture, moved: Floats) -> bool:
     return bool(np.sum((parts @ found.scores) ** 2) < np.sum(parts**2) / 2)
 
 
-def _as_expression(candidate: Candidate, columns: UnitColumns, raw: Floats) -> Floats | None:
+def _as_expression(candidate: WideFactor, columns: UnitColumns, raw: Floats) -> Floats | None:
     """The columns' spreads on a log scale, if they look like logged counts or like intensities.
 
     Their levels then differ more than their rows do, and the factor shifts most of them by about the same amount.
@@ -78,7 +78,7 @@ def _as_expression(candidate: Candidate, columns: UnitColumns, raw: Floats) -> F
     return None
 
 
-def _is_library_size(candidate: Candidate, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
+def _is_library_size(candidate: WideFactor, columns: UnitColumns, members: Ints, log_spreads: Floats) -> bool:
     """Library size multiplies all columns alike. A factor that leaves the modules' members still is a module too."""
     if not len(members):
         return True
@@ -89,7 +89,7 @@ def _is_library_size(candidate: Candidate, columns: UnitColumns, members: Ints, 
     return bool(moved > min(expected / 3, expected - 2.5 / columns.vectors.shape[1] ** 0.5))
 
 
-def _is_background(candidate: Candidate, columns: UnitColumns) -> bool:
+def _is_background(candidate: WideFactor, columns: UnitColumns) -> bool:
     """Or else it is a large module, or only the first of many factors."""
     factor, loadings = candidate
     count, n_rows = len(factor.columns), columns.vectors.shape[1]
@@ -103,7 +103,7 @@ def _is_background(candidate: Candidate, columns: UnitColumns) -> bool:
     return bool(not cancel_out(found, moved[:, None]) and np.median(abs(moved)) > LEAST_SHARE * usual)
 
 
-def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Candidate | None:
+def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> WideFactor | None:
     """The leading factor that moves the median column most, if that is beyond chance. Counts all move one way."""
     if len(among) < 3:
         return None
@@ -122,4 +122,4 @@ def _widest_factor(columns: UnitColumns, among: Ints, counts: bool) -> Candidate
     for _ in range(2):
         weights = (loadings.clip(0) if counts else loadings) / (1 - loadings**2)
         loadings = rest_correlations(vectors, weights)
-    return Candidate(Factor.of(columns, among, weights, signal_ratio(loadings)), loadings * signs)
+    return WideFactor(Factor.of(columns, among, weights, signal_ratio(loadings)), loadings * signs)

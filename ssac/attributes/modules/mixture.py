@@ -30,7 +30,7 @@ FEWEST_NULL, MOST_NULL_INFLATION = 15, 10.0
 _CALIBRATING = 400  # Columns.
 
 
-class Fit(NamedTuple):
+class Loadings(NamedTuple):
     """Columns' correlations with modules: as `seen` on each column's known rows, and as `complete` rows would give.
 
     The first is the evidence. By the second, columns that have different gaps can be compared.
@@ -105,7 +105,7 @@ class Mixture:
         return self._own_fit.complete
 
     @cached_property
-    def _own_fit(self) -> Fit:
+    def _own_fit(self) -> Loadings:
         products = np.einsum("ij,ij->i", self.columns.vectors[self.members], self.sums[self.homes]).astype(float)
         return self._fit(self.members, self.homes, products, self.signs[self.members])
 
@@ -242,7 +242,7 @@ class Mixture:
             return self.columns.vectors[part] @ self.scores.T
         return (self._pooling @ self.columns.correlations[:, part]).T * self._scales
 
-    def _fit(self, columns: Ints, modules: Ints, products: Floats, signs: Floats | float = 0.0) -> Fit:
+    def _fit(self, columns: Ints, modules: Ints, products: Floats, signs: Floats | float = 0.0) -> Loadings:
         """From the columns' products with the modules' sums. Members come with their signs, and are left out."""
         own = np.abs(signs)
 
@@ -251,16 +251,16 @@ class Mixture:
 
         r = correlations(self.squares[modules])
         if self.columns.known is None:
-            return Fit(r, r)
+            return Loadings(r, r)
         seen = correlations(np.einsum("ij,ij->i", self.columns.known[columns], (self.sums**2)[modules]))
         others = self.sizes[modules] - own
         overlaps = (np.einsum("ij,ij->i", self.columns.coverage[columns], self._coverage[modules]) - own) / others
         overlaps = trusted(overlaps, np.sqrt(self.columns.n_known[columns] * self._n_rows[modules]))
         # Gaps shorten the others' sum too.
         shortened, whole = (1 + (others - 1) * mean[modules] for mean in (self._mean_products, self.cohesion))
-        return Fit(seen, (r / overlaps * np.sqrt(shortened / whole)).clip(-1, 1))
+        return Loadings(seen, (r / overlaps * np.sqrt(shortened / whole)).clip(-1, 1))
 
-    def _log_odds(self, columns: Ints, modules: Ints, fit: Fit) -> Floats:
+    def _log_odds(self, columns: Ints, modules: Ints, fit: Loadings) -> Floats:
         """That the columns belong to these modules and not to none. Odds above evens also favour larger modules."""
         n_rows, size = self.columns.n_known[columns], abs(fit.complete).clip(max=MOST_CORRELATION)
         usual, floors = (part[modules] for part in self._loadings)

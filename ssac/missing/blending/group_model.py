@@ -9,7 +9,7 @@ import numpy as np
 from ssac.core.types import Bools, Floats, Ints
 from ssac.missing.blending.blend import BLENDS, NEAREST, SourceScores
 from ssac.missing.blending.features import FeatureTransform
-from ssac.missing.blending.neighbours import N_NEIGHBOURS, Donors, NeighbourIndex, coordinates, weighted_medians
+from ssac.missing.blending.neighbours import N_NEIGHBOURS, NearestRows, NeighbourIndex, coordinates, weighted_medians
 from ssac.missing.blending.ridge import GapBatches, GaussianRidge
 from ssac.missing.blending.stacks import side_by_side, stacked
 
@@ -77,11 +77,11 @@ class GroupModel:
     def bounds(self, columns: Ints) -> tuple[Floats, Floats]:
         return self.targets.lows[columns], self.targets.highs[columns]
 
-    def donors(self, predictions: RowPredictions, rows: Ints, columns: Ints) -> Donors:
+    def donors(self, predictions: RowPredictions, rows: Ints, columns: Ints) -> NearestRows:
         """They are sought only for the cells whose blend has them."""
         near = np.flatnonzero(self.blends[columns, NEAREST])
         shape = len(rows), min(N_NEIGHBOURS, self.values.shape[1]) if len(near) else 1
-        donors = Donors(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
+        donors = NearestRows(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
         if self.neighbours and predictions.points is not None and len(near):
             rows, columns = rows[near], columns[near]
             found = self.neighbours.find(
@@ -91,7 +91,7 @@ class GroupModel:
         return donors
 
     def sources(
-        self, predictions: RowPredictions, rows: Ints, columns: Ints, donors: Donors
+        self, predictions: RowPredictions, rows: Ints, columns: Ints, donors: NearestRows
     ) -> Iterator[tuple[Ints, SourceScores]]:
         """The numeric cells with their scores, and then the nominal ones."""
         features, linear = self.targets, (predictions.cluster, predictions.wide)

@@ -8,21 +8,21 @@ import numpy as np
 
 from ssac.core.types import Floats, Ints
 from ssac.missing.blending.group_model import GroupModel, RowPredictions
-from ssac.missing.blending.neighbours import Donors
+from ssac.missing.blending.neighbours import NearestRows
 from ssac.missing.blending.trials import HiddenCells
 
 _GAPS_COMPARED = 64  # Of each column. Each costs a search.
 _CLEARLY_FURTHER = 3.0  # In standard errors of a Mann-Whitney test.
 
 
-def hidden_donors(model: GroupModel, predictions: RowPredictions, hidden: HiddenCells) -> Donors:
+def hidden_donors(model: GroupModel, predictions: RowPredictions, hidden: HiddenCells) -> NearestRows:
     if not model.neighbours:
         return model.donors(predictions, hidden.places, hidden.columns)
     columns, rows = np.nonzero(hidden.wanted)
     some = np.flatnonzero(_ranks(columns) % (-(-np.bincount(columns) // _GAPS_COMPARED))[columns] == 0)
     columns, n_hidden = columns[some], len(hidden.columns)
     found = model.donors(predictions, np.append(hidden.places, rows[some]), np.append(hidden.columns, columns))
-    donors = Donors(found.rows[:n_hidden], found.distances[:n_hidden])
+    donors = NearestRows(found.rows[:n_hidden], found.distances[:n_hidden])
     donors.distances[donors.rows == hidden.rows[:, None]] = np.inf
     nearest = found.distances.min(axis=1)
     least = _least_distances(nearest[:n_hidden], hidden.columns, nearest[n_hidden:], columns, len(hidden.wanted))

@@ -46,7 +46,7 @@ def coordinates(X: Floats, numbers: Floats, n_levels: Ints) -> np.ndarray:
 
 
 @dataclass
-class Donors:
+class NearestRows:
     """Cells by their nearest training rows. One that may not vote is infinitely far."""
 
     rows: Ints
@@ -85,7 +85,7 @@ class NeighbourIndex:
         related += targets // n_targets * len(owners)
         return cls(reference, is_known, np.hstack([related, n_groups * len(owners) + targets]), weights)
 
-    def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats) -> Donors:
+    def find(self, points: np.ndarray, rows: Ints, columns: Ints, linear: Floats) -> NearestRows:
         """The nearest donors of these cells.
 
         `points` is rows by coordinates, with NaN for one to pass over. `linear` is each cell's prediction.
@@ -115,7 +115,7 @@ class NeighbourIndex:
 
         in_parts(work, len(tiles), len(rows) * min(n_rows, _WINDOW) // 32)
         distances[~self.is_known.take((columns * self.is_known.shape[1])[:, None] + donors)] = np.inf
-        return Donors(donors, distances)
+        return NearestRows(donors, distances)
 
     @cached_property
     def _sorted(self) -> tuple[np.ndarray, Ints, Ints]:
