@@ -55,13 +55,16 @@ def test_the_expected_error_is_honest_where_many_rows_are_alike(kind):
     assert np.mean(expected) == pytest.approx(np.mean(real), rel=0.15)
 
 
-@pytest.mark.parametrize("kind", ["numbers", "gaps in blocks", "levels"])
+@pytest.mark.parametrize("kind", ["numbers", "gaps in blocks", "levels", "unused levels"])
 def test_a_stack_gives_each_group_the_fills_that_it_gets_alone(kind, monkeypatch):
     rng = np.random.default_rng(0)
     X = hide(rng.normal(size=(60, 100)).repeat(6, axis=1) + rng.normal(0, 0.5, (60, 600)))
     if kind == "gaps in blocks":
         X[(rng.random((60, 100)) < np.linspace(0, 0.4, 100)).repeat(6, axis=1)] = nan
     table = pd.DataFrame(X[:, :200].round().clip(-1, 1)).astype("category") if kind == "levels" else pd.DataFrame(X)
+    if kind == "unused levels":  # They add no feature, but lengthen the code by which neighbours are found.
+        kinds = {j: pd.CategoricalDtype(np.arange(2.0 + 3 * (j == 7))) for j in range(600)}
+        table = (table > 0).astype(float).mask(table.isna()).astype(kinds)
     together, alone = ClusterImputer(), ClusterImputer()
     filled = together.fit_transform(table)
     monkeypatch.setattr(groups, "_STACK_CELLS", 1)

@@ -39,7 +39,7 @@ def fit_groups(X: Floats, wanted: Bools, n_levels: Ints, columns: Ints) -> list[
     def fit_all(
         some: list[tuple[Ints, int]], settings: GroupSettings
     ) -> list[tuple[tuple[Ints, GroupModel], PilotFindings]]:
-        return map_in_threads(partial(fit, settings=settings), _stacks(some, features.widths, len(X)))
+        return map_in_threads(partial(fit, settings=settings), _stacks(some, features, len(X)))
 
     pilots = np.unique(np.linspace(0, len(groups) - 1, _N_PILOTS).round().astype(np.intp)).tolist()
     fitted = fit_all([groups[place] for place in pilots], GroupSettings(SOURCE_SETS[-1]))
@@ -51,13 +51,13 @@ def fit_groups(X: Floats, wanted: Bools, n_levels: Ints, columns: Ints) -> list[
     return [model for model, _ in fitted]
 
 
-def _stacks(groups: list[tuple[Ints, int]], widths: Ints, n_rows: int) -> list[tuple[Ints, int]]:
+def _stacks(groups: list[tuple[Ints, int]], features: FeatureTransform, n_rows: int) -> list[tuple[Ints, int]]:
     """Each stack's members, as groups by columns, and the number of targets in each of its groups."""
     by_shape, stacks = defaultdict(list), []
     for members, n_targets in groups:
-        by_shape[n_targets, widths[members].tobytes()].append(members)
-    for (n_targets, _), alike in by_shape.items():
-        width = int(widths[alike[0]].sum())
+        by_shape[n_targets, features.widths[members].tobytes(), features.n_levels[members].tobytes()].append(members)
+    for (n_targets, *_), alike in by_shape.items():
+        width = int(features.widths[alike[0]].sum())
         most = min(_STACK_CELLS // (max(n_rows, width) * width), len(groups) // 2)  # Two threads get work.
         stacks += [(np.array(alike[some]), n_targets) for some in blocks(len(alike), 1, most)]
     return stacks
