@@ -26,7 +26,7 @@ The estimands are each numeric column's mean, the share of each level that has 5
 linear regressions, with HC3 variances. NHANES is cut to ten columns of its adults, with weight, height and BMI,
 and each UCI table to eight. A seed picks those eight and the regressions. The method was settled on
 {", ".join(design.TUNED_ON)}; {", ".join(design.HELD_OUT)} were held out from tuning, though
-their scores had been seen when a fault in drawing outliers was fixed.
+their scores had been seen when faults with outliers and with many levels were fixed.
 
 - **No gaps** is the coverage on the same samples before any cell is hidden. Heavy tails can keep it under 95%.
 - mice is slow, so it gets only the first samples: the **paired** ones, on which both have the same gaps. Where mice
