@@ -24,8 +24,10 @@ def later_errors(
     n_trials = min(_MOST_TRIALS, max(_MOST_CELLS // X.shape[1], 1), 4 * X.shape[0])
     X = dense(X[np.sort(rng.permutation(X.shape[0])[:n_trials])])
     is_gap, hosts = np.isnan(X), np.flatnonzero(~np.isin(_hashes(X), _hashes(stored)))
+    if not len(hosts):
+        return errors
     is_filled = is_gap & ~np.isnan(fill(X))
-    if not len(hosts) or not len(gappy := np.flatnonzero(is_filled.any(axis=1))):
+    if not len(gappy := np.flatnonzero(is_filled.any(axis=1))):
         return errors
     patterns, candidates = is_filled[np.resize(gappy, n_trials)], rng.choice(hosts, (_N_CANDIDATES, n_trials))
     rows = candidates[is_filled.sum(axis=1)[candidates].argmin(axis=0), np.arange(n_trials)]

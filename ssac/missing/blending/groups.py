@@ -31,8 +31,9 @@ def fit_groups(X: Floats, wanted: Bools, n_levels: Ints, columns: Ints) -> list[
     groups = column_groups(X, features)
 
     def fit(stack: tuple[Ints, int], settings: GroupSettings) -> tuple[tuple[Ints, GroupModel], PilotFindings]:
-        marks = stacked(wanted.take(stack[0][:, : stack[1]].ravel(), axis=1), len(stack[0]))
-        members = stack[0].ravel()
+        by_group, n_targets = stack
+        marks = stacked(wanted.take(by_group[:, :n_targets].ravel(), axis=1), len(by_group))
+        members = by_group.ravel()
         model, found = fit_stack(X.take(members, axis=1), features.take(members), marks, X.shape[1], settings)
         return (columns[members], model), found
 

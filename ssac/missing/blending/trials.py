@@ -68,7 +68,7 @@ class HiddenCells:
         places, cells = rows.copy(), np.flatnonzero(is_copied[columns])
         if not len(cells):
             return cells_of(places, cells.reshape(n_groups, 0), missing[:, :0])
-        own, ranks = columns[cells], cells - columns.searchsorted(columns[cells])
+        own, ranks = columns[cells], ranks_in_column(columns)[cells]
         gap_rows = np.append(np.nonzero(wanted)[1], 0)
         models = gap_rows[(n_gaps.cumsum() - n_gaps)[own] + ranks * n_gaps[own] // np.bincount(own)[own]]
         # A row lacks some companions already, so not all of the real gap's are added.
@@ -91,6 +91,11 @@ class HiddenCells:
         slopes = (mean(centred * errors) * reciprocal(mean(centred**2))).clip(0, 1)
         shifts = slopes * (np.einsum("tr,tr->t", control, self.likeness) - mean(own))
         return np.maximum(mean(errors) + shifts, mean(errors) / 2)
+
+
+def ranks_in_column(columns: Ints) -> Ints:
+    """Each cell's place among those of its column, given in order."""
+    return np.arange(len(columns)) - columns.searchsorted(columns)
 
 
 def _distinct_copies(groups: Ints, rows: Ints, gaps: Bools, n_groups: int) -> tuple[Ints, Ints, Bools]:
